@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from cuecard.core.matching.judge import Verdict
+    from cuecard.core.matching.judge import Judgement
     from cuecard.core.matching.match import Match
     from cuecard.core.matching.rules import Rule
     from cuecard.core.scene import Scene
@@ -21,11 +21,11 @@ OUTPUT_CHARS = 3000
 _MATCHED_PIECES = 8
 
 
-def fire(scene: Scene, verdicts: Iterable[Verdict]) -> list[Firing]:
+def fire(scene: Scene, judgements: Iterable[Judgement]) -> list[Firing]:
     firings: list[Firing] = []
-    for verdict in verdicts:
-        rule = verdict.rule
-        for match in verdict.matches:
+    for judgement in judgements:
+        rule = judgement.rule
+        for match in judgement.matches:
             times_fired = pacing.mark(scene.state, rule, match)
             if trials.withhold(scene, rule, match.event):
                 continue

@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cuecard.core.cues import Cue
     from cuecard.core.events import Event
-    from cuecard.core.matching.judge import Verdict
+    from cuecard.core.matching.judge import Judgement
     from cuecard.core.matching.rules import Rule
     from cuecard.core.scene import Scene
     from cuecard.core.state import State
@@ -80,18 +80,18 @@ def _hold(scene: Scene, event: Event, rules: list[Rule], batch: str) -> list[Cue
         # To forget an older hold would hold that call again, and so on for ever.
         silence(scene, rules, event, f"{MAX_HOLDS} calls were held in this turn, the limit")
         return []
-    verdicts = judge_all(scene, rules, event)
-    cues = _deliver(scene, event, verdicts, "hold")
+    judgements = judge_all(scene, rules, event)
+    cues = _deliver(scene, event, judgements, "hold")
     if cues:
-        state.holds = {**state.holds, call: (batch, [one.rule.id for one in verdicts], False)}
+        state.holds = {**state.holds, call: (batch, [one.rule.id for one in judgements], False)}
     return cues
 
 
-def _deliver(scene: Scene, event: Event, verdicts: list[Verdict], action: str) -> list[Cue]:
+def _deliver(scene: Scene, event: Event, judgements: list[Judgement], action: str) -> list[Cue]:
     """Only what this call fires: a cue that merely waits must not cost a model call."""
-    if not verdicts:
+    if not judgements:
         return []
-    cues = delivery.deliver(scene, fire(scene, verdicts), action=action, command=event.command)
+    cues = delivery.deliver(scene, fire(scene, judgements), action=action, command=event.command)
     if cues and (text := seal(render(cues))) not in scene.state.hold_texts:
         scene.state.hold_texts = append(scene.state.hold_texts, text, MAX_HOLDS)
     return cues

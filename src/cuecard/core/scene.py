@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from cuecard.core.calls.tools import OwnTool
     from cuecard.core.cues import Cue
     from cuecard.core.facts import Facts
-    from cuecard.core.matching.judge import Verdict
+    from cuecard.core.matching.judge import Judgement
     from cuecard.core.matching.rulebook import Rulebook
     from cuecard.core.matching.rules import Rule
     from cuecard.core.state import State
@@ -47,7 +47,7 @@ class Scene:
     """The rules, the state and the facts go in. The rest is what the update has to show."""
 
     silent = False  # remember what happens, but fire nothing
-    explain = False  # judge every rule, and keep the verdicts
+    explain = False  # judge every rule, and keep the judgements
 
     def __init__(self, book: Rulebook, state: State, facts: Facts, setup: Setup) -> None:
         self.book = book
@@ -56,7 +56,7 @@ class Scene:
         self.setup = setup
         self.records: list[dict[str, Any]] = []  # for the log
         self.delivered: list[Cue] = []
-        self.verdicts: list[Verdict] = []
+        self.judgements: list[Judgement] = []
 
     def record(self, kind: str, rule: Rule, **details: object) -> None:
         self.records.append({"kind": kind, "name": rule.name, "source": rule.source, **details})

@@ -10,7 +10,7 @@ from cuecard.loading.forms import Patterns, compile_value
 from cuecard.loading.reminder import Reminder
 
 Trigger = dict[str, Any]  # as validated
-_COPIED = "action category cooldown even_if_asking every once per priority run".split()
+_COPIED = "action cooldown even_if_asking every once per priority run".split()
 
 
 def compiled(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from cuecard.commands.check.samples import Sample, play
 from cuecard.core.events import File
 from cuecard.core.matching.globs import any_match
-from cuecard.core.matching.judge import Verdict
+from cuecard.core.matching.judge import Judgement
 from cuecard.core.matching.rulebook import Rulebook
 from cuecard.core.matching.rules import Rule
 from cuecard.core.scene import Setup
@@ -65,19 +65,21 @@ def failed_examples(reminder: Reminder, assembly: Assembly, project: str) -> Ite
     book = Rulebook([compiled(reminder, assembly.patterns)], settings)
     for expected, examples in reminder.fields.get("examples", {}).items():
         for number, events in enumerate(examples):
-            verdicts = _verdicts(book, project, [Sample(**fields) for fields in events])
-            fired = any(verdict.matches for verdict in verdicts)
+            judgements = _judgements(book, project, [Sample(**fields) for fields in events])
+            fired = any(judgement.matches for judgement in judgements)
             line = reminder.line("examples", expected, number)
             if fired and expected == "silent":
                 yield Problem(reminder.source, line, "this example fires it, but should not")
             elif not fired and expected == "fires":
-                reason = max(verdicts, key=Verdict.closeness).reason if verdicts else "no event"
+                reason = (
+                    max(judgements, key=Judgement.closeness).reason if judgements else "no event"
+                )
                 yield Problem(reminder.source, line, f"this example does not fire it ({reason})")
 
 
-def _verdicts(book: Rulebook, project: str, samples: list[Sample]) -> list[Verdict]:
+def _judgements(book: Rulebook, project: str, samples: list[Sample]) -> list[Judgement]:
     """On an example's last event, with each tool that it stands for, until one fires."""
-    own_tools, verdicts = book.settings.kinds, []
+    own_tools, judgements = book.settings.kinds, []
     earlier = [sample.variants(own_tools)[0] for sample in samples[:-1]]
     for last in samples[-1].variants(own_tools):
         facts = AssumedFacts(samples)
@@ -85,7 +87,7 @@ def _verdicts(book: Rulebook, project: str, samples: list[Sample]) -> list[Verdi
         for number, sample in enumerate([*earlier, last]):
             facts.current = number
             play(step, sample)
-        verdicts += step.verdicts
-        if any(verdict.matches for verdict in step.verdicts):
+        judgements += step.judgements
+        if any(judgement.matches for judgement in step.judgements):
             break
-    return verdicts
+    return judgements

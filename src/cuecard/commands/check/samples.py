@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cuecard.core.calls.tools import TOOLS, OwnTool, family_of
-from cuecard.core.matching.judge import Verdict
+from cuecard.core.matching.judge import Judgement
 from cuecard.core.step import Step, ToolResult
 
 _ODD_FAMILIES = ("tests", "move")  # their tools do not take a command or a path as others do
@@ -77,8 +77,8 @@ class Sample:
         return ["edit", "read"] if self.path is not None else []
 
 
-def play(step: Step, sample: Sample) -> list[Verdict]:
-    """The verdicts on the sample's last repeat."""
+def play(step: Step, sample: Sample) -> list[Judgement]:
+    """The judgements on the sample's last repeat."""
     step.explain = True
     if sample.context is not None:
         step.setup.context = sample.context
@@ -89,9 +89,9 @@ def play(step: Step, sample: Sample) -> list[Verdict]:
     if sample.plan in _STATUSES:
         step.set_plan([{"content": "An item", "status": _STATUSES[sample.plan]}])
     for _ in range(sample.times):
-        step.verdicts = []
+        step.judgements = []
         _act(step, sample)
-    return step.verdicts
+    return step.judgements
 
 
 def _act(step: Step, sample: Sample) -> None:

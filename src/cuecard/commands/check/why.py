@@ -1,6 +1,6 @@
 """What a described event fires, and what keeps each other reminder silent.
 
-The answers are the step's own verdicts, from a rehearsal that stores and runs nothing.
+The answers are the step's own judgements, from a rehearsal that stores and runs nothing.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ from functools import partial
 import click
 
 from cuecard.commands.check.samples import Sample, play
-from cuecard.core.matching.judge import Verdict
+from cuecard.core.matching.judge import Judgement
 from cuecard.core.matching.rules import Rule
 from cuecard.core.scene import Setup
 from cuecard.core.step import Step
@@ -38,17 +38,17 @@ class _Onlooker(Workspace):
 def explain(engine: Engine, samples: list[Sample], stored: Document | None = None) -> list[Answer]:
     """`stored` is a session's state, for its history and cooldowns."""
     facts, settings = _Onlooker(engine.project, Layout()), engine.rulebook().settings
-    closest: dict[str, Verdict] = {}
+    closest: dict[str, Judgement] = {}
     for sample in samples:
         for variant in sample.variants(settings.kinds):
             setup = Setup("why", engine.project, engine.library.start)
             act = partial(_play_alone, sample=variant)
-            verdicts, _ = engine.runtime.rehearse(stored, setup, facts, act)
-            for verdict in verdicts:
-                best = closest.setdefault(verdict.rule.id, verdict)
-                closest[verdict.rule.id] = max(best, verdict, key=Verdict.closeness)
+            judgements, _ = engine.runtime.rehearse(stored, setup, facts, act)
+            for judgement in judgements:
+                best = closest.setdefault(judgement.rule.id, judgement)
+                closest[judgement.rule.id] = max(best, judgement, key=Judgement.closeness)
 
-    answers = [_answer(verdict) for verdict in closest.values()]
+    answers = [_answer(judgement) for judgement in closest.values()]
     if not settings.builtins:  # the plan's stay on, but are no answer about a call
         answers = [
             answer
@@ -84,16 +84,16 @@ def _waits_for(rule: Rule) -> str:
     return f"{', '.join(parts)} ({rule.source})"
 
 
-def _play_alone(step: Step, sample: Sample) -> list[Verdict]:
+def _play_alone(step: Step, sample: Sample) -> list[Judgement]:
     step.state.waiting, step.state.signals = (), ()
     return play(step, sample)
 
 
-def _answer(verdict: Verdict) -> Answer:
-    rule = verdict.rule
-    if not verdict.matches:
-        return Answer(rule.name, False, str(verdict.reason))
-    reason = str(verdict.matches[0].condition)
+def _answer(judgement: Judgement) -> Answer:
+    rule = judgement.rule
+    if not judgement.matches:
+        return Answer(rule.name, False, str(judgement.reason))
+    reason = str(judgement.matches[0].condition)
     if rule.run:
         reason += f", if `{' '.join(rule.run)}` fails"
     return Answer(rule.name, True, reason)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     Stage = Callable[[Rule, Match], list[Match] | Miss | str]
 
 
-class Verdict:
+class Judgement:
     """A rule fires once for each of the `matches`. Without any, `reason` says why."""
 
     __slots__ = ("event", "matches", "reason", "rule", "triggered")
@@ -47,52 +47,52 @@ class Verdict:
 
 def judge_all(
     scene: Scene, rules: Iterable[Rule], event: Event, *, paced: bool = True
-) -> list[Verdict]:
-    """The verdicts of the rules that fire."""
+) -> list[Judgement]:
+    """The judgements of the rules that fire."""
     if scene.silent:
         return []
-    verdicts = [_judge(scene, rule, event, paced) for rule in rules]
+    judgements = [_judge(scene, rule, event, paced) for rule in rules]
     if scene.explain:
-        scene.verdicts += verdicts
-    return [verdict for verdict in verdicts if verdict.matches]
+        scene.judgements += judgements
+    return [judgement for judgement in judgements if judgement.matches]
 
 
 def silence(scene: Scene, rules: Iterable[Rule], event: Event, reason: str) -> None:
     """These rules may not fire. For `why`, give those that would have fired this reason."""
     if scene.explain:
-        for verdict in judge_all(scene, rules, event):
-            verdict.overrule(reason)
+        for judgement in judge_all(scene, rules, event):
+            judgement.overrule(reason)
 
 
-def _judge(scene: Scene, rule: Rule, event: Event, paced: bool) -> Verdict:
-    verdict = Verdict(rule, event)
+def _judge(scene: Scene, rule: Rule, event: Event, paced: bool) -> Judgement:
+    judgement = Judgement(rule, event)
     try:
-        _match_triggers(scene, verdict)
-        if not verdict.matches:
-            return verdict
-        verdict.triggered = True
+        _match_triggers(scene, judgement)
+        if not judgement.matches:
+            return judgement
+        judgement.triggered = True
         if rule.name in scene.state.muted:
-            verdict.overrule("muted: for this session")
-        if rule.predicate and verdict.matches and not _predicate_holds(scene, rule, event):
-            verdict.overrule("predicate: it does not hold")
+            judgement.overrule("muted: for this session")
+        if rule.predicate and judgement.matches and not _predicate_holds(scene, rule, event):
+            judgement.overrule("predicate: it does not hold")
         if rule.when or rule.unless:
-            _apply(history.judge, verdict)
-        _apply(pacing.per_file, verdict)
+            _apply(history.judge, judgement)
+        _apply(pacing.per_file, judgement)
         if paced:
-            _apply(_unless_resting, verdict)
-        _apply(_confirmed, verdict)
-        verdict.matches = _merged(rule, verdict.matches)
+            _apply(_unless_resting, judgement)
+        _apply(_confirmed, judgement)
+        judgement.matches = _merged(rule, judgement.matches)
         if rule.run:
-            _apply(_failing, verdict)
+            _apply(_failing, judgement)
     except Exception as error:
         cause = "a regex ran past its deadline" if isinstance(error, TimeoutError) else str(error)
         scene.rule_failed(rule, cause, error)
-        verdict.overrule(cause)
-    return verdict
+        judgement.overrule(cause)
+    return judgement
 
 
-def _match_triggers(scene: Scene, verdict: Verdict) -> None:
-    rule, event = verdict.rule, verdict.event
+def _match_triggers(scene: Scene, judgement: Judgement) -> None:
+    rule, event = judgement.rule, judgement.event
     misses = []
     for condition in rule.triggers:
         if condition.event != event.name:
@@ -101,24 +101,24 @@ def _match_triggers(scene: Scene, verdict: Verdict) -> None:
         match = Match(scene, condition, event)
         # With `when`, the history ties a rule to its folder: a commit is made from anywhere.
         if not confine(match, rule, from_above=bool(rule.when)):
-            verdict.reason = f"scope: it applies only in {rule.scope or 'other folders'}"
+            judgement.reason = f"scope: it applies only in {rule.scope or 'other folders'}"
         elif miss := narrow_by_event(match):
             misses.append(miss)
         else:
-            verdict.matches += by_binding(match)
-    if scene.explain and not verdict.reason:
-        verdict.reason = max(misses, key=Miss.progress, default="")
+            judgement.matches += by_binding(match)
+    if scene.explain and not judgement.reason:
+        judgement.reason = max(misses, key=Miss.progress, default="")
 
 
-def _apply(stage: Stage, verdict: Verdict) -> None:
+def _apply(stage: Stage, judgement: Judgement) -> None:
     left: list[Match] = []
-    for match in verdict.matches:
-        result = stage(verdict.rule, match)
+    for match in judgement.matches:
+        result = stage(judgement.rule, match)
         if isinstance(result, list):
             left += result
         else:
-            verdict.reason = result
-    verdict.matches = left
+            judgement.reason = result
+    judgement.matches = left
 
 
 def _unless_resting(rule: Rule, match: Match) -> list[Match] | str:

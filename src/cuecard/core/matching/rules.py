@@ -58,7 +58,6 @@ class Rule:
         *,
         source: str = "",
         scope: str = "",
-        category: str = "",
         template: str = "",
         uses: Sequence[str] = (),
         triggers: Sequence[Condition] = (),
@@ -80,7 +79,6 @@ class Rule:
         self.name = name
         self.source = source
         self.scope = scope
-        self.category = category
         self.template = template
         self.uses = uses
         self.triggers = triggers

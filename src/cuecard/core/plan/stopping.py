@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cuecard.core.cues import Cue
     from cuecard.core.events import Event
-    from cuecard.core.matching.judge import Verdict
+    from cuecard.core.matching.judge import Judgement
     from cuecard.core.matching.rules import Rule
     from cuecard.core.scene import Scene
     from cuecard.core.state import State
@@ -37,24 +37,24 @@ def decide(scene: Scene, event: Event, rules: list[Rule], background: bool | Non
         return []
     if why := _reason_to_let_go(state, background):
         # These are judged only for the log, which is not worth running a command for.
-        for verdict in judge_all(scene, [rule for rule in rules if not rule.run], event):
-            _let_go(scene, verdict, why)
+        for judgement in judge_all(scene, [rule for rule in rules if not rule.run], event):
+            _let_go(scene, judgement, why)
         silence(scene, [rule for rule in rules if rule.run], event, f"gate: {why}")
         return []
 
-    verdicts = judge_all(scene, rules, event)
-    asking = bool(verdicts) and (state.asked or gate.asks(event.message))
+    judgements = judge_all(scene, rules, event)
+    asking = bool(judgements) and (state.asked or gate.asks(event.message))
     sending = []
-    for verdict in verdicts:
-        rule = verdict.rule
+    for judgement in judgements:
+        rule = judgement.rule
         if rule.shows_plan and (state.plan_parked or state.plan_left):
-            _let_go(scene, verdict, _PARKED)
+            _let_go(scene, judgement, _PARKED)
         elif asking and not rule.even_if_asking:
             if rule.when and not rule.shows_plan:  # about the work, so still true at the reply
-                delivery.wait(scene, fire(scene, [verdict]))
-            _let_go(scene, verdict, _ASKING)
+                delivery.wait(scene, fire(scene, [judgement]))
+            _let_go(scene, judgement, _ASKING)
         else:
-            sending.append(verdict)
+            sending.append(judgement)
     return _send_back(scene, sending)
 
 
@@ -95,14 +95,14 @@ def _reason_to_let_go(state: State, background: bool | None) -> str:
     return ""
 
 
-def _let_go(scene: Scene, verdict: Verdict, why: str) -> None:
-    verdict.overrule(f"gate: {why}")
-    scene.record("let-go", verdict.rule, event="stop", reason=why)
+def _let_go(scene: Scene, judgement: Judgement, why: str) -> None:
+    judgement.overrule(f"gate: {why}")
+    scene.record("let-go", judgement.rule, event="stop", reason=why)
 
 
-def _send_back(scene: Scene, verdicts: list[Verdict]) -> list[Cue]:
+def _send_back(scene: Scene, judgements: list[Judgement]) -> list[Cue]:
     state = scene.state
-    cues = delivery.deliver(scene, fire(scene, verdicts))
+    cues = delivery.deliver(scene, fire(scene, judgements))
     if cues:  # the model is called again anyway, so what waits can go along
         cues += delivery.deliver_waiting(scene, after=cues)
         state.send_backs += 1

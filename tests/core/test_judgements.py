@@ -11,19 +11,19 @@ STOP = {"event": "stop"}
 BEFORE = {"event": "before_tool"}
 
 
-def verdicts(session, act):
+def judgements(session, act):
     def explain(step):
         step.explain = True
         act(step)
-        return step.verdicts
+        return step.judgements
 
     return session.rehearse(explain)
 
 
 def why(session, act=None, name="r"):
-    found = verdicts(session, act or after("go"))
-    (verdict,) = [verdict for verdict in found if verdict.rule.name == name]
-    return "fires" if verdict.matches else str(verdict.reason)
+    found = judgements(session, act or after("go"))
+    (judgement,) = [judgement for judgement in found if judgement.rule.name == name]
+    return "fires" if judgement.matches else str(judgement.reason)
 
 
 def after(tool, ok=True, **args):
@@ -69,7 +69,7 @@ def test_reminders_are_ranked_by_how_close_they_came():
         rule("d", when={"seen": {"tool": "other"}}),
         rule("e"),
     )
-    closeness = [verdict.closeness() for verdict in verdicts(session, after("go"))]
+    closeness = [judgement.closeness() for judgement in judgements(session, after("go"))]
     assert closeness == sorted(set(closeness))
 
 
@@ -183,7 +183,9 @@ def test_outside_its_subfolder(make_engine):
     session = make_engine(builtins=False).session()
     edit(session, "web/a")
     for path, reason in [("a", "web"), ("web/b", "other folders")]:
-        reasons = [str(verdict.reason) for verdict in verdicts(session, after("Edit", path=path))]
+        reasons = [
+            str(judgement.reason) for judgement in judgements(session, after("Edit", path=path))
+        ]
         assert f"scope: it applies only in {reason}" in reasons
 
 
