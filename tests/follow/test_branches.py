@@ -187,6 +187,15 @@ def test_a_sliding_window_does_not_feed_itself(make_engine, window):
     assert len(chat.session.state().notes["journal"]["entries"]) <= journal.MAX_UNDO + 1
 
 
+@pytest.mark.parametrize(("calls_a_prompt", "compactions"), [(30, 3), (60, 5)])
+def test_large_cuts_are_each_told_unless_they_keep_coming(chat, calls_a_prompt, compactions):
+    history = []
+    for first in range(0, 360, calls_a_prompt):
+        work = [call(str(n), "work", n=n) for n in range(first, first + calls_a_prompt)]
+        history = chat.play(user(f"From {first}."), *work, start=history)[-20:] + answer()
+    assert chat.session.state().epoch == compactions
+
+
 def test_a_window_over_results_with_pictures_does_not_feed_itself_either(chat):
     history = chat.play(user("Go."))
     for number in range(50):

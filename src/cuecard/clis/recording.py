@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Protocol
 
 from cuecard import places
-from cuecard.follow.history import Message, Part
+from cuecard.follow.content import Message
+from cuecard.follow.history import Part
 
 _HEAD_CHARS = 256 * 1024
 

@@ -23,7 +23,8 @@ class Advance:
     """Finds the request's position when it is made, and goes there with `run`.
 
     after, compacted: as for `Follower.follow`.
-    distrust: a prompt is a person's, whatever it looks like, unless the host says otherwise.
+    defuses: a prompt is then a person's, whatever it looks like, unless the host says otherwise.
+    may_switch: the request may lead back to a branch that was set aside.
     """
 
     def __init__(
@@ -34,11 +35,11 @@ class Advance:
         *,
         after: str | None,
         compacted: bool,
-        distrust: bool,
+        defuses: bool,
         may_switch: bool,
     ) -> None:
         self.step, self.journal, self.inputs = step, journal, inputs
-        self._compacted, self._distrust = compacted, distrust
+        self._compacted, self._defuses = compacted, defuses
 
         # What happened since the last request must be read before any state is restored.
         now, then = step.state, stored.load(journal.checkpoint)
@@ -74,8 +75,9 @@ class Advance:
         past = 0
         if is_first or self._position.abandons:
             past = sum(self.inputs[number].answered for number in new)
+        # A program that called the session's own methods has already told it that past.
         program_told_it = is_first and (step.state.calls > 0 or step.state.turn > 0)
-        begins = not journal.entries
+        begins = not journal.entries  # also after an edit of the first prompt
         for number in new[:past]:
             if not program_told_it:
                 self._learn(self.inputs[number], self.own[number])
@@ -129,34 +131,31 @@ class Advance:
 
     def _update_entries(self) -> bool:
         """Make the entries show what the history shows. Returns whether that is a compaction."""
-        journal, shown = self.journal, set(self.found.values())
+        journal = self.journal
         end_replaced = self._position.last_shared < len(journal.entries) - 1
-        lost: list[Entry] = []
-        for position, entry in enumerate(journal.entries):
-            if position not in shown and not entry.hidden and self._position.whole:
-                lost.append(entry)
-            entry.hidden = position not in shown
-        unseen = [self.inputs[n] for n in range(self._new.start) if n not in self.found]
-        if unseen:
+        lost = journal.show_only(set(self.found.values()))
+        if not self._position.whole:
+            lost = []  # the server still holds them
+        # What stands in the place of the lost entries.
+        stand_ins = [self.inputs[n] for n in range(self._new.start) if n not in self.found]
+        if stand_ins:
             self._insert_entries()
         if self._told_compaction or not journal.entries:
             return False
-        if end_replaced:
-            unseen += [self.inputs[number] for number in self._new[:1]]
-        texts = [one for one in unseen if not isinstance(one.part, Batch)]
-        summary = any(one.is_summary and isinstance(one.part, Prompt) for one in texts)
-        replaced = self._compacted or end_replaced or bool(texts)
-        summarised = (summary and len(lost) >= 1) or (replaced and len(lost) >= 2)
+        if end_replaced and self._new:
+            stand_ins.append(self.inputs[self._new.start])
+        replaced = self._compacted or end_replaced
+        summarised = trimming.is_summarised(lost, stand_ins, replaced)
         journal.trims.missed |= self._compacted  # some hosts say so at every request
         clock = self.step.state.calls + self.step.state.turn
         return trimming.is_compaction(journal, lost, summarised, clock)
 
     def _insert_entries(self) -> None:
-        """For inputs, such as a summary, that the host has put before known ones."""
-        old, start = self.journal.entries, 0
+        """Give entries to inputs, such as a summary, that the host has put before known ones."""
+        old, start = self.journal.entries, 0  # the entries before `start` have been copied
         entries: list[Entry] = []
         found: Found = {}
-        waiting: list[int] = []
+        waiting: list[int] = []  # they go directly before the next known input
         for number in range(self._new.start):
             if number not in self.found:
                 waiting.append(number)
@@ -184,7 +183,7 @@ class Advance:
     def _tell(self, number: int) -> None:
         one = self.inputs[number]
         if isinstance(one.part, Prompt):
-            text = defuse(one.part.text) if self._distrust else one.part.text
+            text = defuse(one.part.text) if self._defuses else one.part.text
             self.step.prompt(text, self._is_human(number, one.part))
         elif isinstance(one.part, Compaction):
             self.step.compacted()
@@ -199,7 +198,7 @@ class Advance:
         # A new turn would arm the hold again, and the call could never pass.
         if not self.inputs[number].reply and self.own.get(number - 1):
             return False
-        return True if self._distrust else None
+        return True if self._defuses else None
 
     def _learn(self, one: Input, own: tuple[str, ...]) -> None:
         if not isinstance(one.part, Prompt):

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections import defaultdict
 
 from cuecard.follow.history import Batch, Prompt
-from cuecard.follow.inputs import Input
+from cuecard.follow.inputs import NO_WORDS, Input
 from cuecard.follow.journal import Entry
 
 Found = dict[int, int]  # an input's position → its entry's position
@@ -20,6 +20,7 @@ def is_same(entry: Entry, one: Input) -> bool:
 
 
 def align(entries: list[Entry], inputs: list[Input]) -> Found:
+    """Pair from the start. If that stops early, pair outward from the newest input seen before."""
     shown = [position for position, entry in enumerate(entries) if not entry.hidden]
     found: Found = {}
     for number, (position, one) in enumerate(zip(shown, inputs, strict=False)):
@@ -28,10 +29,11 @@ def align(entries: list[Entry], inputs: list[Input]) -> Found:
         found[number] = position
     answered = sum(one.answered for one in inputs)
     if found and (len(found) == len(shown) or len(found) >= answered):
-        return found
+        return found  # the history has only grown, or lost its end
     if len(found) < min(len(shown), len(inputs)):
         entry, one = entries[shown[len(found)]], inputs[len(found)]
-        if found and one.reply > 1 and one.reply == entry.reply and not one.is_summary:
+        same_answer = one.reply > NO_WORDS and one.reply == entry.reply
+        if found and same_answer and not one.is_summary:
             return found  # another prompt after the same answer: what follows only looks alike
     newest = _newest_seen(entries, inputs, answered)
     if newest is None:

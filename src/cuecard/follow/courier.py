@@ -1,6 +1,5 @@
 """The part of an adapter that is the same for every host."""
 
-import asyncio
 import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -8,11 +7,11 @@ from typing import Any, Literal, ParamSpec, TypedDict, TypeVar
 
 from cuecard.core.cues import Cue, render
 from cuecard.engine import Engine
-from cuecard.follow.formats.anthropic import binds_thinking
+from cuecard.follow.models import binds_thinking
 from cuecard.session import Session
 
 Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 
 class Options(TypedDict, total=False):
@@ -40,7 +39,7 @@ _NO_ROLE = {
     "assistant": "providers reject a request that ends with an assistant message",
     "system": "it cannot count on a system message being accepted in mid-conversation",
 }
-VOIDS_THINKING = "removing a message voids that model's signed reasoning"
+_VOIDS_THINKING = "removing a message voids that model's signed reasoning"
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class Courier:
             raise ValueError(f"{host} cannot use inject_role={self.role!r}: {why}")
         model = options.get("model", "")
         if self.delivery == "ephemeral" and binds_thinking(model):
-            raise ValueError(f"{model} cannot use delivery='ephemeral': {VOIDS_THINKING}")
+            raise ValueError(f"{model} cannot use delivery='ephemeral': {_VOIDS_THINKING}")
         self.engine = engine or Engine()
 
     def session(
@@ -96,17 +95,17 @@ class Courier:
         """`context` and `kinds` are those of `Engine.session`."""
         return self.engine.session(str(id), todo_tool=self.todo_tool, context=context, kinds=kinds)
 
-    def is_ephemeral(self, model: str = "") -> bool:
-        if self.delivery == "ephemeral" and binds_thinking(model):
-            self.engine.report(f"{model} gets delivery='append' instead: {VOIDS_THINKING}")
-            return False
-        return self.delivery == "ephemeral"
-
     def split(self, cues: Iterable[Cue], model: str = "") -> tuple[list[Cue], list[Cue]]:
         """The cues that stay in the history, and the plan, if it is for one request only."""
         cues = list(cues)
-        passing = [cue for cue in cues if cue.shows_plan and self.is_ephemeral(model)]
+        passing = [cue for cue in cues if cue.shows_plan and self._is_ephemeral(model)]
         return [cue for cue in cues if cue not in passing], passing
+
+    def _is_ephemeral(self, model: str = "") -> bool:
+        if self.delivery == "ephemeral" and binds_thinking(model):
+            self.engine.report(f"{model} gets delivery='append' instead: {_VOIDS_THINKING}")
+            return False
+        return self.delivery == "ephemeral"
 
     def verdict(
         self,
@@ -127,10 +126,6 @@ class Courier:
                 return Verdict(cues[0].action, render(cues)) if cues else Verdict()
         return Verdict()
 
-    def hold(self, session: Session, tool: str, args: object, batch: str | None = None) -> str:
-        """Not empty: give this as the call's result, and do not run it."""
-        return self.verdict(session, tool, args, batch).text
-
     def send_back(self, session: Session, answer: object) -> str:
         """Not empty: go on, with this as a user message."""
         with self.engine.harmless():
@@ -138,9 +133,11 @@ class Courier:
         return ""
 
     async def aside(
-        self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Result:
+        self, work: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Value:
         """Run something in a thread: it may wait for the store, for git or for a check."""
+        import asyncio  # slow, and the commands that read transcripts never get here
+
         return await asyncio.to_thread(work, *args, **kwargs)
 
 

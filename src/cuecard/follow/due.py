@@ -1,5 +1,6 @@
 """What one request needs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from cuecard.core.text import OWN_TAGS, defuse, seal
@@ -21,28 +22,35 @@ class Due:
     new: str = ""
     passing: str = ""
     kept: list[tuple[int, str, str]] = field(default_factory=list)
-    own: set[str] = field(default_factory=set)  # seals of the history's texts that are ours
-    defuses: bool = True
+    # The seals of the history's texts that are ours. None if nothing is to be defused.
+    _own: set[str] | None = field(default=None, repr=False)
 
     def defuse(self, text: str) -> str:
         """A tool's or a person's text, unable to speak as cuecard. Our own texts stay."""
-        if not self.defuses or "<" not in text:
+        if self._own is None or "<" not in text:
             return text
         lowered = text.lower()  # most markup has none of our tags, and this finds that out fast
-        if not any(tag in lowered for tag in OWN_TAGS) or seal(text) in self.own:
+        if not any(tag in lowered for tag in OWN_TAGS) or seal(text) in self._own:
             return text
         return defuse(text)
 
 
-def due_for(journal: Journal, inputs: list[Input], found: Found, defuses: bool) -> Due:
-    due = Due(defuses=defuses)
+def nothing_due(defuses: bool) -> Due:
+    return Due(_own=set() if defuses else None)
+
+
+def due_for(
+    journal: Journal, inputs: list[Input], found: Found, defuses: bool, own: Iterable[str] = ()
+) -> Due:
+    """`own`: the seals of texts that are ours, although the journal does not know them yet."""
+    due, seals = Due(), set(own)
     for one in inputs:
-        due.own.update(map(seal, one.stored))
+        seals.update(map(seal, one.stored))
         if isinstance(one.part, Prompt) and one.part.ours:
-            due.own.add(seal(one.part.text))
+            seals.add(seal(one.part.text))
     for number, position in sorted(found.items()):
         one, entry = inputs[number], journal.entries[position]
-        due.own.update(entry.own)
+        seals.update(entry.own)
         missing = entry.text
         for text in one.stored:
             missing = missing.replace(text, "", 1).strip()
@@ -50,4 +58,5 @@ def due_for(journal: Journal, inputs: list[Input], found: Found, defuses: bool) 
             due.kept.append((one.part.at, missing, entry.role))
         if number == len(inputs) - 1 and one.takes_cue:
             due.new, due.passing = missing, entry.passing
+    due._own = seals if defuses else None
     return due

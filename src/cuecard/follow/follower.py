@@ -14,10 +14,11 @@ from cuecard.engine import Engine
 from cuecard.follow import chains
 from cuecard.follow.advance import Advance
 from cuecard.follow.alignment import align
+from cuecard.follow.content import Message
 from cuecard.follow.courier import Courier, Options
-from cuecard.follow.due import Due, due_for
+from cuecard.follow.due import Due, due_for, nothing_due
 from cuecard.follow.formats import Format
-from cuecard.follow.history import MARK, Call, Message, Part, Prompt
+from cuecard.follow.history import MARK, Call, Part, Prompt
 from cuecard.follow.inputs import Input, leading_summaries, read_inputs, without_stored_cues
 from cuecard.follow.journal import Entry, Journal
 from cuecard.follow.keeper import Keeper
@@ -25,7 +26,7 @@ from cuecard.follow.position import snapshot
 from cuecard.session import Session
 
 Roles = Callable[[list[Cue]], str]  # the role for these cues; for none, one that suits any cue
-RESULTS_AS_TEXT = (
+_RESULTS_AS_TEXT = (
     "tool results seem to be sent as user text, where cuecard cannot tell them from prompts:"
     " reminders about tools will not fire. Use the provider's tool calling, or session.after_tool."
 )
@@ -88,13 +89,14 @@ class Follower(Courier):
             # The store takes no update. Earlier cues must still stay in their places.
             with self.engine.harmless():
                 return self._keeper.read(session, partial(self._stand_still, request))
+            # It cannot even be read.
             return self._earlier_cues(request, self._keeper.spare(session))
-        return Due(defuses=self.defuses)
+        return nothing_due(self.defuses)
 
     def rewrite(
         self,
         session: Session,
-        dialect: Format,
+        format: Format,
         messages: list[Message],
         *,
         model: str = "",
@@ -103,15 +105,15 @@ class Follower(Courier):
     ) -> list[Message]:
         """For hosts that keep no cues: a copy of the messages, with every cue back in its place."""
         with self.engine.harmless():
-            parts = [*leading_summaries(messages), *dialect.read(messages)]
+            parts = [*leading_summaries(messages), *format.read(messages)]
             due = self.follow(session, parts, model=model, role=role, after=after)
             if _has_results_as_text(parts):
-                self.engine.report(RESULTS_AS_TEXT)
-            copy = [_unmarked(dialect.defused(message, due.defuse)) for message in messages]
+                self.engine.report(_RESULTS_AS_TEXT)
+            copy = [_unmarked(format.defused(message, due.defuse)) for message in messages]
             for at, text, chosen in reversed(due.kept):
-                dialect.place(copy, at, text, chosen)
+                format.place(copy, at, text, chosen)
             if due.passing:
-                dialect.place(copy, len(copy) - 1, due.passing, role([]))
+                format.place(copy, len(copy) - 1, due.passing, role([]))
             return copy
         return messages
 
@@ -128,7 +130,7 @@ class Follower(Courier):
     def _advance(self, request: _Request, step: Step, journal: Journal) -> Due:
         advance = self._located(request, step, journal, may_switch=True)
         if advance is None:
-            return Due(defuses=self.defuses)
+            return nothing_due(self.defuses)
         if advance.run():
             if advance.inputs[-1].takes_cue:
                 self._say(step.deliver(), journal.entries[-1], request)
@@ -145,14 +147,14 @@ class Follower(Courier):
             journal.prune()
 
     def _stand_still(self, request: _Request, step: Step, journal: Journal) -> Due:
-        due = self._earlier_cues(request, journal)
-        if advance := self._located(request, step, journal, may_switch=False):
-            due.own.update(*advance.own.values())  # a hold since the last request stays intact
-        return due
+        """Earlier cues only. A hold since the last request is ours too, and is not defused."""
+        advance = self._located(request, step, journal, may_switch=False)
+        own = [seal for seals in advance.own.values() for seal in seals] if advance else []
+        return self._earlier_cues(request, journal, own)
 
-    def _earlier_cues(self, request: _Request, journal: Journal) -> Due:
+    def _earlier_cues(self, request: _Request, journal: Journal, own: Iterable[str] = ()) -> Due:
         inputs = request.inputs(journal)
-        return due_for(journal, inputs, align(journal.entries, inputs), self.defuses)
+        return due_for(journal, inputs, align(journal.entries, inputs), self.defuses, own)
 
     def _located(
         self, request: _Request, step: Step, journal: Journal, may_switch: bool
@@ -166,7 +168,7 @@ class Follower(Courier):
             inputs,
             after=request.after,
             compacted=request.compacted,
-            distrust=self.defuses,
+            defuses=self.defuses,
             may_switch=may_switch,
         )
 

@@ -6,17 +6,16 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from cuecard.core.text import OWN_TAGS, defuse, digest, seal
+from cuecard.follow.content import Message, words
 from cuecard.follow.history import (
     Batch,
     Compaction,
     HostedCall,
-    Message,
     Part,
     Prompt,
     Reply,
     Status,
     batched,
-    words,
 )
 from cuecard.follow.results import result_text
 
@@ -28,10 +27,12 @@ _SUMMARY = re.compile(
     r"|continued from a previous conversation",
     re.IGNORECASE,
 )
+NO_WORDS = 1  # an input's `reply` where the model's turn had no text
 _OPENING = 200  # characters
 # A prompt keeps its key when a host stores it defused.
 _DEFUSED = re.compile(rf"&lt;(?=[/\s\u200b]*({'|'.join(OWN_TAGS)}))", re.IGNORECASE)
 _NUMBERS = re.compile(r"\d+")
+_spelled = json.JSONEncoder(sort_keys=True, default=str).encode
 
 
 @dataclass(slots=True)
@@ -91,7 +92,7 @@ def read_inputs(parts: Iterable[Part], salt: str = "") -> list[Input]:
         if isinstance(part, (Reply, Batch, HostedCall)):
             answered = len(inputs)
         if isinstance(part, Reply):
-            reply = digest(part.text) + 1
+            reply = NO_WORDS + digest(part.text)  # the digest of no text is 0
         elif isinstance(part, Prompt):
             if not reply and inputs and isinstance(inputs[-1].part, Batch):
                 part = _beside_results(part, remarks)
@@ -99,7 +100,7 @@ def read_inputs(parts: Iterable[Part], salt: str = "") -> list[Input]:
             reply = 0
         elif isinstance(part, HostedCall):
             inputs.append(Input(part, seal(salt + _spelled([(part.id, part.tool, part.args)]))))
-            reply = reply or 1
+            reply = reply or NO_WORDS
         elif isinstance(part, Compaction):
             inputs.append(Input(part, seal(salt + part.summary)))
         elif part.at >= 0:
@@ -110,9 +111,6 @@ def read_inputs(parts: Iterable[Part], salt: str = "") -> list[Input]:
     for one in inputs[:answered]:
         one.answered = True
     return inputs
-
-
-_spelled = json.JSONEncoder(sort_keys=True, default=str).encode
 
 
 def _beside_results(prompt: Prompt, earlier: set[str]) -> Prompt:

@@ -59,7 +59,8 @@ class Trims:
 
     missed: bool = False  # something that matters has gone, and the model was not told yet
     count: int = 0  # how often it was told
-    quiet_until: int = 0  # in calls and turns
+    quiet_until: int = 0  # in calls and turns, like:
+    last_loss: int = 0
 
 
 @dataclass
@@ -79,8 +80,18 @@ class Journal:
         return self.entries[position].id if position >= 0 else START
 
     def position_of(self, id: int) -> int | None:
-        positions = (n for n, entry in enumerate(self.entries) if entry.id == id)
-        return -1 if id == START else next(positions, None)
+        if id == START:
+            return -1
+        return next((n for n, entry in enumerate(self.entries) if entry.id == id), None)
+
+    def show_only(self, positions: set[int]) -> list[Entry]:
+        """Hide the entries at all other positions. Returns those that were shown until now."""
+        lost = []
+        for position, entry in enumerate(self.entries):
+            if position not in positions and not entry.hidden:
+                lost.append(entry)
+            entry.hidden = position not in positions
+        return lost
 
     def append(self, entry: Entry, state: Document | None) -> None:
         """Add an entry, with the state after it if there is to be a way back to that."""
@@ -123,9 +134,10 @@ class Journal:
     def prune(self) -> None:
         """Keep the journal no larger than the history that it describes, plus a fixed amount."""
         old = max(0, len(self.entries) - MAX_UNDO)
-        for entry in self.entries[: old + 1] if old else ():
-            entry.undo, entry.passing = None, ""
-        self.entries[:old] = [entry for entry in self.entries[:old] if not entry.hidden]
+        if old:
+            for entry in self.entries[: old + 1]:
+                entry.undo, entry.passing = None, ""
+            self.entries[:old] = [entry for entry in self.entries[:old] if not entry.hidden]
         del self.branches[:-MAX_BRANCHES]
         while sum(len(branch.entries) for branch in self.branches[:-1]) > MAX_SET_ASIDE:
             del self.branches[0]

@@ -17,14 +17,15 @@ _MAX_MISSED = 8  # updates of one session that wait for the store
 
 class Keeper:
     def __init__(self) -> None:
-        # By session: its last `journal`, and the updates that it has `missed` since.
+        # By session: its last `journal`, and the updates that it has `missed` since. A store in
+        # memory serves here as a table of bounded size that threads can share.
         self._spares = MemoryStore(max_keys=1000)
 
     def update(self, session: Session, act: Act[Outcome], late: Act[None]) -> Outcome:
         """Change the state and the journal as one. If that raises, `late` waits for the store."""
         key, store = session.journal_key, session.engine.store
         spare = self._spares.get(key) or {}
-        format_1 = None  # it has a key of its own
+        format_1 = None  # a journal of format 1 has a key of its own, until it is converted
 
         def change(step: Step, act: Act[Any]) -> tuple[Any, Document]:
             journal = stored.load(step.note(stored.NOTE) or format_1)
@@ -35,7 +36,7 @@ class Keeper:
 
         outcome: Outcome
         try:
-            if "journal" not in spare:
+            if "journal" not in spare:  # so this process has not converted it
                 format_1 = store.get(key)
             outcome, document = session.transact(lambda step: change(step, act))
         except Exception:

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 from cuecard.core.step import Step
 from cuecard.core.text import OWN_TAGS, opening_tag, seal
 from cuecard.follow import stored
-from cuecard.follow.history import MARK, words
+from cuecard.follow.content import words
+from cuecard.follow.history import MARK
 from cuecard.session import Session
 
 AnyMessage = TypeVar("AnyMessage")

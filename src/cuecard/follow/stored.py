@@ -21,7 +21,7 @@ def dump(journal: Journal) -> Document:
         "checkpoint": journal.checkpoint,
         "branches": [[b.parent, _rows(b.entries), b.checkpoint, b.state] for b in journal.branches],
         "responses": [[r.id, r.entry, r.calls] for r in journal.responses],
-        "trims": [trims.missed, trims.count, trims.quiet_until],
+        "trims": [trims.missed, trims.count, trims.quiet_until, trims.last_loss],
         "last_id": journal.last_id,
     }
 

@@ -8,9 +8,9 @@ from typing import Any, Unpack
 from cuecard.core.text import seal, text_of
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import Call, Follower, Format, Message, Options, Prompt, Reply, record
+from cuecard.follow import Call, Follower, Format, Message, Options, Prompt, Reply
+from cuecard.follow.content import plain, record
 from cuecard.follow.formats import anthropic, chat, gemini, responses
-from cuecard.follow.history import plain
 from cuecard.follow.keeper import fork
 from cuecard.session import Session
 
@@ -73,11 +73,11 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
                 details[_DONE] = "proxy"
             if kind not in _CALLS:
                 return None
-            dialect, key = _CALLS[kind]
+            format, key = _CALLS[kind]
             # LiteLLM makes one kind of call by way of another. A retry is of the same kind.
             if key in kwargs and details.setdefault(_DONE, kind) == kind:
                 caller = _caller(kwargs)
-                changes = await self._follower.aside(self._changes, kwargs, dialect, key, caller)
+                changes = await self._follower.aside(self._changes, kwargs, format, key, caller)
                 return kwargs | changes
         return None
 
@@ -103,12 +103,12 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
             body.update(self._changes({**body, "model": model}, *found, caller))
             kwargs[_DONE] = body
 
-    def _changes(self, request: Message, dialect: Format, key: str, caller: _Caller) -> Message:
+    def _changes(self, request: Message, format: Format, key: str, caller: _Caller) -> Message:
         """The fields of a request that get new values."""
         changes: Message = {}
         metadata = record(request.get("metadata"))
         # In a chat call the metadata is LiteLLM's. In others it goes on to the provider.
-        if dialect is not chat and (SESSION in metadata or CONTEXT in metadata):
+        if format is not chat and (SESSION in metadata or CONTEXT in metadata):
             changes["metadata"] = {k: v for k, v in metadata.items() if k not in (SESSION, CONTEXT)}
         if request.get("previous_response_id") or request.get("conversation"):
             self._follower.engine.report(
@@ -117,13 +117,13 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
             )
             return changes
         messages = plain(request.get(key))
-        if isinstance(messages, str) and dialect is responses:
+        if isinstance(messages, str) and format is responses:
             messages = [{"role": "user", "content": messages}]
         if not isinstance(messages, list) or not all(isinstance(m, dict) for m in messages):
             return changes  # LiteLLM will say what is wrong with it
         changes[key] = self._follower.rewrite(
-            self._session(caller, dialect, messages),
-            dialect,
+            self._session(caller, format, messages),
+            format,
             messages,
             model=text_of(request.get("model")),
             # Any model may be behind a name, and every one accepts text at the end of a result.
@@ -131,7 +131,7 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
         )
         return changes
 
-    def _session(self, caller: _Caller, dialect: Format, messages: list[Message]) -> Session:
+    def _session(self, caller: _Caller, format: Format, messages: list[Message]) -> Session:
         def session(name: str) -> Session:
             return self._follower.engine.session(
                 f"{caller.scope}/{name}" if caller.scope else name,
@@ -142,7 +142,7 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
         if caller.name:
             return session(caller.name)
         # Many conversations open alike. From the model's first turn on, each has its own session.
-        opening, first_turn, turns = _start(dialect, messages)
+        opening, first_turn, turns = _start(format, messages)
         start = _name(caller.user, caller.context, opening)
         if not turns:
             return session(start)
@@ -153,12 +153,12 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
         return own
 
 
-def _start(dialect: Format, messages: list[Message]) -> tuple[list[str], list[object], int]:
+def _start(format: Format, messages: list[Message]) -> tuple[list[str], list[object], int]:
     """The prompts before the model's first turn, that turn, and its turns: 0, 1, or 2 for more."""
     opening: list[str] = []
     first_turn: list[object] = []
     turns, speaking = 0, False
-    for part in dialect.read(messages):
+    for part in format.read(messages):
         was_speaking, speaking = speaking, isinstance(part, (Reply, Call))
         if speaking and opening and not was_speaking:
             turns += 1

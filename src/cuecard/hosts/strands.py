@@ -23,8 +23,8 @@ from cuecard.follow import (
     Verdict,
     edited,
     todo_text,
-    words,
 )
+from cuecard.follow.content import words
 from cuecard.follow.courier import is_todo_error
 from cuecard.follow.marks import is_tagged
 from cuecard.hosts.adapter import REJECTED, Adapter, ContextSource, RunningCall, running_call

@@ -11,17 +11,8 @@ from pathlib import Path, PurePosixPath
 
 from cuecard.clis.recording import Entry, Subagent, Unread, home
 from cuecard.core.text import text_of
-from cuecard.follow.history import (
-    Call,
-    Message,
-    Prompt,
-    Reply,
-    Result,
-    Status,
-    record,
-    records,
-    words,
-)
+from cuecard.follow.content import Message, record, records, words
+from cuecard.follow.history import Call, Prompt, Reply, Result, Status
 
 _KNOWN_TYPES = ("user", "gemini", "info", "warning", "error")
 

@@ -8,9 +8,9 @@ from cuecard.commands.demo.models import FILES, TASK, Model
 from cuecard.commands.demo.workspace import Workspace
 from cuecard.core.cues import render
 from cuecard.engine import Engine
+from cuecard.follow.content import Message, record
 from cuecard.follow.follower import Follower
 from cuecard.follow.formats import chat
-from cuecard.follow.history import Message, record
 
 MAX_TURNS = 30
 

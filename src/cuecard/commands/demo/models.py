@@ -6,7 +6,7 @@ import urllib.request
 from collections.abc import Callable
 
 from cuecard.commands.demo.workspace import TOOLS
-from cuecard.follow.history import Message
+from cuecard.follow.content import Message
 
 Model = Callable[[list[Message]], Message]
 

@@ -9,7 +9,8 @@ from itertools import chain
 
 from cuecard.clis.recording import Entry
 from cuecard.core.calls.reading import call_event
-from cuecard.follow.history import Call, Prompt, Status, as_arguments
+from cuecard.follow.content import as_arguments
+from cuecard.follow.history import Call, Prompt, Status
 from cuecard.loading.sources import top_folder
 
 _LOOK_AHEAD = 300

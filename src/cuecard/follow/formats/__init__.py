@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from cuecard.follow.history import Edit, Message, Part
+from cuecard.follow.content import Edit, Message
+from cuecard.follow.history import Part
 
 
 class Format(Protocol):

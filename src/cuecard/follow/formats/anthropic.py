@@ -1,63 +1,12 @@
 """Anthropic Messages."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from cuecard.core.text import text_of
-from cuecard.follow.history import (
-    MARK,
-    Call,
-    Compaction,
-    Edit,
-    HostedCall,
-    Message,
-    Part,
-    Prompt,
-    Reply,
-    Result,
-    edited,
-    record,
-    records,
-    words,
-)
+from cuecard.follow.content import Edit, Message, edited, record, records, words
+from cuecard.follow.history import MARK, Call, Compaction, HostedCall, Part, Prompt, Reply, Result
 
-# The first version of each line with a feature. An allow-list: Sonnet 5 takes a system message in
-# mid-conversation and ignores it.
-_SYSTEM_TURNS = {
-    "opus": (4, 8),
-    "fable": (5, 0),
-    "mythos": (5, 0),
-    "sonnet": (5, 5),
-    "haiku": (5, 5),
-}
-_BOUND_THINKING = {
-    "opus": (5, 5),
-    "fable": (5, 1),
-    "mythos": (5, 1),
-    "sonnet": (5, 5),
-    "haiku": (5, 5),
-}
-
-
-_VERSION = re.compile(r"(opus|fable|mythos|sonnet|haiku)-(\d{1,2})(?!\d)(?:[-.](\d{1,2})(?!\d))?")
 _HOSTED_CALLS = ("server_tool_use", "mcp_tool_use")
-
-
-def _has(feature: dict[str, tuple[int, int]], model: str) -> bool:
-    found = _VERSION.search(model)
-    if not found:
-        return False
-    line, major, minor = found.groups()
-    return (int(major), int(minor or 0)) >= feature[line]
-
-
-def takes_system_turns(model: str) -> bool:
-    return _has(_SYSTEM_TURNS, model)
-
-
-def binds_thinking(model: str) -> bool:
-    """Whether the model's signed reasoning is voided when an earlier message changes."""
-    return _has(_BOUND_THINKING, model)
 
 
 def read(messages: Iterable[Message]) -> Iterator[Part]:

@@ -3,20 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from cuecard.core.text import text_of
-from cuecard.follow.history import (
-    Call,
-    Edit,
-    HostedCall,
-    Message,
-    Part,
-    Prompt,
-    Reply,
-    Result,
-    edited,
-    record,
-    records,
-    words,
-)
+from cuecard.follow.content import Edit, Message, edited, record, records, words
+from cuecard.follow.history import Call, HostedCall, Part, Prompt, Reply, Result
 
 # Where the SDK, ADK and Google's own examples put a function's value.
 _VALUE_KEYS = ("output", "result", "content", "error")

@@ -6,7 +6,8 @@ from typing import Any
 from cuecard.core.plan import todo
 from cuecard.core.plan.items import Item
 from cuecard.core.text import text_of
-from cuecard.follow import Call, Message, Part, Reply, Result, as_arguments, record, records, words
+from cuecard.follow import Call, Message, Part, Reply, Result
+from cuecard.follow.content import as_arguments, record, records, words
 from cuecard.follow.history import Batch, batched
 
 

@@ -18,11 +18,10 @@ from cuecard.follow import (
     Reply,
     Result,
     edited,
-    record,
     result_text,
     todo_text,
-    words,
 )
+from cuecard.follow.content import record, words
 from cuecard.follow.formats import chat
 from cuecard.follow.marks import is_tagged
 

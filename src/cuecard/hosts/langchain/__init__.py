@@ -12,7 +12,8 @@ from cuecard.core.plan.todo import TODO_TOOL
 from cuecard.core.text import seal
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import Options, Verdict, todo_text, words
+from cuecard.follow import Options, Verdict, todo_text
+from cuecard.follow.content import words
 from cuecard.hosts.adapter import Adapter, ContextSource, RunningCall, calling, running_call
 from cuecard.session import Session
 

@@ -15,8 +15,8 @@ from cuecard.follow import (
     Result,
     edited,
     is_marked,
-    words,
 )
+from cuecard.follow.content import words
 from cuecard.hosts.adapter import REJECTED
 
 

@@ -96,9 +96,9 @@ class Scope:
         if self.send_back:
             items, self.send_back = [*items, {"role": "user", "content": self.send_back}], ""
         role = self.adapter.role or ("user" if self.on_server else "inline")
-        dialect = _Format(self.paused, in_place=self.on_server)
+        format = _Format(self.paused, in_place=self.on_server)
         return self.adapter.rewrite(
-            self.session, dialect, items, model=model, role=lambda cues: role, after=after
+            self.session, format, items, model=model, role=lambda cues: role, after=after
         )
 
 

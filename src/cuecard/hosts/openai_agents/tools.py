@@ -21,7 +21,8 @@ from agents import (
 from agents.agent import AgentBase
 
 from cuecard.core.plan.todo import TODO_TOOL
-from cuecard.follow import MARK, Call, as_arguments, record, todo_text
+from cuecard.follow import MARK, Call, todo_text
+from cuecard.follow.content import as_arguments, record
 from cuecard.hosts.adapter import RunningCall
 from cuecard.hosts.openai_agents.scope import Scope, current, entered
 

@@ -11,8 +11,9 @@ from typing import Any
 
 from cuecard.core.cues import Cue
 from cuecard.follow import Follower, Format, Message, Options
+from cuecard.follow.content import plain
 from cuecard.follow.formats import anthropic, chat, responses
-from cuecard.follow.history import plain
+from cuecard.follow.models import takes_system_turns
 from cuecard.hosts.wrap.limits import cannot_follow
 from cuecard.session import Session
 
@@ -40,7 +41,7 @@ class _Requests:
             raise ValueError(f"{model} cannot use inject_role='system': {_NO_SYSTEM_TURNS}")
 
     def _takes_system(self, model: str) -> bool:
-        return not self.is_anthropic or anthropic.takes_system_turns(model)
+        return not self.is_anthropic or takes_system_turns(model)
 
     def _role(self, model: str, cues: list[Cue]) -> str:
         chosen = self.follower.role
@@ -64,13 +65,13 @@ class _Requests:
                     given = [{"role": "user", "content": given}]
                 return {**body, "input": self._with_cues(responses, given, body)}
             if route.endswith(("/v1/messages", "/chat/completions")):
-                dialect: Format = anthropic if route.endswith("/v1/messages") else chat
-                return {**body, "messages": self._with_cues(dialect, plain(body["messages"]), body)}
+                format: Format = anthropic if route.endswith("/v1/messages") else chat
+                return {**body, "messages": self._with_cues(format, plain(body["messages"]), body)}
             if name := _UNFOLLOWED.get(route) or _UNFOLLOWED.get("/" + route.rpartition("/")[2]):
                 cannot_follow(self.session, name)
         return body
 
-    def _with_cues(self, dialect: Format, messages: list[Message], body: Message) -> list[Message]:
+    def _with_cues(self, format: Format, messages: list[Message], body: Message) -> list[Message]:
         model, after = str(body.get("model", "")), body.get("previous_response_id") or None
         if not after and body.get("conversation"):
             after = ""
@@ -78,7 +79,7 @@ class _Requests:
             cannot_follow(self.session, "a chain of responses that are read raw")
         role = functools.partial(self._role, model)
         return self.follower.rewrite(
-            self.session, dialect, messages, model=model, after=after, role=role
+            self.session, format, messages, model=model, after=after, role=role
         )
 
     def saw(self, reply: Any) -> None:

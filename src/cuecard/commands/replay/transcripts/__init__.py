@@ -14,7 +14,7 @@ from cuecard.commands.replay.transcripts.hosts import (
     recent_transcripts,
 )
 from cuecard.commands.replay.transcripts.source import values
-from cuecard.follow.history import record, records
+from cuecard.follow.content import record, records
 from cuecard.loading.problems import Problem
 
 __all__ = ["FORMATS", "Progress", "Run", "Warn", "read_runs", "recent_transcripts"]

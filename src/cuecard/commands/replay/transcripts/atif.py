@@ -3,19 +3,8 @@
 from collections.abc import Iterator
 
 from cuecard.core.text import text_of
-from cuecard.follow.history import (
-    Call,
-    Compaction,
-    Message,
-    Part,
-    Prompt,
-    Reply,
-    Result,
-    Status,
-    record,
-    records,
-    words,
-)
+from cuecard.follow.content import Message, record, records, words
+from cuecard.follow.history import Call, Compaction, Part, Prompt, Reply, Result, Status
 
 
 def recognises(document: Message) -> bool:

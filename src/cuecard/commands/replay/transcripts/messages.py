@@ -6,8 +6,8 @@ from itertools import chain
 from cuecard.clis.recording import Entry, Unread
 from cuecard.commands.replay.transcripts import mini_swe
 from cuecard.core.text import text_of
+from cuecard.follow.content import Message, record, records
 from cuecard.follow.formats import anthropic, chat, gemini
-from cuecard.follow.history import Message, record, records
 
 _LISTS = ("messages", "history", "traj", "contents")
 _ROLES = ("system", "developer", "user", "assistant", "model", "tool", "function", "exit")

@@ -9,18 +9,9 @@ from collections.abc import Iterator
 
 from cuecard.clis.recording import Entry, Unread
 from cuecard.core.text import text_of
+from cuecard.follow.content import Message, record, records, words
 from cuecard.follow.formats import chat
-from cuecard.follow.history import (
-    Call,
-    Message,
-    Prompt,
-    Reply,
-    Result,
-    Status,
-    record,
-    records,
-    words,
-)
+from cuecard.follow.history import Call, Prompt, Reply, Result, Status
 
 _MARKERS = ("COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", "MINI_SWE_AGENT_FINAL_OUTPUT")
 _BLOCK = re.compile(r"```(?:bash|mswea_bash_command)[ \t\r]*\n(.*?)\n```", re.DOTALL)
