@@ -22,6 +22,15 @@ def test_help_has_an_example(name):
     assert f"cuecard {name}" in cli(name, "--help").stdout.partition("Example")[2]
 
 
+def test_a_command_is_imported_only_when_it_is_used():
+    program = "import sys, cuecard.commands; print(*sys.modules)"
+    loaded = subprocess.check_output([PROGRAM[0], "-c", program], text=True).split()
+    assert [name for name in loaded if name.startswith("cuecard.commands.")] == [
+        "cuecard.commands.output"
+    ]
+    assert [command.name for command in group.commands.values()] == list(group.commands)
+
+
 def test_conventions():
     assert cli("--version").stdout == f"cuecard {__version__}\n"
     assert "_CUECARD_COMPLETE" in cli("completion", "zsh").stdout

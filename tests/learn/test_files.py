@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.learn.support import learned
+from tests.learn.support import cues_at_last, learned, sh
 from tests.support import cli, cli_json, reminder, write
 
 FOLDER = Path(".cuecard/reminders/learned")
@@ -53,6 +53,11 @@ def test_json_has_an_entry_for_each_rule():
     assert kept == no_history | {"line": 1, "rule": rule, "name": "no-make-nuke", "note": ""}
     assert (left["line"], left["name"]) == (5, None)
     assert left["note"]
+
+
+def test_what_to_do_instead_is_not_left_over():
+    entries = learned("Never call `panic()`. Return an error. Keep functions small.")
+    assert [entry["name"] for entry in entries] == ["no-panic", "no-panic", None]
 
 
 @pytest.mark.parametrize("option", ["--dry-run", "--prompt"])
@@ -136,6 +141,24 @@ def test_naming_one_file_keeps_what_others_taught():
     cli("learn", "CONTRIBUTING.md")
     cli("learn")
     assert sorted(written()) == ["no-make-drop", "no-make-nuke", "no-make-wipe"]
+
+
+def test_naming_one_file_keeps_the_folder_that_an_import_is_for():
+    write("web/AGENTS.md", "@rules.md")
+    write("web/rules.md", "Never run `make nuke`.")
+    cli("learn")
+    before = written()
+    write("CONTRIBUTING.md", "Never run `make drop`.")
+    cli("learn", "CONTRIBUTING.md")
+    assert sorted(written()) == ["no-make-drop", "web-no-make-nuke"]
+    assert written()["web-no-make-nuke"] == before["web-no-make-nuke"]
+
+
+@pytest.mark.parametrize("name", ["command", "args.id", "result.data", "context.user"])
+def test_a_quoted_template_is_not_filled_in(name):
+    learned(f"Never run `make nuke`, since it wipes `${{{name}}}`.")
+    (cue,) = cues_at_last(sh("make nuke"))
+    assert f"{{{name}}}`" in cue.text
 
 
 def test_check_says_when_a_source_has_changed_or_gone():

@@ -3,25 +3,45 @@
 import errno
 import io
 import os
+import pkgutil
 import sys
+from collections import UserDict
 from typing import Any
 
 import click
 
-from cuecard.commands import authoring, live, muting, trust
-from cuecard.commands.check import command as check_commands
-from cuecard.commands.demo import command as demo_commands
-from cuecard.commands.importing import command as import_commands
-from cuecard.commands.install import command as install_commands
-from cuecard.commands.learn import command as learn_commands
 from cuecard.commands.output import safe
-from cuecard.commands.packs import command as pack_commands
-from cuecard.commands.replay import command as replay_commands
-from cuecard.commands.stats import command as stats_commands
 from cuecard.loading.problems import Problem
 from cuecard.stores import StoreError
 from cuecard.version import __version__
 
+# Where each command is defined, below this package.
+_HOMES = {
+    "add": "packs.command:add",
+    "check": "check.command:check",
+    "copy": "authoring:copy",
+    "demo": "demo.command:demo",
+    "doctor": "install.command:doctor",
+    "hook": "install.command:hook",
+    "import": "importing.command:import_",
+    "install": "install.command:install",
+    "learn": "learn.command:learn",
+    "list": "authoring:list_",
+    "log": "live:log",
+    "mcp": "install.command:mcp",
+    "mute": "muting:mute",
+    "new": "authoring:new",
+    "plan": "live:plan",
+    "replay": "replay.command:replay",
+    "schema": "authoring:schema",
+    "signal": "live:signal",
+    "stats": "stats.command:stats",
+    "trust": "trust:trust",
+    "uninstall": "install.command:uninstall",
+    "unmute": "muting:unmute",
+    "update": "packs.command:update",
+    "why": "check.command:why",
+}
 # How `cuecard --help` lists the commands. One that is not named here comes last.
 _TASKS = {
     "Get started": ("install", "learn", "replay"),
@@ -30,6 +50,16 @@ _TASKS = {
     "Try and set up": ("demo", "doctor", "uninstall", "completion", "schema"),
     "Run by hosts": ("hook", "mcp"),
 }
+
+
+class _ImportedOnUse(UserDict[str, Any]):
+    """Commands by name. To import them all would take longer than most take to run."""
+
+    def __getitem__(self, name: str) -> Any:
+        command = self.data[name]
+        if isinstance(command, str):
+            return pkgutil.resolve_name(f"{__name__}.{command}")
+        return command
 
 
 class _Commands(click.Group):
@@ -66,6 +96,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
+    commands=_ImportedOnUse(_HOMES),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, "--version", message="cuecard %(version)s")
@@ -91,22 +122,3 @@ def completion(shell: str) -> None:
     from click.shell_completion import shell_complete
 
     shell_complete(cli, {}, "cuecard", "_CUECARD_COMPLETE", f"{shell}_source")
-
-
-for _module in (
-    authoring,
-    check_commands,
-    demo_commands,
-    import_commands,
-    install_commands,
-    learn_commands,
-    live,
-    muting,
-    pack_commands,
-    replay_commands,
-    stats_commands,
-    trust,
-):
-    for _command in vars(_module).values():
-        if isinstance(_command, click.Command):
-            cli.add_command(_command)

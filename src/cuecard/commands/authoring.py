@@ -11,7 +11,8 @@ from cuecard import places
 from cuecard.commands import options
 from cuecard.commands.folders import project_folder
 from cuecard.commands.options import MakeEngine
-from cuecard.commands.output import emit, say, short, table, tell
+from cuecard.commands.output import emit, say, short, tell
+from cuecard.commands.tables import table
 from cuecard.loading.saving import create, path_for
 from cuecard.loading.shapes import suggestion
 
@@ -52,7 +53,7 @@ def list_(make_engine: MakeEngine, as_json: bool) -> None:
     Example:
       cuecard list --no-builtins
     """
-    assemblies = make_engine(log=lambda record: None).library.assemblies()
+    assemblies = make_engine(log=options.ignore).library.assemblies()
     listed = [item for assembly in assemblies for item in assembly.listed]
     rows = [
         {

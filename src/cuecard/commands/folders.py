@@ -7,8 +7,12 @@ from cuecard.loading.problems import Problem
 
 
 def project_folder() -> Path:
-    project = places.project_root(".")
-    folder = Path(project, places.PROJECT_REMINDERS)
+    return folder_to_write(places.project_root("."), Path(places.PROJECT_REMINDERS))
+
+
+def folder_to_write(project: str, relative: Path) -> Path:
+    """A cloned repository could ship a link there, to have files written anywhere."""
+    folder = Path(project, relative)
     if not places.is_inside(str(folder), project):
         cause = "it links to a place outside the project, so nothing is written"
         raise Problem(str(folder), 1, cause)

@@ -154,7 +154,7 @@ def _edited_in_place(text: str, disabled: list[str]) -> str | None:
 
 
 def _say_if_still_off(name: str) -> None:
-    assembly = options.open_engine(log=lambda record: None).library.assembly()
+    assembly = options.open_engine(log=options.ignore).library.assembly()
     versions = [listed for listed in assembly.listed if listed.reminder.name == name]
     if versions and all(listed.off for listed in versions):
         where = "".join(f" ({short(path)}:{line})" for path, line in assembly.mentions(name))

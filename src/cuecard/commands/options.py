@@ -26,6 +26,10 @@ def tell_errors(record: Record) -> None:
         tell(record["text"])
 
 
+def ignore(news: object) -> None:
+    """In place of a log or a warning, where the person hears of the problem in another way."""
+
+
 def open_engine(*sources: Any, **options: Any) -> Engine:
     try:
         return Engine(*sources, **{"log": tell_errors, **options})

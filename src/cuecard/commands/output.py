@@ -2,9 +2,7 @@
 
 import json
 import os
-import sys
 import textwrap
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
@@ -53,19 +51,3 @@ def emit(data: object) -> None:
 
 def show_cue(text: str, indent: str = "    ") -> None:
     click.echo(styled(textwrap.indent(text, indent + "│ ", lambda line: True), fg="yellow"))
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    grid = Table(box=None, pad_edge=False)
-    for number, heading in enumerate(headings):
-        grid.add_column(heading, overflow="fold", no_wrap=number == 0)
-    for row in rows:
-        grid.add_row(*(Text(safe(cell)) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
-    with console.capture() as captured:
-        console.print(grid)
-    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))

@@ -7,7 +7,8 @@ import click
 
 from cuecard.commands import options
 from cuecard.commands.options import MakeEngine
-from cuecard.commands.output import emit, say, short, table, tell
+from cuecard.commands.output import emit, say, short, tell
+from cuecard.commands.tables import table
 from cuecard.core.calls.tools import KINDS
 from cuecard.core.events import EVENTS
 from cuecard.runtime import KEY
@@ -28,7 +29,7 @@ def check(paths: tuple[str, ...], strict: bool, make_engine: MakeEngine, as_json
     """
     from cuecard.commands.check.report import examine
 
-    report = examine(make_engine(*paths, log=lambda record: None))
+    report = examine(make_engine(*paths, log=options.ignore))
     problems = report.problems
     if as_json:
         keys = ("file", "line", "severity", "cause")

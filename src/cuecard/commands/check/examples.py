@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from cuecard.commands.check.samples import Sample, play
+from cuecard.commands.check.samples import Sample, play, unlike
 from cuecard.core.events import File
 from cuecard.core.matching.globs import any_match
 from cuecard.core.matching.judge import Judgement
 from cuecard.core.matching.rulebook import Rulebook
 from cuecard.core.matching.rules import Rule
+from cuecard.core.matching.summaries import Summary
 from cuecard.core.scene import Setup
 from cuecard.core.settings import Settings
 from cuecard.core.state import State
@@ -62,26 +63,31 @@ class AssumedFacts(ParsingFacts):
 def failed_examples(reminder: Reminder, assembly: Assembly, project: str) -> Iterator[Problem]:
     theirs = assembly.book.settings
     settings = Settings(kinds=theirs.kinds, tests=theirs.tests)
-    book = Rulebook([compiled(reminder, assembly.patterns)], settings)
+    rule = compiled(reminder, assembly.patterns)
+    book = Rulebook([rule], settings)
+    names_matter = bool(settings.kinds) or "tool" in Summary.of(rule).fields
     for expected, examples in reminder.fields.get("examples", {}).items():
         for number, events in enumerate(examples):
-            judgements = _judgements(book, project, [Sample(**fields) for fields in events])
+            samples = [Sample(**fields) for fields in events]
+            judgements = _judgements(book, project, samples, names_matter)
             fired = any(judgement.matches for judgement in judgements)
             line = reminder.line("examples", expected, number)
             if fired and expected == "silent":
                 yield Problem(reminder.source, line, "this example fires it, but should not")
             elif not fired and expected == "fires":
-                reason = (
-                    max(judgements, key=Judgement.closeness).reason if judgements else "no event"
-                )
+                closest = max(judgements, key=Judgement.closeness, default=None)
+                reason = closest.reason if closest else "no event"
                 yield Problem(reminder.source, line, f"this example does not fire it ({reason})")
 
 
-def _judgements(book: Rulebook, project: str, samples: list[Sample]) -> list[Judgement]:
+def _judgements(
+    book: Rulebook, project: str, samples: list[Sample], names_matter: bool
+) -> list[Judgement]:
     """On an example's last event, with each tool that it stands for, until one fires."""
     own_tools, judgements = book.settings.kinds, []
     earlier = [sample.variants(own_tools)[0] for sample in samples[:-1]]
-    for last in samples[-1].variants(own_tools):
+    variants = samples[-1].variants(own_tools)
+    for last in variants if names_matter else unlike(variants):
         facts = AssumedFacts(samples)
         step = Step(book, State(), facts, Setup("example", project, project))
         for number, sample in enumerate([*earlier, last]):

@@ -9,6 +9,7 @@ from cuecard.core.matching.judge import Judgement
 from cuecard.core.step import Step, ToolResult
 
 _ODD_FAMILIES = ("tests", "move")  # their tools do not take a command or a path as others do
+_OTHER_SYNTAX = ("powershell", "cmd")  # shell tools whose lines are read in their own way
 _OUTCOMES = {"ok": True, "error": False, "unknown": None}
 _STATUSES = {"open": "pending", "done": "completed"}
 
@@ -75,6 +76,16 @@ class Sample:
         if self.content is not None:
             return ["edit"]
         return ["edit", "read"] if self.path is not None else []
+
+
+def unlike(variants: list[Sample]) -> list[Sample]:
+    """One of each set of variants that differ in nothing but their tool's name."""
+    firsts: dict[str, Sample] = {}
+    for variant in variants:
+        tool = variant.tool or ""
+        is_known = tool in TOOLS and tool not in _OTHER_SYNTAX
+        firsts.setdefault(family_of(tool) if is_known else f"tool {tool}", variant)
+    return list(firsts.values())
 
 
 def play(step: Step, sample: Sample) -> list[Judgement]:

@@ -1,18 +1,18 @@
 """A reminder that is being learned, before it has its text."""
 
-import posixpath
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from cuecard.commands.learn.vocabulary import Fields, Target
 
 Example = list[Fields]  # events, of which the last is judged
 BEFORE = {"event": "before_tool"}
-OUTSIDE = {"folder": "/*"}
+OUTSIDE = {"folder": "/*"}  # of the project, since the folders inside it are relative
 STOP = {"event": "stop"}
 # An edit that makes an earlier run of a check stale.
 CODE_EDIT = {"kind": "edit", "path_pattern": "./*", "exclude_path": "*.{md,mdx,rst,txt}"}
+_LONGEST_NAME = 48
 
 
 @dataclass
@@ -38,7 +38,10 @@ class Draft:
 
 def slug(*words: str) -> str:
     name = re.sub(r"[^a-z0-9]+", "-", " ".join(words).lower()).strip("-")
-    return name if len(name) <= 48 else name[:49].rpartition("-")[0] or name[:48]
+    if len(name) <= _LONGEST_NAME:
+        return name
+    whole_words = name[: _LONGEST_NAME + 1].rpartition("-")[0]
+    return whole_words or name[:_LONGEST_NAME]
 
 
 def before(triggers: list[Fields]) -> list[Fields]:
@@ -64,12 +67,12 @@ def any_of(targets: list[Target]) -> Target:
     triggers: list[Fields] = []
     for trigger in (trigger for target in targets for trigger in target.triggers):
         alike = next((t for t in triggers if len(t) == 1 and t.keys() == trigger.keys()), None)
-        if alike is None:
-            triggers += [] if trigger in triggers else [dict(trigger)]
-            continue
-        (name,) = trigger
-        values = list(dict.fromkeys([*listed(alike[name]), *listed(trigger[name])]))
-        alike[name] = values if len(values) > 1 else values[0]
+        if alike:
+            (name,) = trigger
+            values = dict.fromkeys([*listed(alike[name]), *listed(trigger[name])])
+            alike[name] = one_or_all(list(values))
+        elif trigger not in triggers:
+            triggers.append(dict(trigger))
     return Target(targets[0].name, triggers, targets[0].example)
 
 
@@ -77,60 +80,6 @@ def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def confined(draft: Draft, folder: str) -> Draft:
-    """The draft, kept to the project, or to the subfolder whose rule it is."""
-    if draft.about_the_change:
-        triggers, occasions = map(_in_the_project, (draft.triggers, draft.occasions))
-        draft = replace(draft, triggers=triggers, occasions=occasions)
-    return _in_subfolder(draft, folder) if folder else draft
-
-
-def _in_the_project(triggers: list[Fields]) -> list[Fields]:
-    """A commit in a scratch repository is none of the project's."""
-    kept = []
-    for trigger in triggers:
-        if "git commit" in listed(trigger.get("command")):
-            others = [*listed(trigger.get("not", [])), OUTSIDE]
-            trigger = trigger | {"not": others if len(others) > 1 else others[0]}
-        kept.append(trigger)
-    return kept
-
-
-def _in_subfolder(draft: Draft, folder: str) -> Draft:
-    glob = re.sub(r"([*?\[{<])", r"[\1]", folder)
-
-    def inside(fields: Fields, by_folder: bool = False) -> Fields:
-        moved = dict(fields)
-        for name in fields.keys() & {"path_pattern", "exclude_path"}:
-            globs = [_moved(one, glob) for one in listed(fields[name])]
-            moved[name] = globs if len(globs) > 1 else globs[0]
-        if "path" in fields:
-            moved["path"] = posixpath.normpath(f"{folder}/{fields['path']}")
-        elif by_folder and fields.keys() & {"command", "command_pattern"}:
-            moved["folder"] = glob + "{,/*}"
-        return moved
-
-    def history(entry: Fields) -> Fields:
-        return {name: [inside(t) for t in listed(value)] for name, value in entry.items()}
-
-    def example(events: Example) -> Example:
-        runs_there = {} if draft.about_the_change else {"folder": folder}
-        moved = [inside(event) | (runs_there if "command" in event else {}) for event in events]
-        return [{"kind": "edit", "path": f"{folder}/app.py"}, *moved] if needs_edit else moved
-
-    needs_edit = draft.about_the_change and not draft.when
-    edited_there = [{"seen": {"kind": "edit", "path_pattern": "./*"}}] if needs_edit else []
-    return replace(
-        draft,
-        name=slug(folder.rpartition("/")[2], draft.name),
-        triggers=[inside(trigger, not draft.about_the_change) for trigger in draft.triggers],
-        occasions=[inside(trigger, not draft.about_the_change) for trigger in draft.occasions],
-        when=[history(entry) for entry in (*draft.when, *edited_there)],
-        unless=[history(entry) for entry in draft.unless],
-        fires=example(draft.fires),
-        silent=example(draft.silent),
-    )
-
-
-def _moved(glob: str, folder: str) -> str:
-    return "./" + posixpath.normpath(f"{folder}/{glob}") if glob.startswith("./") else glob
+def one_or_all(values: list[Any]) -> Any:
+    """A list of one is written without its brackets."""
+    return values[0] if len(values) == 1 else values

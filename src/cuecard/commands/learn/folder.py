@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuecard import places
+from cuecard.commands.folders import folder_to_write
 from cuecard.commands.learn import origin
 from cuecard.commands.learn.lessons import Lesson
 from cuecard.commands.learn.writing import file_text
@@ -33,9 +34,7 @@ class _Existing:
 
 class LearnedFolder:
     def __init__(self, project: str, assembly: Assembly) -> None:
-        self.project, self.path = project, Path(project, FOLDER)
-        if not places.is_inside(str(self.path), project):
-            raise Problem(str(self.path), 1, "it leads outside the project, so nothing is written")
+        self.project, self.path = project, folder_to_write(project, FOLDER)
         self.disabled = set(assembly.book.settings.disable)
         self.existing = {path.stem: self._read(path) for path in sorted(self.path.glob("*.md"))}
         own = (item.reminder for item in assembly.listed if item.layer != "built-in")
@@ -80,11 +79,13 @@ class LearnedFolder:
         return Change(self.path / f"{name}.md", "new", text)
 
     def removals(self, wanted: set[str], read: set[str]) -> list[Change]:
-        """Its own files whose rules are no longer in the sources that were `read`, or in any."""
+        """The files that are no longer `wanted`, unless a source of theirs could not be `read`."""
         removed = []
         for name, file in self.existing.items():
-            left = {s for s in file.sources - read if os.path.exists(os.path.join(self.project, s))}
-            if name not in wanted and file.sources and not left and not file.kept_because:
+            if name in wanted or file.kept_because or not file.sources:
+                continue
+            unread = [os.path.join(self.project, source) for source in file.sources - read]
+            if not any(map(os.path.exists, unread)):
                 removed.append(Change(file.path, "removed"))
         return removed
 

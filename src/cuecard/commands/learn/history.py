@@ -1,25 +1,17 @@
-"""What recorded sessions show: each rule's occasions and breaks, and how often it would speak."""
+"""Count each rule's occasions and breaks in recorded sessions."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from cuecard.commands.learn.drafts import STOP, Draft
-from cuecard.commands.learn.lessons import Lesson, give_names, learn
-from cuecard.commands.learn.proving import leave_out_failing
-from cuecard.commands.learn.sources import instruction_files, read_sources
+from cuecard.commands.learn.lessons import Lesson
 from cuecard.commands.learn.vocabulary import Fields
-from cuecard.commands.learn.writing import fields_of
+from cuecard.commands.options import ignore
 from cuecard.commands.replay.run import play
-from cuecard.commands.replay.timeline import Replay
-from cuecard.commands.replay.transcripts import Progress, Warn, read_runs
+from cuecard.commands.replay.timeline import Replay, Row
+from cuecard.commands.replay.transcripts import Run
 from cuecard.engine import Engine
-from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
-
-MOST_CUES, MOST_HOLDS = 8, 2  # in 100 calls, of all learned reminders together
-_FEWEST_TO_JUDGE = 10  # a reminder that fired less often is never called noisy
-_Place = tuple[str, int | None, int]  # a file, a run in it, and a row
 
 
 @dataclass(frozen=True)
@@ -39,57 +31,30 @@ class RuleRecord:
     line: int
     occasions: int = 0
     breaks: list[Break] = field(default_factory=list)
-    cues: list[_Place] = field(default_factory=list)
-    holds: list[_Place] = field(default_factory=list)  # those cues that cost a model call
 
 
 class History:
-    """Plays each session twice: with the reminders as written, and with copies that only count."""
+    """Plays sessions with counters: copies of the reminders that fire at every chance."""
 
     def __init__(self, lessons: Sequence[Lesson], project: str) -> None:
         self.sessions = self.calls = 0
         self.records = {lesson: _new_record(lesson) for lesson in lessons}
         self._by_name = {record.name: record for record in self.records.values()}
-        written = [Reminder(lesson.draft.name, "-", **fields_of(lesson)) for lesson in lessons]
         counters = [counter for lesson in lessons for counter in _counters(lesson.draft)]
-        self._as_written, self._counting = (
-            Engine([], *reminders, builtins=False, project=project, log=lambda record: None)
-            for reminders in (written, counters)
-        )
+        self._engine = Engine([*counters], builtins=False, project=project, log=ignore)
 
-    def play(self, file: Path, warn: Warn, progress: Progress) -> Iterator[Replay]:
-        """Raises `Problem` if the file is no transcript."""
-        for run in read_runs(str(file), warn, progress):
-            entries = list(run.entries)
-            replay = play(replace(run, entries=iter(entries)), self._counting)
-            self.sessions += 1
-            self.calls += replay.tool_calls
-            if self._count(replay):  # else none of the reminders would fire
-                self._note_cues(play(replace(run, entries=iter(entries)), self._as_written))
-            yield replay
-
-    def _count(self, replay: Replay) -> bool:
-        """Whether any rule had an occasion."""
-        any_occasion = False
-        for at, row in enumerate(replay.rows):
-            # Where a stop was a question, its cues come later. The work was not finished then.
-            on_time = (cue for cue in row.cues if cue.event != "stop" or row.kind == "stop")
-            counted = [cue.name.split(".") for cue in on_time if "." in cue.name]
-            for name in {name for name, _, _ in counted}:
-                record, any_occasion = self._by_name[name], True
+    def play(self, run: Run) -> Replay:
+        replay = play(run, self._engine)
+        self.sessions += 1
+        self.calls += replay.tool_calls
+        for number, row in enumerate(replay.rows):
+            for name, is_broken in _occasions_in(row).items():
+                record = self._by_name[name]
                 record.occasions += 1
-                if any(other == name and what == "break" for other, what, _ in counted):
+                if is_broken:
                     what = "finished" if row.kind == "stop" else row.text
-                    record.breaks.append(Break(replay.file, replay.number, at, row.step, what))
-        return any_occasion
-
-    def _note_cues(self, replay: Replay) -> None:
-        for at, row in enumerate(replay.rows):
-            for cue in (cue for cue in row.cues if cue.name in self._by_name):
-                record, place = self._by_name[cue.name], (replay.file, replay.number, at)
-                record.cues.append(place)
-                if cue.event in ("before_tool", "stop"):
-                    record.holds.append(place)
+                    record.breaks.append(Break(run.file, run.number, number, row.step, what))
+        return replay
 
     def add_slip(self, lesson: Lesson, breaks: list[Break]) -> None:
         draft = lesson.draft
@@ -97,19 +62,22 @@ class History:
             draft.name, draft.summary, "history", 0, len(breaks), breaks
         )
 
-    def leave_out_noisy(self) -> None:
-        """Drop the loudest, until all the others together are quiet enough."""
-        for kind, most in (("holds", MOST_HOLDS), ("cues", MOST_CUES)):
-            firings = {x: getattr(r, kind) for x, r in self.records.items() if not x.left_out}
-            for lesson in sorted(firings, key=lambda lesson: -len(firings[lesson])):
-                every = [place for places in firings.values() for place in places]
-                total = len(set(every)) if kind == "holds" else len(every)
-                count = len(firings.pop(lesson))
-                if total * 100 <= most * self.calls or count < _FEWEST_TO_JUDGE:
-                    break
-                lesson.left_out = (
-                    f"too noisy: it would have fired {count} times in {self.calls} calls"
-                )
+
+def has_an_occasion(replay: Replay) -> bool:
+    """Of a replay that `History.play` gave."""
+    return any(map(_occasions_in, replay.rows))
+
+
+def _occasions_in(row: Row) -> dict[str, bool]:
+    """The names of the rules that came up, and whether each was broken."""
+    broken: dict[str, bool] = {}
+    for cue in row.cues:
+        # Where a stop was a question, its cues come later. The work was not finished then.
+        is_late = cue.event == "stop" and row.kind != "stop"
+        name, _, counts = cue.name.partition(".")  # such as no-npm.break.before
+        if counts and not is_late:
+            broken[name] = broken.get(name, False) or counts.startswith("break")
+    return broken
 
 
 def _new_record(lesson: Lesson) -> RuleRecord:
@@ -144,26 +112,6 @@ def _unpaced(name: str, triggers: list[Fields], **history: list[Fields]) -> Iter
         yield Reminder(f"{name}.after", "-", others, cooldown=0, **fields)
 
 
-def broken_rules(project: str, files: Sequence[Path]) -> list[RuleRecord]:
-    """The rules of the project's instruction files in these sessions, the most broken first."""
-    sources = read_sources(instruction_files(project), project, lambda problem: None)
-    lessons, _ = learn(sources, project)
-    give_names(lessons)
-    engine = Engine(project=project, builtins=False, log=lambda record: None)
-    leave_out_failing(lessons, engine.library.assembly(), project)
-    lessons = [lesson for lesson in lessons if lesson.draft.shows_break and not lesson.left_out]
-    if not lessons:
-        return []
-    history = History(lessons, project)
-    for file in files:
-        try:
-            for _ in history.play(file, lambda problem: None, lambda size: None):
-                pass
-        except Problem:
-            continue  # whoever named the file reports that
-    return most_broken(list(history.records.values()))
-
-
-def most_broken(records: list[RuleRecord]) -> list[RuleRecord]:
+def most_broken(records: Iterable[RuleRecord]) -> list[RuleRecord]:
     met = [record for record in records if record.occasions]
     return sorted(met, key=lambda record: (-len(record.breaks), -record.occasions))

@@ -2,12 +2,13 @@
 
 import json
 import os
-from bisect import bisect
 from collections.abc import Container, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from cuecard import places
-from cuecard.commands.learn.drafts import Draft, confined
+from cuecard.commands.learn.confining import confined
+from cuecard.commands.learn.drafts import Draft
+from cuecard.commands.learn.quoting import Quote, quote_of
 from cuecard.commands.learn.reading.document import Document
 from cuecard.commands.learn.reading.markdown import Sentence
 from cuecard.commands.learn.reading.statements import Statement
@@ -21,22 +22,9 @@ from cuecard.commands.learn.sources import Source
 from cuecard.commands.learn.vocabulary import says
 from cuecard.core.text import seal
 
-UNCLEAR = "no call shows when it applies"
-_CONTEXT_CHARS = 240  # that are quoted after a rule, to say why or what to do instead
+_UNCLEAR = "no call shows when it applies"
+_FULL = "its reminder is full: too many rules have the same trigger"
 _MOST_CHARS = 1800  # of rules in one reminder
-
-
-@dataclass
-class Quote:
-    """A rule's sentence, and the sentences that it needs to make sense."""
-
-    source: Source
-    rule: Sentence
-    context: list[Sentence] = field(default_factory=list)
-    script: list[str] = field(default_factory=list)  # lines of the code block below
-
-    def sentences(self) -> list[Sentence]:
-        return [self.rule, *self.context]
 
 
 @dataclass(eq=False)
@@ -63,12 +51,15 @@ def learn(sources: Iterable[Source], project: str) -> tuple[list[Lesson], list[F
     lessons: dict[str, Lesson] = {}
     findings: list[Finding] = []
     for source in sources:
-        findings += _learn_from(Document(source, project), lessons)
+        findings += _Reading(Document(source, project), lessons).findings()
     return list(lessons.values()), findings
 
 
 def give_names(lessons: list[Lesson], on_disk: Container[str] = ()) -> None:
-    """Make the names differ, from each other and from the built-ins'. A long one stays long."""
+    """Make the names differ from each other and from the built-ins', by adding a checksum.
+
+    A name that is already `on_disk` with its checksum keeps it, so that no file is renamed.
+    """
     taken = {name.removesuffix(".md") for name in os.listdir(places.BUILTIN)}
     for lesson in lessons:
         draft = lesson.draft
@@ -78,40 +69,58 @@ def give_names(lessons: list[Lesson], on_disk: Container[str] = ()) -> None:
         taken.add(draft.name)
 
 
-def _learn_from(document: Document, lessons: dict[str, Lesson]) -> list[Finding]:
-    source = document.source
-    drafts = {statement.sentence: _exact_drafts(statement, document) for statement in document}
-    exact = {sentence for sentence in drafts if drafts[sentence]}
-    taught: dict[Sentence, Lesson] = {}  # sentences that belong to another one's rule
-    found: dict[Sentence, list[Finding]] = {}
-    for sentence in sorted(drafts, key=lambda sentence: sentence not in exact):
-        statement = document[sentence]
-        if sentence not in exact and sentence not in taught and _is_advice(statement):
-            drafts[sentence] = advice(statement, document)
-        for draft in drafts[sentence]:
-            quote = _quote(statement, draft, document, exact)
-            lesson = _add(lessons, confined(draft, source.folder), quote)
-            words = f"{sentence.text} {draft.quoted_line}".strip()
-            note = "" if lesson else "its reminder is long enough without it"
-            finding = Finding(source.name, sentence.line, words, lesson, note)
-            found.setdefault(sentence, []).append(finding)
-            for other in quote.context:
-                if lesson and sentence in exact and _belongs(document[other], sentence):
-                    taught.setdefault(other, lesson)
-    findings = []
-    for statement in document:
+class _Reading:
+    """Goes through one file, and adds to the lessons that all files share."""
+
+    def __init__(self, document: Document, lessons: dict[str, Lesson]) -> None:
+        self.document, self.lessons = document, lessons
+        self.exact_drafts: dict[Sentence, list[Draft]] = {}
+        for statement in document:
+            if drafts := _exact_drafts(statement, document):
+                self.exact_drafts[statement.sentence] = drafts
+        # Sentences that are part of another one's rule, and are quoted in its reminder.
+        self.covered: dict[Sentence, Lesson] = {}
+        # Those that say what to do in place of a banned thing. They may give advice too.
+        self.alternatives: dict[Sentence, Lesson] = {}
+
+    def findings(self) -> list[Finding]:
+        """In the file's order. Exact rules are learned first, to know what they cover."""
+        exact = {
+            sentence: [self.teach(self.document[sentence], draft) for draft in drafts]
+            for sentence, drafts in self.exact_drafts.items()
+        }
+        findings = []
+        for statement in self.document:
+            findings += exact.get(statement.sentence) or self.without_exact_trigger(statement)
+        return findings
+
+    def without_exact_trigger(self, statement: Statement) -> list[Finding]:
         sentence = statement.sentence
-        if sentence in found:
-            findings += found[sentence]
-        elif statement.says("rule") and not sentence.passage.level:
-            lesson = taught.get(sentence)
-            note = "" if lesson else UNCLEAR
-            findings.append(Finding(source.name, sentence.line, sentence.text, lesson, note))
-    return findings
+        lesson = self.covered.get(sentence)
+        if not lesson and _is_advice(statement) and (drafts := advice(statement, self.document)):
+            return [self.teach(statement, draft) for draft in drafts]
+        if not statement.says("rule") or sentence.passage.level:
+            return []
+        lesson = lesson or self.alternatives.get(sentence)
+        note = "" if lesson else _UNCLEAR
+        return [Finding(self.document.source.name, sentence.line, sentence.text, lesson, note)]
+
+    def teach(self, statement: Statement, draft: Draft) -> Finding:
+        sentence, source = statement.sentence, self.document.source
+        quote = quote_of(statement, draft, self.document, self.exact_drafts)
+        lesson = _add(self.lessons, confined(draft, source.folder), quote)
+        if lesson and sentence in self.exact_drafts:
+            for other in quote.context:
+                if _belongs(self.document[other], sentence):
+                    self.covered.setdefault(other, lesson)
+                elif _is_alternative(self.document[other], statement):
+                    self.alternatives.setdefault(other, lesson)
+        words = f"{sentence.text} {draft.quoted_line}".strip()
+        return Finding(source.name, sentence.line, words, lesson, "" if lesson else _FULL)
 
 
 def _exact_drafts(statement: Statement, document: Document) -> list[Draft]:
-    """Those whose trigger is the very break, or the very occasion."""
+    """Drafts for a rule of a known shape, whose trigger is the call that would break it."""
     if not (statement.terms or statement.sentence.passage.script or _gives_orders(statement)):
         return message_rules(statement, document) if statement.says("prescribes") else []
     drafts = message_rules(statement, document) or banned(statement, document)
@@ -129,13 +138,19 @@ def _is_advice(statement: Statement) -> bool:
     is_a_remedy = [part.marker for part in statement.parts[:2]] == ["", "→"]  # "an error → a fix"
     if passage.level or is_a_remedy or statement.says("optional") or statement.says("pointer"):
         return False
-    lead = passage.lead.text if passage.lead and passage.is_item else ""
-    is_listed = bool(lead) and (len(lead.split()) <= 3 or says("rule", lead))
-    if passage.is_item and not passage.lead and passage.heading:
-        is_listed = says("plain_title", passage.heading.text)
-    is_listed = is_listed and not statement.sentence.earlier()
-    gives_a_format = not lead and statement.text.lower().startswith("format:")
-    return statement.says("rule") or is_listed or gives_a_format
+    has_lead = passage.is_item and passage.lead
+    gives_a_format = not has_lead and statement.text.lower().startswith("format:")
+    return statement.says("rule") or _starts_an_item_of_rules(statement.sentence) or gives_a_format
+
+
+def _starts_an_item_of_rules(sentence: Sentence) -> bool:
+    """Its list is introduced by a rule, by a short label, or by a heading such as "Commits"."""
+    passage = sentence.passage
+    if not passage.is_item or sentence.earlier():
+        return False
+    if passage.lead:
+        return len(passage.lead.text.split()) <= 3 or says("rule", passage.lead.text)
+    return passage.heading is not None and says("plain_title", passage.heading.text)
 
 
 def _belongs(context: Statement, rule: Sentence) -> bool:
@@ -143,38 +158,10 @@ def _belongs(context: Statement, rule: Sentence) -> bool:
     return leads_to_it or context.says("follow_up")
 
 
-def _quote(statement: Statement, draft: Draft, document: Document, exact: set[Sentence]) -> Quote:
-    sentence, passage = statement.sentence, statement.sentence.passage
-    quote = Quote(document.source, sentence)
-    if passage.lead and passage.lead.sentences:
-        quote.context.append(passage.lead.sentences[-1])
-    first = passage.sentences[0]
-    if first is not sentence and (statement.says("refers_back") or len(first.text) < 30):
-        quote.context.append(sentence.earlier()[0] if len(first.text) >= 30 else first)
-    if sentence in exact:
-        room = _CONTEXT_CHARS
-        for later in _following(sentence, document):
-            room -= len(later.text)
-            if room < 0 or (later in exact and not document[later].says("follow_up")):
-                break
-            quote.context.append(later)
-    last = max(quote.sentences(), key=lambda other: (other.line, other in sentence.later()))
-    if draft.quoted_line:
-        quote.script = [draft.quoted_line]
-    elif last.text.endswith(":") and len(last.passage.script) <= 3:
-        quote.script = last.passage.script
-    return quote
-
-
-def _following(sentence: Sentence, document: Document) -> list[Sentence]:
-    """The rest of its passage, and the next one if that says what to do instead."""
-    later = sentence.later()
-    at = bisect(document.passages, sentence.passage.line, key=lambda other: other.line)
-    for passage in document.passages[at : at + 1]:
-        opening = passage.sentences[0].text.lower()
-        if not passage.level and (opening.startswith("instead") or opening.endswith("instead:")):
-            later.append(passage.sentences[0])
-    return later
+def _is_alternative(context: Statement, rule: Statement) -> bool:
+    """As the second sentence of "Never call `panic()`. Return an error." is."""
+    comes_next = context.sentence in rule.sentence.later()[:1]
+    return comes_next and bool(rule.having("ban")) and not context.having("ban")
 
 
 def _add(lessons: dict[str, Lesson], draft: Draft, quote: Quote) -> Lesson | None:

@@ -12,7 +12,7 @@ from cuecard.loading.reminder import Reminder
 from cuecard.loading.textfiles import read_text
 
 if TYPE_CHECKING:
-    from cuecard.commands.learn.lessons import Quote
+    from cuecard.commands.learn.quoting import Quote
 
 # The field is a list: "AGENTS.md:12-14 3fa9c1d2" for each place, then "checksum 77ab01cd".
 _PLACE = re.compile(r"(?P<source>.+):(?P<first>\d+)(?:-(?P<last>\d+))? (?P<digest>\w{8})")

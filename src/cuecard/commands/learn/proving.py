@@ -8,9 +8,7 @@ from cuecard.commands.learn.lessons import Lesson
 from cuecard.commands.learn.writing import file_text
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.compile import compiled
-from cuecard.loading.reminder import Reminder, parse
-
-_TOOLS = {"edit": "Write", "read": "Read"}
+from cuecard.loading.reminder import parse
 
 
 def leave_out_failing(lessons: Iterable[Lesson], assembly: Assembly, project: str) -> None:
@@ -22,15 +20,6 @@ def leave_out_failing(lessons: Iterable[Lesson], assembly: Assembly, project: st
 def _first_problem(lesson: Lesson, assembly: Assembly, project: str) -> str:
     reminder, problems = parse(file_text(lesson), lesson.draft.name)
     if reminder and not problems:
-        _name_one_tool(reminder)
         problems += lint(reminder, compiled(reminder, assembly.patterns), assembly.patterns)
         problems += failed_examples(reminder, assembly, project)
     return problems[0].cause if problems else ""
-
-
-def _name_one_tool(reminder: Reminder) -> None:
-    """Hosts' file tools match alike, unlike their shells, and to try them all is slow."""
-    for examples in reminder.fields["examples"].values():
-        for event in (event for example in examples for event in example):
-            if event.get("kind") in _TOOLS:
-                event["tool"] = _TOOLS[event["kind"]]

@@ -9,12 +9,13 @@ from cuecard.commands.learn.history import History, RuleRecord, most_broken
 from cuecard.commands.learn.lessons import Finding
 from cuecard.commands.learn.study import Outcome
 from cuecard.commands.learn.vocabulary import says
-from cuecard.commands.output import emit, say, table
+from cuecard.commands.output import counted, emit, say
+from cuecard.commands.tables import table
 from cuecard.core.text import clipped
 
 _RULE_CHARS = 70
 _MOST_LEFT_OVER = 8
-_ADVICE = "it is said once, since no call shows whether it was kept"
+_ADVICE = "it fires once in a session, since no call shows whether the rule was kept"
 _KEPT = {
     "edited": "you edited it, so it stays as it is",
     "switched off": "you switched it off, so it stays as it is",
@@ -32,7 +33,9 @@ def _note(finding: Finding, outcome: Outcome) -> str:
         return finding.note
     if lesson.left_out:
         return lesson.left_out
-    return _KEPT.get(outcome.written[lesson].what) or ("" if lesson.draft.shows_break else _ADVICE)
+    if kept := _KEPT.get(outcome.written[lesson].what):
+        return kept
+    return "" if lesson.draft.shows_break else _ADVICE
 
 
 def print_json(outcome: Outcome) -> None:
@@ -95,8 +98,7 @@ def _print_left_over(left: list[Finding]) -> None:
 
 
 def _print_breaks(history: History) -> None:
-    sessions = "1 session" if history.sessions == 1 else f"{history.sessions} sessions"
-    scope = f"{sessions} ({history.calls:,} tool calls)"
+    scope = f"{counted(history.sessions, 'session')} ({counted(history.calls, 'tool call')})"
     provable = [record for lesson, record in history.records.items() if lesson.draft.shows_break]
     records = most_broken(provable)
     if not records:
@@ -116,7 +118,7 @@ def _row(record: RuleRecord) -> tuple[object, ...]:
         where = f"{os.path.basename(one.file)}{run} step {one.step}"
         others = len({(other.file, other.run) for other in record.breaks}) - 1
         if others:
-            where += f", and in {others} more session{'s' if others > 1 else ''}"
+            where += f", and in {counted(others, 'more session')}"
     place = f"{record.source}:{record.line}" if record.line else record.source
     return place, _short(record.rule), record.occasions, broken, where
 

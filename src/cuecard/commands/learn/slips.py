@@ -10,8 +10,9 @@ from cuecard.commands.learn.history import Break
 from cuecard.commands.learn.vocabulary import Fields
 from cuecard.commands.replay.timeline import Replay, Row
 
-FEWEST_SESSIONS = 3
+_FEWEST_SESSIONS = 3
 _TRIES = 3  # commands after a failure, among which its variant is looked for
+_MOST_WRONG_WORDS, _MOST_RIGHT_WORDS = 2, 4  # in which the two commands differ
 _ERROR = re.compile(
     r"(?i)not found|no module named|no such|not recognized|unknown|unrecognized|invalid|denied"
     r"|missing|cannot|can't"
@@ -47,29 +48,29 @@ class Slips:
         # For each slip and kind of error, the first failure in each session.
         self._sessions: dict[tuple[Slip, str], dict[int, Break]] = defaultdict(dict)
         self._worked: dict[str, set[int]] = defaultdict(set)  # by how a command began
-        self._count = 0
+        self._session = 0  # the number of the latest
 
     def add(self, replay: Replay) -> None:
-        self._count += 1
+        self._session += 1
         rows = [row for row in replay.rows if _is_command(row)]
         for at, row in enumerate(rows):
             if not row.failed:
                 for words in _commands(row):
                     for length in (1, 2, 3):
-                        self._worked[" ".join(words[:length])].add(self._count)
+                        self._worked[" ".join(words[:length])].add(self._session)
                 continue
             later = (other for other in rows[at + 1 : at + 1 + _TRIES] if not other.failed)
             slip = next((slip for other in later for slip in _slips(row, other)), None)
             if slip and slip.explains(_error_of(row)):
                 failure = Break(replay.file, replay.number, replay.rows.index(row), row.step, "")
-                self._sessions[slip, _error_of(row)].setdefault(self._count, failure)
+                self._sessions[slip, _error_of(row)].setdefault(self._session, failure)
 
     def found(self) -> list[tuple[Draft, list[Break]]]:
         """Each with one failure from each session that shows it."""
         drafts: dict[str, tuple[Draft, list[Break]]] = {}
         for (slip, _), sessions in sorted(self._sessions.items(), key=lambda pair: -len(pair[1])):
             often_works = len(self._worked[slip.wrong] - set(sessions)) >= len(sessions)
-            if len(sessions) >= FEWEST_SESSIONS and not often_works:
+            if len(sessions) >= _FEWEST_SESSIONS and not often_works:
                 drafts.setdefault(slip.wrong, (_draft(slip), list(sessions.values())))
         return list(drafts.values())
 
@@ -111,21 +112,29 @@ def _slips(failed: Row, worked: Row) -> Iterator[Slip]:
 
 
 def _other_start(wrong: list[str], right: list[str]) -> Slip | None:
-    same = 0
-    while same < min(len(wrong), len(right)) and wrong[-1 - same] == right[-1 - same]:
-        same += 1
-    if same == len(wrong):  # something was put in front
-        same -= 1
-    old, new = wrong[: len(wrong) - same], right[: len(right) - same]
+    """Such as `python a.py` and `python3 b.py`, or `pytest -x` and `uv run pytest -x`."""
+    old, new = _without_shared_end(wrong, right)
     is_renamed = right[0].startswith(wrong[0]) and right[0] != wrong[0]
-    if is_renamed and (not same or len(old) > 1):
+    if is_renamed and (len(old) > 1 or len(wrong) == 1):
         old, new = wrong[:1], right[:1]
-    elif not (same or old[-1] == new[-1]) or not new or len(old) > 2 or len(new) > 4:
+    elif wrong[-1] != right[-1]:
         return None
-    is_plain = all(_NAME.fullmatch(word) for word in old) and all(
-        _NAME.fullmatch(word) or _VARIABLE.fullmatch(word) or word == "-m" for word in new
-    )
-    return Slip(" ".join(old), " ".join(new)) if is_plain and old != new else None
+    if not new or old == new or len(old) > _MOST_WRONG_WORDS or len(new) > _MOST_RIGHT_WORDS:
+        return None
+    if all(map(_NAME.fullmatch, old)) and all(map(_may_be_quoted, new)):
+        return Slip(" ".join(old), " ".join(new))
+    return None
+
+
+def _without_shared_end(wrong: list[str], right: list[str]) -> tuple[list[str], list[str]]:
+    """The wrong command always keeps its first word."""
+    while len(wrong) > 1 and right and wrong[-1] == right[-1]:
+        wrong, right = wrong[:-1], right[:-1]
+    return wrong, right
+
+
+def _may_be_quoted(word: str) -> bool:
+    return bool(_NAME.fullmatch(word) or _VARIABLE.fullmatch(word)) or word == "-m"
 
 
 def _added_flag(wrong: list[str], right: list[str]) -> Slip | None:

@@ -76,7 +76,7 @@ def read_sources(
     """Each file once, however many links and imports lead to it."""
     project = os.path.realpath(project)
     queue = [(path, _folder_of(path, project)) for path in paths]
-    sources: dict[str, Source] = {}
+    sources: list[Source] = []
     seen: set[str] = set()
     while queue:
         path, folder = queue.pop(0)
@@ -89,12 +89,12 @@ def read_sources(
         except Problem as problem:
             warn(problem)
             continue
-        sources[real] = Source(cited_name(real, project), folder, text)
+        sources.append(Source(_cited_name(real, project), folder, text))
         queue[:0] = [(imported, folder) for imported in _imports(text, real, project)]
-    return list(sources.values())
+    return sources
 
 
-def cited_name(path: str, project: str) -> str:
+def _cited_name(path: str, project: str) -> str:
     real = Path(os.path.realpath(path))
     if places.is_inside(path, project):
         return real.relative_to(os.path.realpath(project)).as_posix()
@@ -109,7 +109,7 @@ def _folder_of(path: str, project: str) -> str:
         return ""
     if not places.is_inside(folder, project) or os.path.realpath(folder) == project:
         return ""
-    return cited_name(folder, project)
+    return _cited_name(folder, project)
 
 
 def _imports(text: str, importer: str, project: str) -> Iterator[str]:

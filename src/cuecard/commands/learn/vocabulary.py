@@ -13,7 +13,8 @@ _HERE = Path(__file__).parent
 _LANGUAGE = tomllib.loads((_HERE / "phrases.toml").read_text(encoding="utf-8"))
 STOCK = tomllib.loads((_HERE / "stock.toml").read_text(encoding="utf-8"))
 # Like `\b`, but a hyphen joins words, and a phrase may start or end with punctuation.
-_WHOLE_WORDS = r"(?:(?<![\w-])|(?!\w))(?:{})(?:(?<!\w)|(?![\w-]))"
+# No phrase is tried at a space inside a text, which saves nearly half of the search.
+_WHOLE_WORDS = r"(?:^(?= )|(?![\w ])|(?<![\w-])(?=\w))(?:{})(?:(?<!\w)|(?![\w-]))"
 
 
 @dataclass

@@ -7,11 +7,13 @@ from typing import Any
 
 from cuecard.commands.learn import origin
 from cuecard.commands.learn.drafts import OUTSIDE, STOP, Draft
-from cuecard.commands.learn.lessons import Lesson, Quote
+from cuecard.commands.learn.lessons import Lesson
+from cuecard.commands.learn.quoting import Quote
 from cuecard.commands.learn.reading.markdown import Sentence
 from cuecard.commands.learn.vocabulary import Fields, says
 from cuecard.core.cues import VALUES
-from cuecard.core.text import defuse
+from cuecard.core.matching.values import PREFIXES
+from cuecard.core.text import defuse, placeholders
 
 _WIDTH = 96
 _NEEDS_NO_QUOTES = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z][\w ./-]*\w", re.I)
@@ -118,6 +120,7 @@ def _quoted(quote: Quote, context: list[Sentence]) -> str:
 
 def _harmless(text: str) -> str:
     """The same words, unable to act as a tag or as one of a reminder's values."""
-    for name in VALUES:
-        text = text.replace("${" + name + "}", "$ {" + name + "}")
+    for name in placeholders(text):
+        if name in VALUES or name.startswith(PREFIXES):
+            text = text.replace("${" + name + "}", "$ {" + name + "}")
     return defuse("".join(c if c.isprintable() or c == "\n" else " " for c in text))

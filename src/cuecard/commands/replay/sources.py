@@ -17,7 +17,8 @@ from cuecard.loading.problems import Problem
 
 RECENT = 5
 _SUFFIXES = (".json", ".jsonl", ".traj")
-_LONG_WORK_BYTES = 5_000_000
+LONG_WORK_BYTES = 5_000_000  # from here on, progress is shown
+NO_TRANSCRIPT = "found no recorded session there; `cuecard replay --help` lists the formats"
 _KEPT_WHOLE_BYTES = 20_000_000  # of transcripts. Beyond it, less is kept of each text.
 _FEWEST_CHARS = 240
 
@@ -48,7 +49,7 @@ class Transcripts:
 
     def replay(self, engine: Engine) -> Iterator[Replay]:
         played = False
-        share = _KEPT_WHOLE_BYTES / max(_KEPT_WHOLE_BYTES, sum(map(_size, self.files)))
+        share = _KEPT_WHOLE_BYTES / max(_KEPT_WHOLE_BYTES, sum(map(size_of, self.files)))
         quiet_chars = max(_FEWEST_CHARS, int(TEXT_CHARS * share))
         for file in self.files:
             try:
@@ -59,20 +60,20 @@ class Transcripts:
                 tell(problem)
                 self.failed = self.failed or file in self.named
         if not played and not self.failed:
-            raise click.ClickException("found no transcript there")
+            raise click.ClickException(NO_TRANSCRIPT)
 
 
-def _size(path: Path) -> int:
+def size_of(path: Path) -> int:
     return os.path.getsize(file_of(path))
 
 
 def _with_progress(file: Path, engine: Engine, quiet_chars: int) -> list[Replay]:
-    size = _size(file)
+    size = size_of(file)
     with click.progressbar(
         length=size,
         label=safe(short(str(file))),
         file=sys.stderr,
-        hidden=size < _LONG_WORK_BYTES or not sys.stderr.isatty(),
+        hidden=size < LONG_WORK_BYTES or not sys.stderr.isatty(),
         update_min_steps=size // 200 + 1,
     ) as bar:
         return list(replays(str(file), engine, tell, bar.update, quiet_chars))

@@ -8,9 +8,10 @@ import click
 
 from cuecard.commands import live, options
 from cuecard.commands.options import MakeEngine
-from cuecard.commands.output import emit, table, tell
+from cuecard.commands.output import emit, tell
 from cuecard.commands.stats import logs
 from cuecard.commands.stats.summary import summarise
+from cuecard.commands.tables import table
 from cuecard.log import FileLog, Record
 
 _HEADINGS = ("Reminder", "Fired", "Characters", "Followed with", "Followed without", "Effect", "")

@@ -150,6 +150,7 @@ def _parts(text: str, terms: list[Term], first_role: Role) -> list[Part]:
 
 
 def _starts_a_part(name: str, current: Part, so_far: str, text: str, at: int) -> bool:
+    """Whether the marker `name`, found `at` a place in the text, ends the `current` part."""
     if name == "rival_of_prefer":
         return "prefer" in text[:at].lower() or "favo" in text[:at].lower()
     if name in ("want", "stop") and current.role == "ban" and not re.search(r"\w", so_far):

@@ -20,7 +20,9 @@ _PROSE = re.compile(r"[A-Z][a-z]+(?: [a-z-]+){3}")
 _NEW_TEST = r"(?m)^\s*(func Test|(async )?def test_|(it|test)\(|fn test_)"
 # Code that is distinctive enough to show what an edit is about: `RunState`, `on_send`, `open()`.
 DISTINCTIVE = re.compile(r"^[@#\[.]*[A-Za-z][\w.:]*(?:[a-z][A-Z]|_\w|\.\w|\(|!)|^@\w+$")
+# "Pass `timeout` to `requests.get`": the code after the preposition.
 _RECEIVER = re.compile(r"(?i)(?:pass|use|add|set) `\d+` (?:to|in|inside|with|on) ((?:\S+ )?`.*)")
+# "Every `Handler` class" or "`Model` subclasses", before a "must".
 _SUBJECT = re.compile(r"(?i)(?:(?:every|each|all|any|new) (?:\w+ )?)`\d+`(?: \w+){0,2}|`\d+` \w+s")
 _IN = r"\b(?:in|inside|within|for|writing|adding) (?:\w+ ){0,2}"
 
@@ -86,8 +88,9 @@ def scope_of(statement: Statement, document: Document, in_prose: bool = False) -
     files = _files_named(statement, document) or _files_above(statement, document)
     # Code such as `#[test]` shows a test by itself, and may stand in any file.
     shows_a_test = any(re.search(r"test\b", t.text) for t in statement.terms_in("code", "ban"))
-    if files and files.name == "tests":
-        files = None if shows_a_test or excluded or statement.says("not_in_tests") else files
+    holds_elsewhere = shows_a_test or excluded or statement.says("not_in_tests")
+    if files and files.name == "tests" and holds_elsewhere:
+        files = None
     if files:
         scope = Scope(dict(files.triggers[0]), files.example["path"])
     if excluded:
@@ -110,8 +113,10 @@ def _files_named(statement: Statement, document: Document) -> Target | None:
             if paths and says("inside", text[: group.start()]):
                 return paths_target(paths, document)
         places = named_in(text, "place", where=_IN)
-        if files := language_target(text) or (places[0] if places else None):
+        if files := language_target(text):
             return files
+        if places:
+            return places[0]
     return None
 
 

@@ -94,9 +94,11 @@ class Quoted:
 
 
 def pattern_of(given: list[str]) -> str:
+    """The value of a `command` field. A script matches with or without `run` before it."""
     program, *rest = given
-    if program in ("npm", "bun", "mise") and rest and rest[0] not in words("npm_command"):
-        rest[0] = "{,run }" + rest[0] if _PLAIN_WORD.fullmatch(rest[0]) else rest[0]
+    is_script = rest and _PLAIN_WORD.fullmatch(rest[0]) and rest[0] not in words("npm_command")
+    if program in ("npm", "bun", "mise") and is_script:
+        rest[0] = "{,run }" + rest[0]
     return " ".join([program, *rest])
 
 
@@ -109,8 +111,10 @@ def steps_of(line: str) -> list[Quoted]:
 
 
 def quoted(text: str) -> Quoted | None:
+    """None if it is no single, simple command. Placeholders such as `<file>` are dropped."""
     assignments = ASSIGNMENTS.match(text)
     variables = tuple(re.findall(r"(\w+)=\S* ", assignments[0])) if assignments else ()
+    # Go's `./...` is an argument and no placeholder, so it is hidden meanwhile.
     rest = _PLACEHOLDER.sub(" ", ASSIGNMENTS.sub("", text).replace("./...", "./\0"))
     given = [word.replace("\0", "...").rstrip("=") for word in rest.split()]
     given = [word for word in given if "path/to" not in word and word != "..."]

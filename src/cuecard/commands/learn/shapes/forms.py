@@ -37,38 +37,49 @@ def _asked_for(statement: Statement, kind: Kind) -> list[Term]:
 
 
 def _flag(statement: Statement, document: Document) -> Draft | None:
-    """ "Always pass `--frozen`": to the nearest command that is shown with it, or is named."""
+    """For "always pass `--frozen`"."""
     flags = _asked_for(statement, "flag")
     if not flags or not statement.says("commands_it"):
         return None
     flag = re.split(r"[ =]", flags[0].text)[0]
-    own = [term.text for term in statement.terms if term.kind == "command"]
-    own += re.findall(r"\b(\w+) commands\b", statement.text)  # "with git commands"
-    own = [text for text in own if document.runs(text.split()[0]) or " " in text]
+    if task := _task_that_takes(flag, statement, document):
+        wrong, form = " ".join(task), {"command": pattern_of([*task, flag])}
+        name = slug(*task, "with", flag)
+        is_firm = _is_firm(statement) and not statement.having("condition")
+        return _draft(name, pattern_of(task), form, wrong, f"{wrong} {flag}", is_firm)
+    calls = timing_of(statement, document).during  # as in "when running tests"
+    if not calls:
+        return None
+    call, uses = calls[0], before(calls[0].triggers)
+    triggers = [use | {"not": {"command_regex": rf" {flag}\b"}} for use in uses]
+    silent = [BEFORE | {"command": f"{call.example['command']} {flag}"}]
+    name = slug(call.name, "with", flag)
+    return Draft(name, triggers, [BEFORE | call.example], silent, occasions=uses)
+
+
+def _task_that_takes(flag: str, statement: Statement, document: Document) -> list[str]:
+    """The command that the rule names, or else one that its section shows with the flag."""
+    named = [term.text for term in statement.terms if term.kind == "command"]
+    named += re.findall(r"\b(\w+) commands\b", statement.text)  # "with git commands"
+    with_subcommand = [text for text in named if " " in text]
+    programs = [text for text in named if " " not in text and document.runs(text)]
     shown = [
         line
         for other in document.under(statement.sentence.passage.heading)
         for line in (*(term.text for term in other.terms), *other.sentence.passage.script)
         if flag in line.replace("=", " ").split()[1:]
     ]
-    for text in (*(line for line in own if " " in line), *shown, *own):
-        if command := quoted(text):
-            task = command.launcher.split()[:2] if flag in command.launcher else command.task
-            if task == ["gh"] and (subject := re.search(r"\b(issue|PR)\b", statement.text)):
-                task = ["gh", subject[1].lower(), "view"]
-            wrong, form = " ".join(task), {"command": pattern_of([*task, flag])}
-            name = slug(*task, "with", flag)
-            is_firm = _is_firm(statement) and not statement.having("condition")
-            return _draft(name, pattern_of(task), form, wrong, f"{wrong} {flag}", is_firm)
-    for call in timing_of(statement, document).during:  # "when running tests"
-        (use,), wrong = before(call.triggers), call.example["command"]
-        trigger = use | {"not": {"command_regex": rf" {flag}\b"}}
-        fires, silent = [BEFORE | call.example], [BEFORE | {"command": f"{wrong} {flag}"}]
-        return Draft(slug(call.name, "with", flag), [trigger], fires, silent, occasions=[use])
-    return None
+    command = next(filter(None, map(quoted, [*with_subcommand, *shown, *programs])), None)
+    if not command:
+        return []
+    task = command.launcher.split()[:2] if flag in command.launcher else command.task
+    if task == ["gh"] and (subject := re.search(r"\b(issue|PR)\b", statement.text)):
+        return ["gh", subject[1].lower(), "view"]
+    return task
 
 
 def _command(statement: Statement) -> Draft | None:
+    """For "always use `uv run`", and "run the tests as `CI=1 pytest`"."""
     terms = _asked_for(statement, "command")
     if not terms and re.match(r"(?i)always `\d+`", statement.text):
         terms = statement.terms_in("command", "plain")
@@ -86,9 +97,8 @@ def _command(statement: Statement) -> Draft | None:
     task = wanted.task
     bare = Quoted("", (), "", tuple(task))
     has_prefix = wanted.launcher.partition(" ")[0] not in ("", "npx") or wanted.variables
-    is_own_copy = (
-        "/" in wanted.words[0] and len(wanted.words) == 1 and "use" in statement.text.lower()
-    )
+    is_a_path = "/" in wanted.words[0] and len(wanted.words) == 1  # such as `.venv/bin/python`
+    is_own_copy = is_a_path and "use" in statement.text.lower()
     needs_flag = wanted.flags and (insists or statement.says("plain_use"))
     needs_flag = needs_flag and wanted.text == wanted.sample
     difference = wanted.beyond(bare)

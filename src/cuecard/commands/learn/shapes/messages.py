@@ -16,9 +16,8 @@ _SUBJECT = r"""(?s)^(?:(?! -m ).)* -\w*m ["'](\$\(cat <<\S+\n\s*)?"""
 
 
 def message_rules(statement: Statement, document: Document) -> list[Draft]:
-    if not (
-        statement.terms or statement.says("longest_subject") or named_in(statement.plain, "message")
-    ):
+    has_detail = statement.terms or statement.says("longest_subject")
+    if not (has_detail or named_in(statement.plain, "message")):
         return []
     calls = [call for call in occasions_of(statement, document) if call.name in _OPENING]
     if not calls and re.search(r"(?i)co-?author", statement.plain):
@@ -49,6 +48,7 @@ def _quoted_text(text: str) -> Target:
 
 
 def _calling(call: Target, arguments: str) -> list[dict[str, str]]:
+    """An example of the call. The arguments are given as `git commit` would take them."""
     if call.name == "pull-request":
         arguments = arguments.replace("-s ", "").replace("-m ", "--title ", 1).replace("-m ", "-b ")
     return [BEFORE | {"command": f"{_OPENING[call.name]} {arguments}"}]
@@ -72,11 +72,8 @@ def _banned(part: Part, calls: list[Target]) -> Draft | None:
 
 
 def _required(statement: Statement, calls: list[Target]) -> Draft | None:
-    if (
-        statement.says("optional")
-        or statement.says("hedge")
-        or statement.having("exception", "ban")
-    ):
+    is_lenient = statement.says("optional") or statement.says("hedge")
+    if is_lenient or statement.having("exception", "ban"):
         return None
     texts: list[Target] = []
     for part in statement.having("want", "plain"):
@@ -109,12 +106,8 @@ def _required(statement: Statement, calls: list[Target]) -> Draft | None:
 def _too_long(statement: Statement, calls: list[Target]) -> Draft | None:
     limit = phrase("longest_subject").search(statement.text)
     has_other_rules = statement.text.count(",") > 1
-    if (
-        not limit
-        or has_other_rules
-        or calls[0].name != "commit"
-        or "wrap" in statement.text.lower()
-    ):
+    is_about_the_body = "wrap" in statement.text.lower()
+    if not limit or has_other_rules or is_about_the_body or calls[0].name != "commit":
         return None
     uses = BEFORE | calls[0].triggers[0]
     regex = _SUBJECT + f"""[^"\\n]{{{int(limit[1]) + 1}}}"""

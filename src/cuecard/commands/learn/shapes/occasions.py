@@ -35,10 +35,12 @@ def timing_of(statement: Statement, document: Document) -> Timing:
         calls = _calls(part)
         files = _edited_files(part, statement, document)
         if part.marker == "to":  # "To add a migration, run..."
-            timing.before_editing = files if files and files.name not in ("tests", "docs") else None
+            is_specific = files and files.name not in ("tests", "docs")
+            timing.before_editing = files if is_specific else None
         elif says("before", part.marker):
             timing.before += calls
-            timing.before_editing = timing.before_editing or (None if calls else files)
+            if not calls:
+                timing.before_editing = timing.before_editing or files
         elif files:
             timing.changed = timing.changed or files
         elif calls and part.marker != "after":
@@ -79,11 +81,9 @@ def _calls(part: Part) -> list[Target]:
 
 
 def _edited_files(part: Part, statement: Statement, document: Document) -> Target | None:
-    if (
-        part.marker in _PLACES
-        and part is statement.parts[0]
-        and re.fullmatch(r"(?:\w+ ){0,3}`\d+`[^a-z]*\w*", part.text)
-    ):
+    """The files in "when you change `api/`", or in an opening "In `api/`, ..."."""
+    opens_with_a_place = part.marker in _PLACES and part is statement.parts[0]
+    if opens_with_a_place and re.fullmatch(r"(?:\w+ ){0,3}`\d+`[^a-z]*\w*", part.text):
         return paths_target(part.terms("path"), document)
     if not says("changes", part.text):
         return None

@@ -1,4 +1,4 @@
-"""Read DOC before PATH. If you change PATH, update another file."""
+"""Rules about documents: read DOC before PATH. If you change PATH, update another file."""
 
 import re
 

@@ -3,12 +3,21 @@
 import re
 from dataclasses import replace
 
-from cuecard.commands.learn.drafts import BEFORE, CODE_EDIT, STOP, Draft, any_of, before, slug
+from cuecard.commands.learn.drafts import (
+    BEFORE,
+    CODE_EDIT,
+    STOP,
+    Draft,
+    any_of,
+    before,
+    one_or_all,
+    slug,
+)
 from cuecard.commands.learn.reading.document import Document
 from cuecard.commands.learn.reading.statements import Statement
 from cuecard.commands.learn.shapes.occasions import Timing, section_occasions, timing_of
 from cuecard.commands.learn.shapes.paths import doing, paths_target
-from cuecard.commands.learn.vocabulary import Fields, Target, phrase, says
+from cuecard.commands.learn.vocabulary import Target, phrase, says
 
 NEW_PROMPT = {"event": "prompt"}
 
@@ -121,7 +130,3 @@ def first_do(step: Target, occasion: Target) -> Draft:
     last, triggers = BEFORE | occasion.example, before(occasion.triggers)
     name, unless = slug(step.name, "before", occasion.name), [{"seen": one_or_all(step.triggers)}]
     return Draft(name, triggers, [last], [step.example, last], unless=unless, once=True)
-
-
-def one_or_all(triggers: list[Fields]) -> Fields | list[Fields]:
-    return triggers[0] if len(triggers) == 1 else triggers

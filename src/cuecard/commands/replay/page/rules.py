@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuecard.commands.learn.history import broken_rules
+from cuecard.commands.learn.study import broken_rules
 from cuecard.commands.replay.timeline import Replay
 
 

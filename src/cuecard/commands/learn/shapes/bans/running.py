@@ -2,7 +2,7 @@
 
 import re
 
-from cuecard.commands.learn.drafts import BEFORE, Draft, any_of, before, held, slug
+from cuecard.commands.learn.drafts import BEFORE, Draft, any_of, before, held, one_or_all, slug
 from cuecard.commands.learn.reading.bans import Ban
 from cuecard.commands.learn.reading.document import Document
 from cuecard.commands.learn.reading.statements import Statement
@@ -56,7 +56,7 @@ def _command_target(command: Quoted, ban: Ban, wanted: list[Quoted]) -> Target:
     if missing:
         trigger["not"] = {"command": pattern_of([*command.task, missing[0].text.split()[0]])}
     elif fuller:
-        trigger["not"] = fuller if len(fuller) > 1 else fuller[0]
+        trigger["not"] = one_or_all(fuller)
     elif command.text in words("filter"):
         use = f"{command.text} *"
         target.example = {"command": f"{command.text} word file"}
