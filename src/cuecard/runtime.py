@@ -67,13 +67,15 @@ class Runtime:
     def update(self, key: str, setup: Setup, facts: Facts, act: Act[Result]) -> tuple[Result, Step]:
         """Raises what the store raises, and then nothing was changed."""
         postponed = self._postponed.get(key)
-
-        def catch_up_and_act(step: Step) -> Result:
-            if postponed:
-                postponed(step)
-            return act(step)
-
-        result, step = self._commit(key, setup, facts, catch_up_and_act if postponed else act)
+        if postponed:
+            act = _in_turn(postponed, act)
+        for _ in range(_TRIES_OUTSIDE_THE_LOCK):
+            read = self.store.get(key)
+            result, step = self.rehearse(read, setup, facts, act)
+            if self._replace(key, read, step.finish()):
+                break
+        else:
+            result, step = self._update_inside_the_lock(key, setup, facts, act)
         if postponed and self._postponed.get(key) is postponed:
             self._postponed.pop(key, None)
         self.reporter.store_works()
@@ -102,16 +104,11 @@ class Runtime:
         step = Step(self.rules.current(afresh.scopes), afresh, facts, setup)
         return act(step), step
 
-    def _commit(
+    def _update_inside_the_lock(
         self, key: str, setup: Setup, facts: Facts, act: Act[Result]
     ) -> tuple[Result, Step]:
-        for _ in range(_TRIES_OUTSIDE_THE_LOCK):
-            read = self.store.get(key)
-            result, step = self.rehearse(read, setup, facts, act)
-            if self._replace(key, read, step.finish()):
-                return result, step
+        """Others keep getting in first. By now the slow facts are known, so the lock is brief."""
 
-        # Others keep getting in first. By now the slow facts are known, so the lock is brief.
         def change(document: Document | None) -> tuple[Document, tuple[Result, Step]]:
             result, step = self.rehearse(document, setup, facts, act)
             return step.finish(), (result, step)
@@ -136,3 +133,11 @@ class Runtime:
             if folder:
                 scopes += self.rules.scopes_of(folder)
         return scopes
+
+
+def _in_turn(first: Act[object], second: Act[Result]) -> Act[Result]:
+    def both(step: Step) -> Result:
+        first(step)
+        return second(step)
+
+    return both

@@ -160,21 +160,17 @@ def test_a_check_at_a_stop_is_given_the_files_of_its_history():
     assert facts.given == [({"file_path": ["a"], "files": ["a"]}, "")]
 
 
-@pytest.mark.parametrize(
-    ("error", "cause"),
-    [(TimeoutError(), "a regex ran past its deadline"), (OSError("no disk"), "no disk")],
-)
-def test_a_failure_is_logged_and_spares_the_other_reminders(error, cause):
+def test_a_failure_is_logged_and_spares_the_other_reminders():
     class Broken(Facts):
         def branch(self, folder):
-            raise error
+            raise OSError("no disk")
 
     in_history = rule("h", {"tool": "x"}, when={"seen": {"branch": "a"}})
     in_trigger = rule(triggers={"branch": "a"})
     session = begin(in_trigger, in_history, rule("ok"), facts=Broken(), log=(log := []))
     assert said(session.after_tool("go")) == ["Mind ok."]
-    assert logged(log, "error", "text") == [f"h: {cause}", f"r: {cause}"]
-    assert why(session) == cause
+    assert logged(log, "error", "text") == ["h: no disk", "r: no disk"]
+    assert why(session) == "no disk"
 
 
 def test_outside_its_subfolder(make_engine):

@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 
 from cuecard import Engine, Reminder
 from cuecard.core.calls.reading import call_event
-from cuecard.core.matching.conditions import narrow_by_event
-from cuecard.core.matching.match import Match
+from cuecard.core.facts import Facts
+from cuecard.core.matching.conditions import match_event
+from cuecard.core.scene import Scene, Setup
+from cuecard.core.state import State
 from tests.support import names
 
 PATCH = (
@@ -237,15 +239,15 @@ def test_the_index_misses_no_rule_that_a_scan_finds(triggers, text):
     book = Engine(
         [Reminder(f"r{n}", "x", t) for n, t in enumerate(triggers)], builtins=False
     ).rulebook()
+    scene = Scene(book, State(), Facts(), Setup("s", "/p", "/p"))
     for tool, args in (("Write", {"path": text}), ("bash", {"command": f"{text} > {text}"})):
         event = call_event("after_tool", tool, args, {}, "/p", "/p")
         scanned = {
-            r.name
-            for r in book.rules()
-            if any(
-                c.event == event.name and not narrow_by_event(Match(None, c, event))
-                for c in r.triggers
-            )
+            rule.name
+            for rule in book.rules()
+            for trigger in rule.triggers
+            if trigger.event == event.name
+            and isinstance(match_event(scene, rule, trigger, event, False), list)
         }
         assert scanned <= {rule.name for rule in book.concerned(event)}
 

@@ -3,6 +3,7 @@
 import pytest
 
 from cuecard import ToolResult
+from cuecard.core import subagents
 from cuecard.core.facts import Facts
 from tests.core.support import bash, begin, edit, logged, on_signal, pass_time, rule, said
 from tests.support import names, todos
@@ -94,8 +95,8 @@ def test_muted_names_and_subagents_are_bounded():
     def fill(step):
         for number in range(1100):
             step.set_muted(f"r{number}", True)
-            step.adopt(f"s{number}", [])
-        step.adopt("s1099", [])
+            subagents.adopt(step, f"s{number}", [])
+        subagents.adopt(step, "s1099", [])
         return len(step.state.muted), len(set(step.state.subagents))
 
     assert begin().transact(fill) == (256, 1024)

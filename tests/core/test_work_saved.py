@@ -45,6 +45,8 @@ def keys_of(*triggers):
     ("trigger", "keys"),
     [
         ({"kind": "edit", "path_pattern": "*.json"}, [("path", ".jso")]),
+        ({"path_pattern": "*/db/*.py"}, [("part", "db")]),
+        ({"path_pattern": "*[a/b/c]*.go"}, [("short path", ".go")]),
         ({"path_pattern": "a*.go"}, [("short path", ".go")]),
         ({"path_pattern": ["*.go", "*"], "kind": "edit"}, [("kind", "edit")]),
         ({"command": "make"}, [("command", "make")]),
@@ -59,6 +61,8 @@ def test_a_rule_is_filed_under_the_rarest_thing_that_it_needs(trigger, keys):
 
 def test_rules_that_look_alike_are_filed_apart():
     chosen = keys_of({"path_pattern": "docs/a"}, {"path_pattern": "docs/b"})
+    assert chosen == [[("part", "a")], [("part", "b")]]
+    chosen = keys_of({"path_pattern": "docs/a*"}, {"path_pattern": "docs/b*"})
     assert chosen == [[("path", "cs/a")], [("path", "cs/b")]]
     chosen = keys_of(*[{"path_pattern": "*.json"}] * 2)
     assert chosen == [[("path", ".jso")], [("path", "json")]]

@@ -75,12 +75,3 @@ def copy_of(event: Event) -> Event:
     twin = Event(event.name)
     vars(twin).update(vars(event))
     return twin
-
-
-def signal_event(name: str, values: dict[str, Any], project: str) -> Event:
-    event = Event("signal")
-    event.signal, event.args = name, values
-    paths = values.get("files") or values.get("file_path") or values.get("path") or []
-    paths = paths if isinstance(paths, list) else [paths]
-    event.files = [File("", path, "", project, project) for path in paths]
-    return event

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from cuecard.core.events import Event
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
@@ -54,9 +56,21 @@ class Scene:
         self.state = state
         self.facts = facts
         self.setup = setup
+        self.watches_files = "file-changed" in book.signals and facts.now() > 0
+        self.seen: list[Event] = []  # the calls and the noticed edits that it has read
         self.records: list[dict[str, Any]] = []  # for the log
         self.delivered: list[Cue] = []
         self.judgements: list[Judgement] = []
+        state.project = state.project or setup.project
+        if setup.todo_tool:
+            state.todo_tool = True
+
+    def event(self, name: str, message: str = "") -> Event:
+        """One that is no call, and so happens where the last call did."""
+        event = Event(name, message)
+        event.session, event.context = self.setup.id, self.setup.context
+        event.folder = self.state.folder or self.setup.folder
+        return event
 
     def record(self, kind: str, rule: Rule, **details: object) -> None:
         self.records.append({"kind": kind, "name": rule.name, "source": rule.source, **details})

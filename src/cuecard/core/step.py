@@ -9,20 +9,17 @@ Every state transition starts here. What holds throughout:
 
 from __future__ import annotations
 
-from cuecard.core import delivery, edits, holds, stored, trials
+from cuecard.core import delivery, edits, holds, stored
 from cuecard.core.calls.outcome import settled
 from cuecard.core.calls.reading import call_event
 from cuecard.core.calls.tools import tools_beside
-from cuecard.core.events import OWN_SIGNALS, Event, signal_event
-from cuecard.core.firing import fire
+from cuecard.core.events import OWN_SIGNALS
 from cuecard.core.losses import made
 from cuecard.core.matching import content, history
-from cuecard.core.matching.globs import any_match
-from cuecard.core.matching.judge import judge_all
-from cuecard.core.plan import gate, stopping
-from cuecard.core.plan import items as plan
+from cuecard.core.plan import gate, progress
+from cuecard.core.reactions import concerned, react, react_to_signal, remember
 from cuecard.core.scene import Scene
-from cuecard.core.signals import UNCLAIMED, files, loop, raise_signal, withdraw
+from cuecard.core.signals import files, loop, raise_signal, withdraw
 from cuecard.core.state import append, drop
 from cuecard.core.testing import fields as testing
 from cuecard.core.testing import undone
@@ -34,17 +31,12 @@ if TYPE_CHECKING:
     from typing import Any
 
     from cuecard.core.cues import Cue
-    from cuecard.core.facts import Facts
-    from cuecard.core.matching.rulebook import Rulebook
-    from cuecard.core.matching.rules import Rule
-    from cuecard.core.scene import Setup
-    from cuecard.core.state import State
+    from cuecard.core.events import Event
+    from cuecard.core.plan.items import Item
 
 MAX_EVENT_IDS = 32
 MAX_MUTED = 256
-MAX_SUBAGENTS = 1024
 MODE_TOOLS = {"enter-plan-mode": "plan", "exit-plan-mode": "default"}  # family → the mode after it
-_LOOKING = ("read", "search", "web", "plan")  # a subagent's calls of these kinds count only for it
 
 
 class ToolResult:
@@ -66,23 +58,13 @@ class ToolResult:
 class Step(Scene):
     """Has a method for each event. Cues wait until `deliver`, except before a call or at a stop."""
 
-    def __init__(self, book: Rulebook, state: State, facts: Facts, setup: Setup) -> None:
-        Scene.__init__(self, book, state, facts, setup)
-        self.seen: list[Event] = []  # the calls and the noticed edits that this step has read
-        state.project = state.project or setup.project
-        if setup.todo_tool:
-            state.todo_tool = True
-        self.is_new_subagent = setup.parent != "" and not state.parent
-        if self.is_new_subagent:
-            state.parent = setup.parent
-
     # Events
 
     def start(self) -> None:
         self.state.ended = False
         if not self.state.noticed_until and self.facts.now():
             edits.begin(self)
-        self._react(self._event("start"))
+        react(self, self.event("start"))
 
     def prompt(self, text: str, human: bool | None = None) -> None:
         state = self.state
@@ -92,10 +74,10 @@ class Step(Scene):
             text = typed or text
         if human:
             self._begin_turn(text)
-            self._react(self._event("prompt", text))
+            react(self, self.event("prompt", text))
         elif state.background and gate.ends_background_work(text):
             state.background -= 1
-        if self._watches_files():
+        if self.watches_files:
             files.compare(self, [])
 
     def before_tool(
@@ -105,13 +87,13 @@ class Step(Scene):
         event = self._read("before_tool", call)
         if self.state.windows and edits.hides_edits(event):
             self._notice_edits()
-        rules = self._concerned(event)
-        ending = [] if repeated else self._remember(rules, event)
+        rules = concerned(self, event)
+        ending = [] if repeated else remember(self, rules, event)
         cues = holds.decide(self, event, rules, can_ask=can_ask, batch=batch, repeated=repeated)
         history.close(self, ending)
         will_run = not cues or cues[0].action == "ask"
         if will_run and self.facts.now():
-            if self._watches_files():
+            if self.watches_files:
                 files.before_tool(self, event)
             edits.before_tool(self, event)
             if self.book.follows_work:
@@ -122,10 +104,12 @@ class Step(Scene):
     def after_tools(self, results: Iterable[ToolResult]) -> None:
         finished = []
         for result in results:
-            if not holds.is_own_text(self.state, result.output):
-                finished.append(event := self._read("after_tool", result))
-                self._after_tool(event)
-        if self._watches_files():
+            if self.state.hold_texts and holds.is_own_text(self.state, result.output):
+                continue  # the call was held, and never ran
+            event = self._read("after_tool", result)
+            self._after_tool(event)
+            finished.append(event)
+        if self.watches_files:
             files.compare(self, finished)
         edits.after_tools(self, finished)
 
@@ -138,22 +122,24 @@ class Step(Scene):
         continued: bool = False,
     ) -> list[Cue]:
         """The cues that send this stop back."""
+        from cuecard.core.plan import stopping  # the hook of a call can do without it
+
         state = self.state
         state.interrupted = state.interrupted or interrupted
         if not continued:
             state.send_backs_in_a_row = 0
         if not self.setup.parent:  # a subagent's parent will look
             self._notice_edits()
-        event = self._event("stop", answer)
-        rules = self._concerned(event)
-        ending = self._remember(rules, event)
+        event = self.event("stop", answer)
+        rules = concerned(self, event)
+        ending = remember(self, rules, event)
         cues = stopping.decide(self, event, rules, background)
         history.close(self, ending)
         return cues
 
     def compacted(self) -> None:
         self.state.epoch += 1
-        self._react(self._event("compact"))
+        react(self, self.event("compact"))
 
     def signal(self, name: str, values: dict[str, object]) -> None:
         raise_signal(self, name, values)
@@ -169,16 +155,8 @@ class Step(Scene):
             self.signal("context-low", {"percent": str(min(round(share * 100), 100))})
         self.state.context_low = is_low
 
-    def set_plan(self, items: list[plan.Item]) -> None:
-        state = self.state
-        if items != list(state.plan):
-            withdraw(state, "plan-done")
-            statuses = {item["status"] for item in items} - {"cancelled"}
-            if statuses == {"completed"} and plan.open_items(state.plan):
-                self.signal("plan-done", {})
-            state.plan, state.idle = items, False
-        state.plan_seen, state.plan_repeats = state.calls, 0
-        state.plan_parked = state.plan_left = False
+    def set_plan(self, items: list[Item]) -> None:
+        progress.replace(self, items)
 
     def catch_up(self, past: Iterable[str | ToolResult]) -> None:
         """Learn the plan and the history from earlier prompts and calls, without firing."""
@@ -190,47 +168,23 @@ class Step(Scene):
                 self.after_tools([earlier])
         self.silent = was_silent
 
-    def work(self) -> list[Event]:
-        """What this step edited and ran, for a subagent's parent."""
-        return [e for e in self.seen if e.name == "after_tool" and e.kind not in _LOOKING]
-
-    def adopt(self, subagent: str, work: Iterable[Event]) -> None:
-        """A subagent's work counts in this session's history."""
-        state = self.state
-        if subagent not in state.subagents:
-            state.subagents = append(state.subagents, subagent, MAX_SUBAGENTS)
-        for event in map(history.without_reads, work):
-            state.delegated += 1
-            made.adopt(state, event)
-            undone.after_tool(self, event)
-            state.idle = False
-            self.seen.append(event)
-            testing.remember(self, event)
-            history.close(self, self._remember(self.book.concerned(event), event))
-            edits.after_tools(self, [event])
-
-    def inherit(self, parent: State) -> None:
-        """A new subagent knows what has happened so far, such as that an identity was verified."""
-        self.state.history = history.as_past(parent)
-        self.state.scopes, self.state.test_commands = parent.scopes, parent.test_commands
-        self.state.made, self.state.runs, self.state.began = parent.made, parent.runs, parent.began
-
     def deliver(self) -> list[Cue]:
         """All that is due, as far as it fits."""
         state = self.state
         if self.silent:
             return []
         if state.plan:
-            self._check_stale_plan()
+            progress.check_stale(self)
         if state.signals:
             signals, state.signals = state.signals, ()
             for name, values in signals:
-                self._react_to_signal(name, values)
+                react_to_signal(self, name, values)
         return delivery.deliver_waiting(self) if state.waiting else []
 
     def finish(self) -> dict[str, Any]:
         """The document to store."""
-        delivery.bound_waiting(self)
+        if self.state.waiting:
+            delivery.bound_waiting(self)
         return stored.dump(self.state)
 
     # What a program or a person asks for
@@ -283,12 +237,6 @@ class Step(Scene):
 
     # The parts of an event
 
-    def _event(self, name: str, message: str = "") -> Event:
-        event = Event(name, message)
-        event.session, event.context = self.setup.id, self.setup.context
-        event.folder = self.state.folder or self.setup.folder
-        return event
-
     def _read(self, name: str, call: ToolResult) -> Event:
         setup, own_tools = self.setup, self.book.settings.kinds
         if setup.kinds or self.state.planner:
@@ -297,8 +245,11 @@ class Step(Scene):
         event = call_event(name, call.tool, call.args, own_tools, setup.project, cwd)
         event.session, event.context = setup.id, setup.context
         if name == "after_tool":
-            ok = None if call.ok is None else bool(call.ok)
-            event.output, event.ok = call.output, settled(event.tool, call.output, ok, own_tools)
+            event.output = call.output
+            if call.ok is None:
+                event.ok = settled(event.tool, call.output, None, own_tools)
+            elif not call.ok:
+                event.ok = False
         edits.locate(self, event)
         self.seen.append(event)
         return event
@@ -309,6 +260,8 @@ class Step(Scene):
         return bool(sent_back) and sent_back in (gate.fingerprint(text), gate.fingerprint(typed))
 
     def _begin_turn(self, prompt: str) -> None:
+        from cuecard.core.plan import stopping
+
         state = self.state
         state.turn += 1
         state.plan_parked = stopping.parks_plan(state, prompt)
@@ -329,7 +282,7 @@ class Step(Scene):
         if state.holds:
             holds.rearm(state, event)
         if event.kind == "plan":
-            self._mirror_plan(event)
+            progress.mirror(self, event)
         elif event.kind == "shell":
             testing.remember(self, event)
         if event.ok is not False:
@@ -337,7 +290,7 @@ class Step(Scene):
                 state.background += 1
             if event.family in MODE_TOOLS:
                 self.set_mode(MODE_TOOLS[event.family])
-        self._react(event)
+        react(self, event)
         if state.kept_lines or state.rewritten:
             content.forget_earlier_lines(self, event)
         if self.book.follows_work:
@@ -352,61 +305,9 @@ class Step(Scene):
         if event.kind in ("edit", "delete", "shell"):
             undone.after_tool(self, event)
 
-    def _mirror_plan(self, event: Event) -> None:
-        from cuecard.core.plan.mirror import mirrored  # most calls can do without it
-
-        self.state.todo_tool = True
-        if tools_beside(event.names[0]):
-            self.state.planner = event.names[0]
-        items = mirrored(event, self.state.plan)
-        if items is not None:
-            self.set_plan(items)
-
-    def _check_stale_plan(self) -> None:
-        """The plan is shown again after `stale_after` calls, then after twice as many."""
-        state = self.state
-        patience = self.book.settings.stale_after * 2**state.plan_repeats
-        unseen_for = state.calls - state.plan_seen
-        if 0 < patience <= unseen_for:
-            if plan.open_items(state.plan) and not state.plan_parked:
-                self.signal("plan-stale", {"count": str(unseen_for)})
-            state.plan_seen = state.calls
-            state.plan_repeats += 1
-
-    def _react_to_signal(self, name: str, values: dict[str, object]) -> None:
-        events = [signal_event(name, values, self.setup.project)]
-        if name not in OWN_SIGNALS and not any_match(list(self.book.signals), (name,)):
-            events.append(signal_event(UNCLAIMED, {**values, "signal": name}, self.setup.project))
-        for event in events:
-            event.session, event.context = self.setup.id, self.setup.context
-            event.folder = self.state.folder or self.setup.folder
-            edits.locate(self, event)
-            self._react(event)
-
     def _notice_edits(self) -> None:
         """They count in history, but fire nothing: to run a generator is not to edit by hand."""
         for clock, event in edits.notice(self):
             undone.after_tool(self, event)
             self.seen.append(event)
             history.close(self, history.record(self, self.book.concerned(event), event, clock))
-
-    def _watches_files(self) -> bool:
-        return "file-changed" in self.book.signals and self.facts.now() > 0
-
-    # Matching
-
-    def _react(self, event: Event) -> None:
-        rules = self._concerned(event)
-        if rules or self.state.expecting:
-            ending = self._remember(rules, event)
-            delivery.wait(self, fire(self, judge_all(self, rules, event)))
-            history.close(self, ending)
-
-    def _concerned(self, event: Event) -> list[Rule]:
-        return self.book.rules() if self.explain else self.book.concerned(event)
-
-    def _remember(self, rules: list[Rule], event: Event) -> list[history.Ending]:
-        """Count the event. What it ends is closed later, so that it can still be judged by it."""
-        if self.state.expecting:
-            trials.observe(self, event)
-        return history.record(self, rules, event, self.state.clock)

@@ -39,8 +39,9 @@ def _leaves(value: object) -> list[object]:
 
 def decoded(data: bytes) -> str:
     """A file's text, in UTF-8 or in UTF-16 with its mark. Never raises."""
-    is_utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode("utf-16", "replace")
+    return data.decode("utf-8", "replace").removeprefix("\ufeff")  # `utf-8-sig` costs an import
 
 
 def clipped(text: str, limit: int) -> str:

@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
-    from cuecard.core.events import File
+    from cuecard.core.events import Event, File
     from cuecard.core.matching.fields import Field
+    from cuecard.core.matching.rules import Rule
+    from cuecard.core.scene import Scene
 
     PackedCondition = tuple[str, Mapping[str, Any], Mapping[str, str], Sequence[Any]]
 
@@ -44,7 +46,10 @@ class Condition:
         self.about_commands = "commands" in subjects
         kinds = set(wanted.get("kind", ()))
         self.about_files = "files" in subjects or bool(kinds and kinds <= _FILE_KINDS)
-        self.needs_facts: bool = bool(self.fact_fields) or any(c.needs_facts for c in negated)
+        self.cheap_negated = [one for one in negated if not one.needs_facts]
+        self.fact_negated = [one for one in negated if one.needs_facts]
+        self.needs_facts: bool = bool(self.fact_fields or self.fact_negated)
+        self.has_names = "<" in "".join(wanted.get("path_pattern", ()))
 
     def pack(self) -> PackedCondition:
         return self.event, self.wanted, self.written, [one.pack() for one in self.negated]
@@ -94,33 +99,41 @@ def _default(condition: Condition, field: str) -> str:
     return value if isinstance(value, str) else ", ".join(value)
 
 
-def narrow_by_event(match: Match) -> Miss | None:
-    """Narrow a match by all that the event itself shows."""
-    condition = match.condition
-    negated = [one for one in condition.negated if not one.needs_facts]
-    return _test(match, condition.cheap_fields, negated)
+def match_event(
+    scene: Scene, rule: Rule, condition: Condition, event: Event, from_above: bool
+) -> list[Match] | Miss | str:
+    """A condition's matches by all that the event itself shows, or why it has none.
+
+    `from_above` is for a subfolder's rule: see `confine`.
+    """
+    match = Match(scene, condition, event)
+    if rule.scope or scene.book.nested:
+        from cuecard.core.matching.scopes import confine  # most projects have no such subfolder
+
+        if not confine(match, rule, from_above):
+            return f"scope: it applies only in {rule.scope or 'other folders'}"
+    if miss := _test(match, condition.cheap_fields, condition.cheap_negated):
+        return miss
+    return _by_binding(match) if condition.has_names else [match]
 
 
 def narrow_by_facts(match: Match) -> Miss | None:
     """Narrow a match by the fields that look at the project."""
-    condition = match.condition
-    negated = [one for one in condition.negated if one.needs_facts]
-    return _test(match, condition.fact_fields, negated)
+    return _test(match, match.condition.fact_fields, match.condition.fact_negated)
 
 
-def by_binding(match: Match) -> list[Match]:
+def _by_binding(match: Match) -> list[Match]:
     """One match for each thing that the `<name>`s in its paths stand for."""
-    globs = match.condition.wanted.get("path_pattern", ())
-    if not any("<" in glob for glob in globs):
-        return [match]
+    globs = match.condition.wanted["path_pattern"]
     groups: dict[tuple[tuple[str, str], ...], list[File]] = {}
     for file in match.files:
         binding = binding_of(globs, file, match.scope) or {}
         groups.setdefault(tuple(binding.items()), []).append(file)
     matches = []
     for names, files in groups.items():
-        matches.append(one := match.copy())
+        one = match.copy()
         one.binding, one.files = dict(names), files
+        matches.append(one)
     return matches
 
 
@@ -169,7 +182,8 @@ def _trial(other: Condition, match: Match) -> Match:
 
 
 def _holds(trial: Match) -> bool:
-    miss = narrow_by_event(trial) or narrow_by_facts(trial)
+    condition = trial.condition
+    miss = _test(trial, condition.cheap_fields, condition.cheap_negated) or narrow_by_facts(trial)
     if miss and miss.unknown:
         raise Unknown
     return miss is None

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from cuecard.core.calls.edits import added_text, new_lines
+from cuecard.core.calls.edits import added_text, new_lines, old_and_new
 from cuecard.core.calls.reading import written_text
-from cuecard.core.matching.fragments import whole_lines
 from cuecard.core.matching.match import known
 from cuecard.core.matching.regexes import found_in
 from cuecard.core.state import append, drop, put
@@ -15,12 +14,14 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from cuecard.core.events import Event, File
+    from cuecard.core.facts import Facts
     from cuecard.core.matching.match import Match
     from cuecard.core.matching.regexes import Regex
     from cuecard.core.scene import Scene
 
 MAX_KEPT_FILES = 4
 MAX_KEPT_LINES = 2000
+_MAX_PLACES = 50
 
 
 def written_regex(patterns: Sequence[Regex], match: Match) -> bool:
@@ -41,7 +42,7 @@ def added_regex(patterns: Sequence[Regex], match: Match) -> bool:
         return bool(text) and found_in(patterns, text, match)
 
     def is_added_to(file: File) -> bool:
-        lines = whole_lines(match.scene.facts, match.event, file)
+        lines = _whole_lines(match.scene.facts, match.event, file)
         if lines is None:
             return is_in(_added(match, file))
         old, new = lines
@@ -127,7 +128,7 @@ def _adds_code(patterns: Sequence[str], match: Match, file: File) -> bool:
         return False
     text, edited_lines = _in_its_file(match, file)
     lines = text.split("\n")
-    old, new = whole_lines(match.scene.facts, match.event, file) or ("", "")
+    old, new = _whole_lines(match.scene.facts, match.event, file) or ("", "")
     for pattern in patterns:
         for number, code in known(match.scene.facts.syntax_matches(pattern, file.relative, text)):
             start = code.split("\n")[0].strip()
@@ -159,3 +160,40 @@ def _in_its_file(match: Match, file: File) -> tuple[str, range]:
     if whole and all(line in whole for line in fragment.splitlines()):  # as after a patch
         return whole, range(whole.count("\n") + 1)
     return fragment, range(fragment.count("\n") + 1)
+
+
+def _whole_lines(facts: Facts, event: Event, file: File) -> tuple[str, str] | None:
+    """The lines that an edit changes, before and after. None if its place cannot be told.
+
+    An edit may replace only a part of a line, such as `string` with `any`. The file has the rest.
+    """
+    if file.kind != "edit" or file.whole or event.noticed:
+        return None
+    old, new = old_and_new(event, file)
+    text = facts.text(file) if old and new else None
+    if not text:
+        return None
+    places = _surroundings(text, old if event.name == "before_tool" else new)
+    if len(places) > 1 and event.name == "after_tool":
+        # The new text may have stood elsewhere already.
+        committed = facts.committed_text(file) or ""
+        places = [(left, right) for left, right in places if left + old + right in committed]
+    if len(places) != 1:
+        return None
+    left, right = places[0]
+    return left + old + right, left + new + right
+
+
+def _surroundings(text: str, fragment: str) -> list[tuple[str, str]]:
+    """For each place where a fragment stands, the rest of its first line and of its last."""
+    if text.count(fragment) > _MAX_PLACES:
+        return []
+    places = []
+    start = text.find(fragment)
+    while start >= 0:
+        end = start + len(fragment)
+        left = text[:start].rpartition("\n")[2]
+        right = "" if fragment.endswith("\n") else text[end:].partition("\n")[0]
+        places.append((left, right))
+        start = text.find(fragment, end)
+    return list(dict.fromkeys(places))

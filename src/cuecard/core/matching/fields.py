@@ -9,10 +9,7 @@ from __future__ import annotations
 from cuecard.core.calls.tools import KINDS
 from cuecard.core.events import EVENTS
 from cuecard.core.losses.field import loses_work
-from cuecard.core.matching import content, lines, paths, project, values
-from cuecard.core.matching.globs import any_match
-from cuecard.core.matching.regexes import found_in
-from cuecard.core.plan import items as plan
+from cuecard.core.matching import basics, content, lines, paths, project, values
 from cuecard.core.testing import fields as testing
 
 TYPE_CHECKING = False
@@ -21,7 +18,6 @@ if TYPE_CHECKING:
     from typing import Any, Literal
 
     from cuecard.core.matching.match import Match
-    from cuecard.core.matching.regexes import Regex
 
     # How a field's value is written. `loading/forms.py` validates and compiles each form.
     Form = Literal[
@@ -77,48 +73,18 @@ class Field:
         self.only_excludes = only_excludes
 
 
-def _signal(globs: Sequence[str], match: Match) -> bool:
-    return any_match(globs, (match.event.signal,))
-
-
-def _tool(globs: Sequence[str], match: Match) -> bool:
-    return any_match(globs, match.event.names)
-
-
-def _outcome(wanted: str, match: Match) -> bool:
-    failed = match.event.ok is False
-    if failed and wanted == "ok" and match.condition.about_files:
-        # In `sed -i … && pytest`, the file is written although the line fails.
-        return match.keep_files([file for file in match.files if file.done])
-    if failed and wanted == "ok" and not match.whole_line:
-        from cuecard.core.testing.earlier import keep_commands_that_worked  # seldom needed
-
-        return keep_commands_that_worked(match)
-    return wanted == "any" or failed == (wanted == "error")
-
-
-def _plan(wanted: Sequence[str], match: Match) -> bool:
-    state = match.scene.state
-    status = plan.status(state.plan, state.todo_tool)
-    return status in wanted or (status == "unused" and "none" in wanted)
-
-
-def _message(patterns: Sequence[Regex], match: Match) -> bool:
-    return found_in(patterns, match.event.message, match)
-
-
 _DECLARED = (
     Field(
         "signal",
         "globs",
-        _signal,
+        basics.signal,
         "A signal's name, built in or your own.",
         events=("signal",),
     ),
     Field(
         "tool",
         "tools",
-        _tool,
+        basics.tool,
         "The tool's name, or a glob. Hosts' names for the same tool match each other.",
     ),
     Field(
@@ -193,7 +159,7 @@ _DECLARED = (
     Field(
         "outcome",
         "choice",
-        _outcome,
+        basics.outcome,
         "How the call ended. The default is `ok`, or with `tests` it is `any`.",
         events=("after_tool",),
         choices=("ok", "error", "any"),
@@ -201,7 +167,7 @@ _DECLARED = (
     Field(
         "plan",
         "choices",
-        _plan,
+        basics.plan,
         "The plan's state. `unused` means that there is none, although the agent has a todo tool.",
         events=ANY_EVENT,
         choices=("open", "done", "none", "unused"),
@@ -237,7 +203,7 @@ _DECLARED = (
     Field(
         "message_regex",
         "regexes",
-        _message,
+        basics.message,
         "A regex that is found in the prompt, or in the final answer.",
         events=("prompt", "stop"),
     ),

@@ -116,8 +116,18 @@ def _choices(glob: str) -> list[str]:
 
 def literals(glob: str) -> list[str]:
     """Runs of text that every match of an expanded glob must contain."""
+    return [run for run in _with_only_stars(glob).split("*") if run]
+
+
+def whole_parts(glob: str) -> list[str]:
+    """The folders and the file that every matching path must have, such as `db` in `*/db/*.py`."""
+    return [part for part in _with_only_stars(glob).split("/") if part and "*" not in part]
+
+
+def _with_only_stars(glob: str) -> str:
+    """A glob that matches at least as much, and has no other wildcard."""
     plain = with_names(glob, {}).removeprefix("./")
     if "[" in plain:
         first_bracket, last_bracket = plain.index("["), max(plain.rfind("]"), plain.rfind("["))
         plain = plain[:first_bracket] + "*" + plain[last_bracket + 1 :]
-    return [run for run in plain.replace("?", "*").split("*") if run]
+    return plain.replace("?", "*")

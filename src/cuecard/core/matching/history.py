@@ -6,11 +6,9 @@ A clause has one tally for each thing that its `<name>`s stand for, so just one 
 from __future__ import annotations
 
 from cuecard.core.events import copy_of
-from cuecard.core.matching.conditions import by_binding, narrow_by_event, narrow_by_facts
+from cuecard.core.matching.conditions import match_event, narrow_by_facts
 from cuecard.core.matching.globs import any_match
-from cuecard.core.matching.match import Match
 from cuecard.core.matching.rules import counts_edits
-from cuecard.core.matching.scopes import confine
 from cuecard.core.state import drop, put
 
 TYPE_CHECKING = False
@@ -19,7 +17,7 @@ if TYPE_CHECKING:
 
     from cuecard.core.events import Event
     from cuecard.core.matching.conditions import Condition
-    from cuecard.core.matching.match import Binding
+    from cuecard.core.matching.match import Binding, Match
     from cuecard.core.matching.rules import Clause, Rule
     from cuecard.core.scene import Scene
     from cuecard.core.state import State, Tally
@@ -60,7 +58,8 @@ def record(scene: Scene, rules: Iterable[Rule], event: Event, clock: int) -> lis
                 seen = [match for match in seen if match not in ended]
                 for match in ended:
                     _forget(scene.state, clause, match.binding, clock)
-            _count(scene.state, clause, seen, clock)
+            if seen:
+                _count(scene.state, clause, seen, clock)
     return endings
 
 
@@ -93,15 +92,17 @@ def happened(
     for condition in conditions:
         if condition.event != event.name or not _is_evidence(scene, condition, event):
             continue
-        match = Match(scene, condition, event)
         try:
-            if confine(match, rule, from_above) and not narrow_by_event(match):
-                found += [one for one in by_binding(match) if not narrow_by_facts(one)]
-        except TimeoutError as error:
-            scene.rule_failed(rule, "a regex ran past its deadline", error)
+            matches = match_event(scene, rule, condition, event, from_above)
+            if isinstance(matches, list):
+                found += _confirmed(matches) if condition.needs_facts else matches
         except Exception as error:
             scene.rule_failed(rule, str(error), error)
     return found
+
+
+def _confirmed(matches: list[Match]) -> list[Match]:
+    return [match for match in matches if not narrow_by_facts(match)]
 
 
 def _is_evidence(scene: Scene, condition: Condition, event: Event) -> bool:
@@ -124,14 +125,15 @@ def _count(state: State, clause: Clause, matches: Sequence[Match], clock: int) -
     for match in matches:
         if match.event.noticed and _was_reset(state, clause, match.binding, clock):
             continue
-        key = _key(match.binding)
+        key = _key(match.binding) if match.binding else ""
         tallies = state.history.get(clause.key, {})
         count, last_seen, files = tallies.get(key, (0, 0, ()))
         if key not in counted:  # an event counts once, however many conditions it matches
             counted.add(key)
             count += 1
-        new_files = [file.relative[:MAX_PATH_CHARS] for file in match.own_files()]
-        files = list(dict.fromkeys([*files, *new_files]))[:MAX_FILES]
+        if len(files) < MAX_FILES:
+            new_files = [file.relative[:MAX_PATH_CHARS] for file in match.own_files()]
+            files = list(dict.fromkeys([*files, *new_files]))[:MAX_FILES]
         tallies = put(tallies, key, (count, max(last_seen, clock), files), MAX_BINDINGS)
         state.history = put(state.history, clause.key, tallies, MAX_CLAUSES)
 
@@ -196,11 +198,12 @@ def _joined(state: State, clause: Clause, match: Match, is_first: bool) -> list[
     joined = []
     for binding, (count, _, files) in _tallies(state, clause, match.binding):
         if count >= clause.times:
-            joined.append(new := match.copy())
+            new = match.copy()
             new.binding = {**match.binding, **binding}
             new.seen_files = match.seen_files or files
             if is_first:
                 new.count = count
+            joined.append(new)
     return joined
 
 
@@ -213,9 +216,6 @@ def _tallies(state: State, clause: Clause, binding: Binding) -> list[tuple[Bindi
     return [(theirs, tally) for theirs, tally in tallies if _agree(theirs, binding)]
 
 
-# Parts of events
-
-
 def _line_before(event: Event, position: int) -> Event:
     """The commands before one in a line, as a call that has succeeded."""
     part = copy_of(event)
@@ -224,13 +224,6 @@ def _line_before(event: Event, position: int) -> Event:
     part.command = "\n".join(command.text for command in part.commands)
     part.spellings = [spelling for command in part.commands for spelling in command.spellings]
     part.files = [file for file in event.files if 0 <= file.position < position]
-    return part
-
-
-def without_reads(event: Event) -> Event:
-    """For a subagent's parent, which has not seen what the subagent read."""
-    part = copy_of(event)
-    part.files = [file for file in event.files if file.kind != "read"]
     return part
 
 

@@ -1,13 +1,14 @@
 """Find the few rules that an event could concern, without looking at the others.
 
-Each condition is filed under one thing that it needs: a signal, a tool, a kind, or a fragment of
-a path or command. The rarest fragment is chosen, unless too many are filed under it already.
+Each condition is filed under one thing that it needs: a signal, a tool, a kind, a whole part of a
+path, or a fragment of a path or command. The rarest is chosen, unless too many are filed under it
+already.
 """
 
 from __future__ import annotations
 
 from cuecard.core.calls.words import program_of
-from cuecard.core.matching.globs import literals
+from cuecard.core.matching.globs import literals, whole_parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,9 +39,10 @@ def choose_keys(rules: Sequence[Rule], taken: Iterable[Key]) -> list[list[Key]]:
     possible = (_all_keys(ways) for conditions in options for _, ways in conditions)
     popularity = _counted(key for keys in possible for key in keys)
 
-    def commonness(key: Key) -> tuple[int, int]:
-        _, _, text = key
-        return popularity[key] + filed.get(key, 0), -len(text)  # a longer text is met less often
+    def commonness(key: Key) -> tuple[int, bool, int]:
+        """Of equals, a whole part is the quickest to look up, and a long text is seldom met."""
+        _, shelf, text = key
+        return popularity[key] + filed.get(key, 0), shelf != "part", -len(text)
 
     def crowd_at(key: Key) -> int:
         _, shelf, _ = key
@@ -106,7 +108,7 @@ def _by_fragment(event: str, shelf: str, globs: Sequence[str]) -> Option:
         return []
     option = []
     for glob in globs:
-        keys = []
+        keys = [(event, "part", part) for part in whole_parts(glob)] if shelf == "path" else []
         for run in literals(glob):
             starts = range(len(run) - FRAGMENT_CHARS + 1)
             keys += [(event, shelf, run[at : at + FRAGMENT_CHARS]) for at in starts]
@@ -118,29 +120,36 @@ def _by_fragment(event: str, shelf: str, globs: Sequence[str]) -> Option:
 
 def candidates(index: Index, event: Event) -> list[int]:
     """Rule numbers, in order."""
-    found: list[int] = []
+    found: set[int] = set()
     for name, shelf in index.get(event.name, {}).items():
-        for text in shelf.keys() & _shown_by(event, name, shelf):
-            found += shelf[text]
-    return sorted(set(found)) if found else found
+        for text in _shown_by(event, name, shelf):
+            if text in shelf:
+                found.update(shelf[text])
+    return sorted(found) if found else []
 
 
 def _shown_by(event: Event, name: str, shelf: Shelf) -> Iterable[str]:
     """What to look up on a shelf."""
     if name == "tool":
         return event.names
-    if name == "kind":
-        return [event.kind, *(file.kind for file in event.files)]
     if name in ("signal", "any"):
         return (event.signal, "")
-    text = _paths(event) if name.endswith("path") else "\n".join(event.spellings)
+    if name == "kind":
+        return {event.kind, *[file.kind for file in event.files]}
+    if name in ("command", "short command"):
+        return _fragments("\n".join(event.spellings), name, shelf)
+    paths: list[str] = []
+    for file in event.files:
+        paths += file.forms
+    if name == "part":
+        return set("/".join(paths).split("/"))
+    return _fragments("\n".join(paths), name, shelf)
+
+
+def _fragments(text: str, name: str, shelf: Shelf) -> Iterable[str]:
     if not text:
         return ()
     # Look for each key in the text, or look up each fragment of the text: whichever is less work.
     if len(shelf) < len(text) or len(text) > len(_WINDOWS) or name.startswith("short"):
         return [key for key in shelf if key in text]
-    return [text[window] for window in _WINDOWS[: len(text)]]
-
-
-def _paths(event: Event) -> str:
-    return "\n".join([form for file in event.files for form in file.forms])
+    return {text[window] for window in _WINDOWS[: len(text)]}

@@ -8,15 +8,14 @@ from __future__ import annotations
 
 from cuecard.core.events import copy_of
 from cuecard.core.matching import history, pacing, values
-from cuecard.core.matching.conditions import Miss, by_binding, narrow_by_event, narrow_by_facts
-from cuecard.core.matching.match import Match
-from cuecard.core.matching.scopes import confine
+from cuecard.core.matching.conditions import Miss, match_event, narrow_by_facts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from cuecard.core.events import Event, File
+    from cuecard.core.matching.match import Match
     from cuecard.core.matching.rules import Rule
     from cuecard.core.scene import Scene
 
@@ -77,17 +76,18 @@ def _judge(scene: Scene, rule: Rule, event: Event, paced: bool) -> Judgement:
             judgement.overrule("predicate: it does not hold")
         if rule.when or rule.unless:
             _apply(history.judge, judgement)
-        _apply(pacing.per_file, judgement)
+        if rule.per in pacing.PER_FILE:
+            _apply(pacing.per_file, judgement)
         if paced:
             _apply(_unless_resting, judgement)
         _apply(_confirmed, judgement)
-        judgement.matches = _merged(rule, judgement.matches)
+        if judgement.matches:
+            judgement.matches = _merged(rule, judgement.matches)
         if rule.run:
             _apply(_failing, judgement)
     except Exception as error:
-        cause = "a regex ran past its deadline" if isinstance(error, TimeoutError) else str(error)
-        scene.rule_failed(rule, cause, error)
-        judgement.overrule(cause)
+        scene.rule_failed(rule, str(error), error)
+        judgement.overrule(str(error))
     return judgement
 
 
@@ -98,14 +98,14 @@ def _match_triggers(scene: Scene, judgement: Judgement) -> None:
         if condition.event != event.name:
             misses.append(Miss(condition, "event"))
             continue
-        match = Match(scene, condition, event)
         # With `when`, the history ties a rule to its folder: a commit is made from anywhere.
-        if not confine(match, rule, from_above=bool(rule.when)):
-            judgement.reason = f"scope: it applies only in {rule.scope or 'other folders'}"
-        elif miss := narrow_by_event(match):
-            misses.append(miss)
+        result = match_event(scene, rule, condition, event, from_above=bool(rule.when))
+        if isinstance(result, list):
+            judgement.matches += result
+        elif isinstance(result, Miss):
+            misses.append(result)
         else:
-            judgement.matches += by_binding(match)
+            judgement.reason = result
     if scene.explain and not judgement.reason:
         judgement.reason = max(misses, key=Miss.progress, default="")
 
@@ -135,7 +135,8 @@ def _merged(rule: Rule, matches: list[Match]) -> list[Match]:
     by_key: dict[str, Match] = {}
     for match in matches:
         first = by_key.setdefault(pacing.mark_key(rule, match), match)
-        first.files = list({file.relative: file for file in (*first.files, *match.files)}.values())
+        files = {file.relative: file for file in (*first.files, *match.files)}
+        first.files = list(files.values())
     return list(by_key.values())
 
 

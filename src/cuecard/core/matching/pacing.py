@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 COOLDOWN = 10
 MAX_MARKS = 1024
 _MAX_DOUBLINGS = 20
-_PER_FILE = ("path", "each")
+PER_FILE = ("path", "each")
 
 
 def mark_key(rule: Rule, match: Match) -> str:
     """Matches with the same key are paced together, and give one cue."""
-    if rule.per in _PER_FILE and (match.files or match.seen_files):
+    if rule.per in PER_FILE and (match.files or match.seen_files):
         path = match.files[0].relative if match.files else match.seen_files[0]
         return f"{rule.id} {digest(path):x}"
     if match.binding:
@@ -28,18 +28,18 @@ def mark_key(rule: Rule, match: Match) -> str:
 
 
 def per_file(rule: Rule, match: Match) -> list[Match]:
-    """A match for each file, if the rule is paced by file."""
-    if rule.per not in _PER_FILE:
-        return [match]
+    """A match for each file, for a rule that is paced by file."""
     matches = []
     if match.seen_files and not match.own_files():
         for path in match.seen_files:
-            matches.append(one := match.copy())
+            one = match.copy()
             one.files, one.seen_files = (), [path]
+            matches.append(one)
     else:
         for file in match.files:
-            matches.append(one := match.copy())
+            one = match.copy()
             one.files, one.seen_files = [file], ()
+            matches.append(one)
     return matches or [match]
 
 

@@ -51,7 +51,9 @@ def binding_of(globs: Sequence[str], file: File, scope: str) -> Binding | None:
     """What the names stand for in the first glob that matches a file, or None if none does."""
     forms = _forms(file, scope)
     relative = forms[0] if scope else file.relative
-    ends = "*?]>" + "".join([form[-1:] for form in forms])
+    ends = "*?]>"
+    for form in forms:
+        ends += form[-1:]
     for glob in globs:
         if glob[-1:] not in ends:  # settles most of a large set, such as `@code`, without a call
             continue

@@ -5,6 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
     from cuecard.core.matching.match import Match
 
@@ -25,11 +26,18 @@ def find(regexes: Sequence[Regex], text: str) -> str | None:
         for pattern, needles in regexes:
             if needles and not any(needle in folded for needle in needles):
                 continue
-            import regex  # slower to import than the whole of a hook call
-
-            if found := regex.search(pattern, part, timeout=DEADLINE_SECONDS):
-                return found[0]
+            if found := _search(pattern, part):
+                return str(found[0])
     return None
+
+
+def _search(pattern: str, text: str) -> Any:
+    import regex  # slower to import than the whole of a hook call
+
+    try:
+        return regex.search(pattern, text, timeout=DEADLINE_SECONDS)
+    except TimeoutError:
+        raise TimeoutError("a regex ran past its deadline") from None
 
 
 def found_in(regexes: Sequence[Regex], text: str, match: Match) -> bool:

@@ -27,7 +27,7 @@ class Rulebook:
     A subfolder's book has a `scope`, and `replaces` names the rules from above that give way there.
     """
 
-    _nested: Sequence[Rulebook] = ()
+    nested: Sequence[Rulebook] = ()  # the books of the subfolders that a session has worked in
 
     def __init__(
         self,
@@ -57,7 +57,7 @@ class Rulebook:
         """This book together with those of some subfolders."""
         stack = Rulebook.__new__(Rulebook)
         vars(stack).update(vars(self))
-        stack._nested = books
+        stack.nested = books
         stack.signals = self.signals.union(*(book.signals for book in books))
         stack.reads_added_lines = any(book.reads_added_lines for book in (self, *books))
         stack.follows_work = any(book.follows_work for book in (self, *books))
@@ -75,28 +75,27 @@ class Rulebook:
 
     def rules(self) -> list[Rule]:
         own = [self._rule(number) for number in range(len(self._rules))]
-        return self._with_nested(own, [book.rules() for book in self._nested])
+        return self._with_nested(own, [book.rules() for book in self.nested])
 
     def named(self, id: str) -> Rule | None:
-        for book in (self, *self._nested):
+        for book in (self, *self.nested):
             if id in book._numbers:
                 return book._rule(book._numbers[id])
         return None
 
     def concerned(self, event: Event) -> list[Rule]:
         """Every rule that the event could fire or count for, and perhaps a few more."""
-        own = list(map(self._rule, index.candidates(self._index, event)))
-        if not self._nested:
+        numbers = index.candidates(self._index, event)
+        own = [self._rule(number) for number in numbers] if numbers else []
+        if not self.nested:
             return own
-        return self._with_nested(own, [book.concerned(event) for book in self._nested])
+        return self._with_nested(own, [book.concerned(event) for book in self.nested])
 
     def replaced_in(self, rule: Rule) -> Sequence[str]:
         """The subfolders below a rule's own in which it gives way."""
-        if not self._nested:
-            return ()
         return [
             book.scope
-            for book in self._nested
+            for book in self.nested
             if rule.name in book.replaces
             and book.scope != rule.scope
             and is_under(book.scope, rule.scope)

@@ -6,6 +6,8 @@ from cuecard.core.state import append
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from cuecard.core.scene import Scene
     from cuecard.core.state import State
 
@@ -13,12 +15,12 @@ MAX_SIGNALS = 32
 UNCLAIMED = "external"  # raised in place of a user's signal that no reminder names
 
 
-def raise_signal(scene: Scene, name: str, values: dict[str, object]) -> None:
+def raise_signal(scene: Scene, name: str, values: Mapping[str, object]) -> None:
     """It is matched at the next delivery."""
     state = scene.state
     is_new = not any(name == raised and values == theirs for raised, theirs in state.signals)
     if is_new and not scene.silent:
-        state.signals = append(state.signals, (name, values), MAX_SIGNALS)
+        state.signals = append(state.signals, (name, dict(values)), MAX_SIGNALS)
 
 
 def withdraw(state: State, name: str) -> None:

@@ -26,10 +26,12 @@ def after_tool(scene: Scene, event: Event) -> None:
         return
     call = digest(f"{identity(event)} {event.ok} {_steady(text_of(event.output))}")
     trail = state.trail = append(state.trail, call, ROUNDS * LONGEST_CYCLE)
+    if trail.count(call) < ROUNDS:
+        return
     for length in range(1, LONGEST_CYCLE + 1):
         if trail[-ROUNDS * length :] == trail[-length:] * ROUNDS:
             values = {"count": str(ROUNDS), "length": str(length), "tool_name": event.tool}
-            raise_signal(scene, "loop", {**values})
+            raise_signal(scene, "loop", values)
             state.trail = ()
             return
 
@@ -39,9 +41,7 @@ def _steady(output: str) -> str:
     head, rest = output[:_EDGE], output[_EDGE:]
     middle, tail = rest[:-_EDGE], rest[-_EDGE:]
     lines = [line for line in f"{head}\n{tail}".split("\n") if not line.startswith(_BOOKKEEPING)]
-    words = [word for word in " ".join(lines).split() if not _is_duration(word)]
-    return " ".join(words) + middle
-
-
-def _is_duration(word: str) -> bool:
-    return word.strip("(),").lstrip("0123456789.") in ("s", "ms")
+    words = " ".join(lines).split()
+    # A duration, such as `(0.12s)`, is only its unit once its brackets and digits are gone.
+    kept = [word for word in words if word.strip("(),").lstrip("0123456789.") not in ("s", "ms")]
+    return " ".join(kept) + middle

@@ -15,14 +15,14 @@ from cuecard.workspace import ParsingFacts, Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Coroutine, Iterable, Mapping
-    from typing import Any, ParamSpec, TypeVar
+    from collections.abc import Callable, Iterable, Mapping
+    from typing import Any, TypeVar
 
     from cuecard.core.cues import Cue
     from cuecard.core.facts import Facts
     from cuecard.runtime import Runtime
+    from cuecard.session.aio import AsyncSession
 
-    Arguments = ParamSpec("Arguments")
     Result = TypeVar("Result")
 
 MAX_VALUES = 16
@@ -75,6 +75,8 @@ class Session:
     @property
     def aio(self) -> AsyncSession:
         """The same methods to await. They never block the event loop."""
+        from cuecard.session.aio import AsyncSession
+
         return AsyncSession(self)
 
     @property
@@ -299,21 +301,11 @@ class Session:
 
         `act` may be run more than once, so it should only work on its step.
         """
-        facts = self._facts()
-        if self._parent is None and not self._silent:
-            return self._runtime.update(self._key, self._setup, facts, act)[0]
-
-        def prepare_and_act(step: Step) -> Result:
-            step.silent = self._silent
-            if self._parent and step.is_new_subagent:
-                step.inherit(self._runtime.read(self._parent._key))
-            return act(step)
-
-        result, step = self._runtime.update(self._key, self._setup, facts, prepare_and_act)
-        work = step.work()
-        if self._parent and (work or step.is_new_subagent):
-            self._parent._change(lambda parent: parent.adopt(self.id, work))
-        return result
+        if self._silent:
+            act = _silently(act)
+        if self._parent:
+            return self._transact_as_subagent(self._parent, act)
+        return self._runtime.update(self._key, self._setup, self._facts(), act)[0]
 
     def rehearse(self, act: Callable[[Step], Result]) -> Result:
         """Like `transact`, but nothing is stored or logged."""
@@ -323,6 +315,24 @@ class Session:
     def later(self, act: Callable[[Step], object]) -> None:
         """While the store is down: have `act` run first in this process's next update."""
         self._runtime.postpone(self._key, act)
+
+    def _transact_as_subagent(self, parent: Session, act: Callable[[Step], Result]) -> Result:
+        from cuecard.core import subagents
+
+        is_new = False
+
+        def inherit_and_act(step: Step) -> Result:
+            nonlocal is_new
+            is_new = not step.state.parent
+            if is_new:
+                subagents.inherit(step, self._runtime.read(parent._key))
+            return act(step)
+
+        result, step = self._runtime.update(self._key, self._setup, self._facts(), inherit_and_act)
+        work = subagents.work_in(step)
+        if work or is_new:
+            parent._change(lambda step: subagents.adopt(step, self.id, work))
+        return result
 
     def _facts(self) -> Facts:
         """New for each update, which remembers what it has looked up."""
@@ -358,37 +368,9 @@ class Session:
             return fallback
 
 
-class AsyncSession:
-    """`session.aio`: each method runs in a thread, with the arguments of the session's own."""
+def _silently(act: Callable[[Step], Result]) -> Callable[[Step], Result]:
+    def silent_act(step: Step) -> Result:
+        step.silent = True
+        return act(step)
 
-    def __init__(self, session: Session) -> None:
-        self.start = _in_thread(session.start)
-        self.prompt = _in_thread(session.prompt)
-        self.before_tool = _in_thread(session.before_tool)
-        self.after_tool = _in_thread(session.after_tool)
-        self.after_tools = _in_thread(session.after_tools)
-        self.stop = _in_thread(session.stop)
-        self.compacted = _in_thread(session.compacted)
-        self.due = _in_thread(session.due)
-        self.catch_up = _in_thread(session.catch_up)
-        self.signal = _in_thread(session.signal)
-        self.observe = _in_thread(session.observe)
-        self.mute = _in_thread(session.mute)
-        self.unmute = _in_thread(session.unmute)
-        self.end = _in_thread(session.end)
-        self.plan = _in_thread(lambda: session.plan)
-        self.set_plan = _in_thread(session.set_plan)
-        self.todo = _in_thread(session.todo)
-        self.snapshot = _in_thread(session.snapshot)
-        self.restore = _in_thread(session.restore)
-
-
-def _in_thread(
-    method: Callable[Arguments, Result],
-) -> Callable[Arguments, Coroutine[Any, Any, Result]]:
-    async def awaitable(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        import asyncio
-
-        return await asyncio.to_thread(method, *args, **kwargs)
-
-    return awaitable
+    return silent_act
