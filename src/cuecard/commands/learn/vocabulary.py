@@ -12,9 +12,10 @@ Fields = dict[str, Any]  # of a trigger, a history entry or an example's event
 _HERE = Path(__file__).parent
 _LANGUAGE = tomllib.loads((_HERE / "phrases.toml").read_text(encoding="utf-8"))
 STOCK = tomllib.loads((_HERE / "stock.toml").read_text(encoding="utf-8"))
-# Like `\b`, but a hyphen joins words, and a phrase may start or end with punctuation.
-# No phrase is tried at a space inside a text, which saves nearly half of the search.
-_WHOLE_WORDS = r"(?:^(?= )|(?![\w ])|(?<![\w-])(?=\w))(?:{})(?:(?<!\w)|(?![\w-]))"
+# Like `\b`, but a hyphen joins words, and a phrase may start or end with punctuation. The start is
+# tested at every character of the file, so it is one test: not inside a word, and not at a space.
+_START = r"(?!\B\w|(?<=.) |(?<=-)\w)"
+_END = r"(?:(?<!\w)|(?![\w-]))"
 
 
 @dataclass
@@ -50,12 +51,15 @@ def _expanded(patterns: Iterable[str]) -> str:
 
 @functools.cache
 def compiled(*patterns: str) -> re.Pattern[str]:
-    return re.compile(_WHOLE_WORDS.format(_expanded(patterns)), re.IGNORECASE)
+    # With nothing before its `^`, a regex is tried only at the start of a text.
+    start = "" if all(pattern.startswith("^") for pattern in patterns) else _START
+    return re.compile(f"{start}(?:{_expanded(patterns)}){_END}", re.IGNORECASE)
 
 
 @functools.cache
 def phrase(name: str) -> re.Pattern[str]:
-    return compiled(f"<{name}>")
+    """Finds a phrase, or any word of a word list."""
+    return compiled(*_LANGUAGE["phrases"].get(name, [f"<{name}>"]))
 
 
 def says(name: str, text: str) -> bool:
