@@ -295,8 +295,8 @@ def test_flags_and_operands(text, name, operands, flags):
 def test_the_value_of_a_flag():
     given = Arguments("git commit -a b -m one -m two -m three --new c -- d".split())
     assert (given.value("--all", "--message"), given.value("--file")) == ("three", "")
-    assert (given.following, given.dashes) == ({"--new": "c"}, 2)
-    assert Arguments(["git", "commit", "a"]).dashes == -1
+    assert (given.following, given.before_dashes) == ({"--new": "c"}, 2)
+    assert Arguments(["git", "commit", "a"]).before_dashes is None
 
 
 @pytest.mark.parametrize(

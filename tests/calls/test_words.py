@@ -23,6 +23,12 @@ CASES = {
         "git commit -m -n|git commit -mn|git commit -m '--no-verify'|git commit -- -n|git push -n",
     ),
     "git commit": ("git commit|git --no-pager commit -a", "git log --grep commit|git help commit"),
+    "git -C app log": (
+        "git -C app log -5|git -c a=b -C ./app/ log",
+        "git log|git -C web log|git -C app status",
+    ),
+    "docker -c prod compose up": ("docker -c prod compose up -d", "docker -c dev compose up"),
+    "uv run pytest -x": ("uv run sh -c 'ls; pytest -x'", "uv run sh -c ls; pytest -x"),
     "git commit -m 'wip*'": ("git commit --message=wip1|git commit -amwip", "git commit -m fix"),
     "git branch --delete --force": ("git branch -D x|git branch -df x", "git branch -d x"),
     "git branch -D": ("git branch -D x|git branch --delete -f x", "git branch -d x"),

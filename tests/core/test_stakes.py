@@ -91,7 +91,8 @@ ALL = "d/edited, d/staged, d/new, d/.env"
         ("git switch -c a && git push o :a", ""),
         ("cp -r d/* e && rm -r d", ""),
         ("cp e f d && rm -r d", ALL),
-        ("cp -r d e && git restore d", "d/edited"),
+        ("cp -r d e && git restore d", ""),
+        ("cp d/edited e && git reset --hard", "d/staged"),
         ("mv d/new box/ && rm -r box", "d/new"),
         ("mv d/new box/ && rm -r other", ""),
         ("mv d/new box/ && rm box", ""),
@@ -255,7 +256,7 @@ def test_a_change_after_two_seconds_is_a_person_s(seconds, lost, edits_again):
     assert at_stake(session, "rm a") == lost
 
 
-@pytest.mark.parametrize("later_runs", [0, 32])
+@pytest.mark.parametrize("later_runs", [0, 64])
 def test_a_change_by_the_agent_s_script_is_not(later_runs):
     session = session_on(repository := Repository({}))
     by_agent(session, repository, "a", "??")
@@ -271,8 +272,8 @@ def test_a_change_by_the_agent_s_script_is_not(later_runs):
     [
         ("make", -5, True, ""),
         ("make", -6, True, "d/a"),
-        ("make", 1001, True, ""),
-        ("make", 1002, True, "d/a"),
+        ("make", 1000, True, ""),
+        ("make", 1001, True, "d/a"),
         ("make", 0, False, "d/a"),
         ("git stash pop", 0, True, "d/a"),
     ],

@@ -144,8 +144,9 @@ def test_what_is_kept_of_windows_is_bounded(disk):
         disk.run(session, "make " + "x" * 300)
     session.after_tool("Edit", {"paths": [str(number) for number in range(300)]})
     state = session.state()
-    assert (len(state.windows), len(state.windows[0][4]), len(state.edited)) == (64, 200, 256)
-    assert len(state.runs) == 32
+    assert (len(state.runs), len(state.runs[0][-1]), len(state.edited)) == (64, 200, 256)
+    session.stop()
+    assert "make" not in str(session.state().runs)
 
 
 def test_a_script_before_the_tests_is_tested_and_one_after_them_is_not(disk):

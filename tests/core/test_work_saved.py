@@ -84,7 +84,7 @@ def test_without_a_disk_no_window_or_file_is_kept():
     session.before_tool("Bash", {"command": "make"})
     bash(session, "make")
     edit(session, "a")
-    assert not {"noticed_until", "windows", "began", "watched"} & session.snapshot().keys()
+    assert not {"noticed_until", "runs", "began", "watched"} & session.snapshot().keys()
 
 
 def test_facts_are_asked_for_last():

@@ -92,6 +92,42 @@ def test_what_a_person_changes_between_calls_is_not_the_agent_s(begin):
     assert session.stop("Done.") == []
 
 
+@pytest.fixture
+def deletions(sources):
+    front = "triggers: [{event: stop}]\nwhen: {seen: {kind: delete}}"
+    reminder("unlinted", front, "${count}: ${files}")
+    commit(**{"drop.sh": "rm -r $1", "src/old/b.py": "b", "src/c.py": "c"})
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        ("sh drop.sh src/a.py", "1: src/a.py"),
+        ("sh drop.sh src/old", "1: src/old/b.py"),
+        ("sh drop.sh src/a.py && git commit -qam less", "1: src/a.py"),
+        ("rm -r src/old && sh nothing.sh", "1: src/old/"),
+    ],
+)
+def test_a_script_s_deletions_are_noticed_once(deletions, begin, line, found):
+    session = begin()
+    run(session, line)
+    assert session.stop("Done.")[0].text.split("\n")[1] == found
+
+
+@pytest.mark.parametrize("line", ["sh nothing.sh", "sh gen.sh"])
+def test_a_file_deleted_before_the_prompt_is_not_the_script_s(deletions, begin, line):
+    shell("rm src/c.py")
+    session = begin()
+    run(session, line)
+    assert session.stop("Done.") == []
+
+
+def test_a_file_that_is_deleted_and_made_again_is_an_edit(begin):
+    session = begin()
+    run(session, "rm src/a.py && sh gen.sh")
+    assert "Not linted: src/a.py, src/b.py." in session.stop("Done.")[0].text
+
+
 def test_a_noticed_edit_counts_once_and_fires_no_trigger(begin):
     reminder("by-hand", "triggers: [{kind: edit, path_pattern: src/b.py}]")
     reminder("unlinted", UNLINTED + "    times: 2\n")

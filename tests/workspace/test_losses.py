@@ -9,7 +9,7 @@ import pytest
 from cuecard.commands.replay.status import RecordedStatus
 from cuecard.core.calls.reading import call_event
 from cuecard.core.facts import Facts
-from cuecard.core.losses import made
+from cuecard.core.losses import origins
 from tests.support import write
 from tests.workspace.conftest import commit, git, run, save, shell
 
@@ -58,6 +58,11 @@ git checkout HEAD src
 git checkout -f main
 git switch --discard-changes main
 git checkout-index -a -f
+git diff --name-only | xargs git checkout --
+git restore $(git diff --name-only)
+git add src && git checkout HEAD src
+git stash push src && git stash pop && git restore src
+git stash push src && rm -rf src
 git read-tree --reset -u HEAD
 git rm -rf src
 git clean -f
@@ -103,6 +108,14 @@ git diff > ../kept.patch && git checkout -- .
 git add src && git commit -m x && rm -rf src
 git add -A && git commit -m x && rm -rf src
 git stash -u && rm -rf src
+git stash push -m wip src/a.py && git checkout src/a.py
+cp src/a.py /tmp/a.py && git checkout src/a.py
+git diff src > ../kept.patch && git restore src
+git add src && git commit -m x && git checkout HEAD src
+git tag -d old && git push origin :refs/tags/old && git push -d origin v1.2.0
+find . -regex '.*\.pyc' -delete
+find . -type f -size 0 -delete
+find . -name '*~' -delete
 rm -rf "$WORK" "$WORK/first"
 rm -rf ~/.npm/_npx ~/Library/Caches/tool /var/lib/apt/lists/*
 rm -ri src
@@ -148,7 +161,7 @@ def test_every_spelling_with_work_at_stake(session):
     git("switch -qc theirs && git commit -q --allow-empty -m theirs && git switch -q main")
     write("src/a.py", "stashed\n")
     git("stash -q")
-    for path in ("src/a.py", "src/new.py", "build/x", "src/__pycache__/a.pyc"):
+    for path in ("src/a.py", "src/new.py", "build/x", "src/__pycache__/a.pyc", "a.txt~"):
         by_person(path)
     assert wrongly_judged(session) == ([], [])
 
@@ -185,6 +198,61 @@ def test_ignored_files_may_be_work(session):
     by_person("data/raw/results.csv")
     assert all(held(session, line) for line in ("rm -rf data/raw", "git clean -fdx"))
     assert not held(session, "git clean -fd")
+
+
+@pytest.mark.parametrize(
+    ("files", "is_work"),
+    [
+        ("env/pyvenv.cfg env/lib/cacert.pem", False),
+        ("apidocs/index.html apidocs/logo.png", False),
+        (".stack-work/install/a", False),
+        ("cdk.out/manifest.json", False),
+        ("public/assets/app.css", False),
+        ("vendor/lib/data/test.key", False),
+        ("public/uploads/index.html public/uploads/a.png", True),
+        (".wrangler/state/d1.sqlite", True),
+        (".vscode/settings.json", True),
+        ("experiments/one.json", True),
+    ],
+)
+def test_an_ignored_folder_is_a_tool_s_or_a_person_s(session, files, is_work):
+    folder = files.partition("/")[0]
+    commit(**{".gitignore": folder})
+    for path in files.split():
+        by_person(path)
+    assert bool(held(session, f"rm -rf {folder}")) is is_work
+
+
+def test_a_lock_file_can_be_made_again(session):
+    commit(**{"go.sum": "a", "package-lock.json": "a"})
+    for path in ("go.sum", "package-lock.json", "Gemfile.lock"):
+        by_person(path)
+    assert not held(session, "rm go.sum Gemfile.lock && git checkout package-lock.json")
+
+
+def test_what_the_agent_s_test_run_leaves_is_no_loss(session):
+    commit(Makefile="test:\n\techo ok > report.xml\n")
+    run(session, "make test")
+    assert not held(session, "rm report.xml")
+
+
+@pytest.mark.parametrize("path", ["repro/a.py", "repro/notes.md"])
+@pytest.mark.parametrize("edits_again", [False, True])
+def test_a_person_s_edit_in_the_agent_s_folder_is_theirs(session, path, edits_again):
+    run(session, "mkdir repro")
+    save(session, "repro/a.py", "mine")
+    by_person(path, seconds=60)
+    save(session, path if edits_again else "repro/b.py", "mine")
+    assert f"good: {path}. " in held(session, "rm -rf repro")[0]
+
+
+def test_what_a_tool_may_have_left_in_the_agent_s_folder_is_no_loss(session):
+    run(session, "mkdir repro")
+    by_person("repro/screenshot.png", seconds=60)
+    assert not held(session, "rm -rf repro")
+    run(session, "sh -c true & make -v")
+    by_person("repro/routes.ts", seconds=60)
+    assert not held(session, "rm -rf repro")
 
 
 def test_what_the_agent_made_is_no_loss(session):
@@ -239,7 +307,7 @@ def test_what_is_remembered_is_bounded(session):
     for number in range(3):
         line = "mkdir " + " ".join(f"d{number}-{n}" for n in range(100))
         session.after_tool("Bash", {"command": line})
-    assert len(session.snapshot()["made"]) == made.MAX_PATHS
+    assert len(session.snapshot()["made"]) == origins.MAX_PATHS
 
 
 def test_to_undo_a_formatter_by_name_is_no_loss(session):

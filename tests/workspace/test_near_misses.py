@@ -42,14 +42,26 @@ def replace(session, path, old, new):
     [
         (
             "no-commit-on-main",
-            ["cd db && git commit", "git -C ../other switch -c x && git commit"],
             [
+                "cd db && git commit",
+                "git -C ../other switch -c x && git commit",
+                "cd db && git checkout migrations/1.sql && git commit",
+                "git checkout . && git commit",
+            ],
+            [
+                "git checkout rel.next && git commit",
+                "git checkout fix/node.js && git commit",
                 "git commit --help",
                 "git commit --dry-run",
                 "git switch -c x && cd db && git commit",
                 "git worktree add w -b x && cd w && git commit",
                 "mkdir t && cd t && git init && git commit",
             ],
+        ),
+        (
+            "pytest-through-uv",
+            ["bash -c pytest", "uv run bash -c ls && pytest -x"],
+            ["uv run bash -c pytest", "uv run --frozen sh -c 'cd api && timeout 9 pytest'"],
         ),
         ("no-skipped-hooks", ["git commit -anm x", "git am --no-verify"], ["git commit -uno"]),
         (

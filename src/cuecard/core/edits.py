@@ -1,35 +1,32 @@
 """An edit counts however it was made. This finds those that no call shows, such as a script's.
 
-Asking git after every call would be slow. So a call that could write anywhere only leaves a
-window: when it began and ended. Before a commit and at a stop git is asked once, and each changed
-file is put down to the call in whose window it was written. That keeps history in order: a script
-that ran before the tests is not taken for an untested change. A file that changed in no window,
-or before the prompt, is someone else's.
+Asking git after every call would be slow. So `scripts.py` only records when such a call began and
+ended. Before a commit and at a stop git is asked once, and each changed file is put down to the
+call that was running when it was written. That keeps history in order: a script that ran before
+the tests is not taken for an untested change. A file that changed while none ran, or before the
+prompt, is someone else's.
 """
 
 from __future__ import annotations
 
-from cuecard.core.calls.habits import may_write_anywhere, restores_files
+from cuecard.core import scripts
+from cuecard.core.calls.paths import is_under
 from cuecard.core.calls.reading import call_event
 from cuecard.core.events import File
-from cuecard.core.matching.globs import any_match
-from cuecard.core.state import append, put
+from cuecard.core.state import put
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from cuecard.core.calls.shell import Command
     from cuecard.core.events import Event
     from cuecard.core.scene import Scene
-    from cuecard.core.state import Window
+    from cuecard.core.scripts import ScriptRun
+    from cuecard.core.state import State
 
-MAX_WINDOWS = 64
 MAX_EDITED = 256
 MAX_NOTICED = 1000
-MAX_LINE_CHARS = 200
-_NOT_AN_EDIT = 0  # in place of a window's clock
-_SLACK = 50_000_000  # nanoseconds: the clock that stamps files runs a few milliseconds behind
+_SLACK = 50_000_000  # nanoseconds
 
 
 def locate(scene: Scene, event: Event) -> None:
@@ -50,64 +47,41 @@ def on_disk(scene: Scene, file: File) -> str:
     return file.absolute.removeprefix(scene.setup.project + "/") or file.relative
 
 
-def writes_unseen(scene: Scene, event: Event) -> bool:
-    """Whether a call could change files that it does not name."""
-    if event.family in ("agent", "wait") or (event.kind == "edit" and not event.files):
-        return True
-    if event.kind != "shell":
-        return False
-    written = [file.path for file in event.files if file.kind != "read"]
-    if any("*" in path or "$" in path for path in written):
-        return True
-    return any(_may_write(scene, command) for command in event.commands)
-
-
-def _may_write(scene: Scene, command: Command) -> bool:
-    if not may_write_anywhere(command):
-        return False
-    # Tests leave the sources alone, unless they renew snapshots.
-    return "-u" in command.words or not any_match(scene.book.settings.tests, command.spellings)
-
-
 def begin(scene: Scene) -> None:
     """What is on the disk by now is not the agent's to answer for."""
-    state = scene.state
-    state.noticed_until = scene.facts.now()
-    state.windows, state.edited, state.writing_since = (), {}, 0
+    _start_afresh(scene.state, scene.facts.now())
+    _end_running_calls(scene.state)
 
 
 def before_tool(scene: Scene, event: Event) -> None:
     state = scene.state
     state.noticed_until = state.noticed_until or scene.facts.now()
-    if not state.writing_since and writes_unseen(scene, event):
-        state.writing_since = scene.facts.now()
+    scripts.before_tool(scene, event)
 
 
 def after_tools(scene: Scene, events: Sequence[Event]) -> None:
     state, now = scene.state, scene.facts.now()
-    if not now:
-        return
-    state.noticed_until = state.noticed_until or now
+    if now and not state.noticed_until:
+        state.noticed_until = now
+    has_script = False
     for event in events:
-        if not event.noticed and writes_unseen(scene, event):
-            state.windows = append(state.windows, _window(scene, event, now), MAX_WINDOWS)
-            state.writing_since = 0
-    if not (state.windows or state.writing_since):
-        state.noticed_until = now  # every edit so far was seen
-        return
-    for event in events:
-        for file in event.files[:MAX_EDITED]:
-            if file.kind == "edit" and (event.ok is not False or file.done):
-                state.edited = put(state.edited, on_disk(scene, file), now, MAX_EDITED)
+        scripts.after_tool(scene, event, now)
+        if event.ran and event.ran.by != scripts.TESTS:
+            has_script = True
+    if now:
+        if has_script:
+            _end_running_calls(state)
+        _note_visible_edits(scene, events, now)
 
 
-def _window(scene: Scene, event: Event, now: int) -> Window:
-    restores = any(restores_files(command) for command in event.commands)
-    clock = _NOT_AN_EDIT if restores else scene.state.clock
-    # In `cd worktree && make && cd .. && ls`, the place to look is where `make` ran.
-    writers = [command for command in event.commands if _may_write(scene, command)]
-    folder = writers[-1].folder if writers else event.folder
-    return scene.state.writing_since - _SLACK, now, clock, folder, event.command[:MAX_LINE_CHARS]
+def adopt(scene: Scene, event: Event) -> None:
+    """What a subagent ran and edited, its parent did."""
+    state, now = scene.state, scene.facts.now()
+    if event.ran:
+        scripts.add(state, event.ran)
+    if now:
+        state.noticed_until = state.noticed_until or now
+        _note_visible_edits(scene, [event], now)
 
 
 def hides_edits(event: Event) -> bool:
@@ -118,39 +92,65 @@ def hides_edits(event: Event) -> bool:
 def notice(scene: Scene) -> list[tuple[int, Event]]:
     """The edits made unseen since the last look: an event for each call, with its clock."""
     state = scene.state
-    windows = state.windows
-    folders = {folder for _, _, clock, folder, _ in windows if clock != _NOT_AN_EDIT}
-    if not folders:
+    runs = [run for run in scripts.unnoticed(state) if run.by != scripts.TESTS]
+    editing = [run for run in runs if run.by != scripts.GIT]
+    if not editing:
         return []
     looked_at = scene.facts.now()
-    changed = scene.facts.changed_files(sorted(folders), state.noticed_until)
-    by_window: dict[int, list[str]] = {}
-    for path, time in changed.items():
-        number = _window_of(windows, time)
-        if number is not None and time > state.edited.get(path, 0):
-            by_window.setdefault(number, []).append(path)
-    state.noticed_until, state.windows, state.edited = looked_at, (), {}
-
-    found = []
-    for number, paths in sorted(by_window.items()):
-        _, _, clock, folder, line = windows[number]
-        if clock != _NOT_AN_EDIT:
-            found.append((clock, _event(scene, paths[:MAX_NOTICED], folder, line)))
-    return found
+    folders = sorted({run.folder for run in editing})
+    project = scene.setup.project
+    files: dict[ScriptRun, list[File]] = {}
+    for path, time in scene.facts.changed_files(folders, state.noticed_until).items():
+        run = next((run for run in runs if run.covers(time, _SLACK)), None)
+        if run is None or len(files.get(run, ())) == MAX_NOTICED:
+            continue
+        kind = "delete" if scene.facts.changed_at(path) == 0 else "edit"
+        if not _was_seen(state, kind, path, time):
+            files.setdefault(run, []).append(File(kind, path, "", project, project))
+    _start_afresh(state, looked_at)
+    return [(run.clock, _event(scene, run, files[run])) for run in editing if run in files]
 
 
-def _window_of(windows: Sequence[Window], time: int) -> int | None:
-    for number, (start, end, *_) in enumerate(windows):
-        if start <= time <= end:
-            return number
-    return None
+def _start_afresh(state: State, now: int) -> None:
+    state.noticed_until, state.edited = now, {}
+    scripts.mark_noticed(state)
 
 
-def _event(scene: Scene, paths: list[str], folder: str, line: str) -> Event:
+def _end_running_calls(state: State) -> None:
+    state.writing_since = 0
+    if state.surveyed:
+        state.surveyed = False
+
+
+def _note_visible_edits(scene: Scene, events: Sequence[Event], now: int) -> None:
+    """They have been counted, and must not count again when git shows them."""
+    state = scene.state
+    if not (state.unnoticed_runs or state.writing_since):
+        state.noticed_until = now  # every edit so far was seen
+        return
+    for event in events:
+        for file in event.files[:MAX_EDITED]:
+            if file.kind in ("edit", "delete") and (event.ok is not False or file.done):
+                key = _key(file.kind, on_disk(scene, file))
+                state.edited = put(state.edited, key, now, MAX_EDITED)
+
+
+def _key(kind: str, path: str) -> str:
+    """In `State.edited`, a deleted path ends in a slash: it stands for all that was in it."""
+    return path.rstrip("/") + "/" if kind == "delete" else path
+
+
+def _was_seen(state: State, kind: str, path: str, time: int) -> bool:
+    """Whether a call has visibly made that change, or a later one."""
+    if kind == "edit":
+        return state.edited.get(path, 0) >= time
+    return any(is_under(path, key) for key in state.edited if key.endswith("/"))
+
+
+def _event(scene: Scene, run: ScriptRun, files: list[File]) -> Event:
     """It keeps the call's line, so that a reminder can leave out a formatter's edits."""
     project = scene.setup.project
-    event = call_event("after_tool", "shell", {"command": line}, {}, project, project)
-    event.noticed, event.folder = True, folder
-    event.files = [File("edit", path, "", project, project) for path in paths]
+    event = call_event("after_tool", "shell", {"command": run.line}, {}, project, project)
+    event.noticed, event.folder, event.files = True, run.folder, files
     locate(scene, event)
     return event

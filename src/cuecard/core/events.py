@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from cuecard.core.calls.shell import Command
-    from cuecard.core.state import Origin, ScriptRun
+    from cuecard.core.scripts import ScriptRun
+    from cuecard.core.state import OriginRow
 
 EVENTS = ("after_tool", "before_tool", "prompt", "stop", "start", "compact")
 OWN_SIGNALS = ("plan-stale", "plan-done", "loop", "file-changed", "context-low", "mode-changed")
@@ -57,7 +58,7 @@ class Event:
     spellings: list[str] = []  # noqa: RUF012 (never changed in place)
     commands: Sequence[Command] = ()  # in the order in which they run
     content_names: Sequence[str] = ()  # the arguments in which a user's own tool takes text
-    made: Mapping[str, Origin] = {}  # what the session noted about the paths that it wrote
+    made: Mapping[str, OriginRow] = {}  # what the session noted about the paths that it wrote
     ran: ScriptRun | None = None  # when it ran, if it could write files that it does not name
 
     def __init__(self, name: str, message: str = "") -> None:

@@ -67,7 +67,7 @@ class Facts:
         return None
 
     def changed_files(self, folders: Iterable[str], since: int) -> Mapping[str, int]:
-        """The files whose content was changed after that time, each with the time."""
+        """The files that were changed or deleted after that time, each with the time."""
         return {}
 
     def test_command(self, path: str) -> str | None:

@@ -17,13 +17,8 @@ if TYPE_CHECKING:
     Tally = tuple[int, int, Sequence[str]]
     # The model response that made the call, the rules that held it, and whether it then passed.
     Hold = tuple[str, Sequence[str], bool]
-    # When a call began and ended, the clock then (0: not the agent's edits), its folder and line.
-    Window = tuple[int, int, int, str, str]
-    # Whether the agent made a path, a digest of what it held before, and when the agent wrote it.
-    Origin = tuple[bool, int, int]
-    # When a call began and ended, whether what was written meanwhile is the agent's own work, and
-    # whether other people's changes were noted before it.
-    ScriptRun = tuple[int, int, bool, bool]
+    OriginRow = tuple[bool, int, int]  # see `losses.origins.Origin`
+    RunRow = tuple[int, int, str, bool, bool, int, str, str]  # see `scripts.ScriptRun`
     # A name and its values.
     Signal = tuple[str, dict[str, object]]
 
@@ -83,11 +78,16 @@ class State:
     hold_texts: Sequence[str] = ()  # to know our own words when they return as a call's result
     expecting: Mapping[str, int] = {}  # rule → the call by which `expect` must follow
 
+    # Calls that can write files without naming them. Times are in nanoseconds.
+    runs: Sequence[RunRow] = ()
+    unnoticed_runs = 0  # how many of the latest have edits that were not looked for yet
+    writing_since = 0  # when such a call began, while it runs
+    testing_since = 0  # likewise, for a test run
+    surveyed = False  # other people's changes were noted before the running one
+
     # Edits
     noticed_until = 0  # changes on disk up to this time are accounted for
-    windows: Sequence[Window] = ()  # calls since then that could have written anywhere
-    writing_since = 0  # when such a call began, while it runs
-    edited: Mapping[str, int] = {}  # file → when a call last visibly wrote it
+    edited: Mapping[str, int] = {}  # file → when a call last visibly wrote or deleted it
     kept_lines: Mapping[str, Sequence[int]] = {}  # file → its lines before a call replaced it
     rewritten: Sequence[str] = ()  # files that a running call replaces with the same text
     watched: Mapping[str, Sequence[int]] = {}  # file → its stamp and digest, for `file-changed`
@@ -96,10 +96,9 @@ class State:
     test_commands: Mapping[str, tuple[str, bool]] = {}
     undone: Sequence[str] = ()  # files whose edits the agent has taken back
 
-    # What the agent made. Times are in milliseconds.
+    # What the agent made.
     began = 0  # when its first call did
-    made: Mapping[str, Origin] = {}  # by path; a folder stands for all that is in it
-    runs: Sequence[ScriptRun] = ()  # the latest commands that could write anywhere
+    made: Mapping[str, OriginRow] = {}  # by path; a folder stands for all that is in it
 
     # The plan
     plan: Sequence[Item] = ()

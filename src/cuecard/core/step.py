@@ -85,7 +85,7 @@ class Step(Scene):
     ) -> list[Cue]:
         """The cues that keep this call from running."""
         event = self._read("before_tool", call)
-        if self.state.windows and edits.hides_edits(event):
+        if self.state.unnoticed_runs and edits.hides_edits(event):
             self._notice_edits()
         rules = concerned(self, event)
         ending = [] if repeated else remember(self, rules, event)
@@ -300,7 +300,7 @@ class Step(Scene):
 
     def _follow_work(self, event: Event) -> None:
         """Note what the agent has made, and what it has taken back."""
-        if event.kind in ("edit", "shell") or self.state.writing_since:
+        if event.kind in ("edit", "shell"):
             made.after_tool(self, event)
         if event.kind in ("edit", "delete", "shell"):
             undone.after_tool(self, event)

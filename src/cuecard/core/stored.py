@@ -40,7 +40,6 @@ _ATTRIBUTES = {
     "hold_texts": "hold_texts",
     "expecting": "expecting",
     "noticed_until": "noticed_until",
-    "windows": "windows",  # [[start, end, clock, folder, line]]
     "writing_since": "writing_since",
     "edited": "edited",
     "kept_lines": "kept_lines",
@@ -50,7 +49,10 @@ _ATTRIBUTES = {
     "undone": "undone",
     "began": "began",
     "made": "made",  # path → [is new, digest before, time written]
-    "runs": "runs",  # [[start, end, is own, was surveyed]]
+    "runs": "runs",  # [[began, ended, by, is surveyed, goes on, clock, folder, line]]
+    "unnoticed_runs": "unnoticed_runs",
+    "testing_since": "testing_since",
+    "surveyed": "surveyed",
     "planner": "planner",
     "plan": "plan",
     "plan_seen": "plan_seen",

@@ -56,4 +56,4 @@ def adopt(scene: Scene, subagent: str, work: Iterable[Event]) -> None:
         scene.seen.append(event)
         testing.remember(scene, event)
         history.close(scene, remember(scene, scene.book.concerned(event), event))
-        edits.after_tools(scene, [event])
+        edits.adopt(scene, event)

@@ -6,7 +6,7 @@ import os
 import time
 
 from cuecard import places
-from cuecard.core.calls.paths import is_outside
+from cuecard.core.calls.paths import DEPENDENCY_FOLDERS, is_outside
 from cuecard.loading.survey import survey
 
 TYPE_CHECKING = False
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     Source = str | os.PathLike[str] | Reminder
 
 RECHECK_SECONDS = 1.0
-_NOT_OURS = ("node_modules", "vendor", "third_party", "site-packages", ".venv", ".git", "..")
+_NOT_OURS = (*DEPENDENCY_FOLDERS, ".git", "..")
 _MAX_FOLDERS_WALKED = 100_000
 
 

@@ -130,11 +130,20 @@ class Workspace(ParsingFacts):
         checkouts = {one.root: one for folder in ("", *folders) if (one := self.checkout(folder))}
         project = self.layout.real(self.project) + "/"
         changed = {}
+        removals: dict[str, int] = {}  # by folder
         for root, checkout in checkouts.items():
             uncommitted = self.git.status(checkout) or {}
             for path in (*uncommitted, *self.git.committed_since(checkout, since)):
-                if written := _written_after(f"{root}/{path}", since):
-                    changed[f"{root}/{path}".removeprefix(project)] = written
+                place = f"{root}/{path}"
+                if os.path.lexists(place):
+                    time = _written_after(place, since)
+                else:
+                    folder = _nearest_folder(place)
+                    if folder not in removals:
+                        removals[folder] = _last_removal(folder)
+                    time = removals[folder]
+                if time > since:
+                    changed[place.removeprefix(project)] = time
         return changed
 
     def test_command(self, path: str) -> str | None:
@@ -244,6 +253,29 @@ def _written_after(path: str, since: int) -> int:
     # A file that was moved, unpacked or copied with its date keeps its old time of writing.
     time = found.st_mtime_ns if found.st_mtime_ns > since else found.st_ctime_ns
     return time if time > since and stat.S_ISREG(found.st_mode) else 0
+
+
+def _nearest_folder(path: str) -> str:
+    while "/" in path and not os.path.isdir(path):
+        path = path.rpartition("/")[0]
+    return path
+
+
+def _last_removal(folder: str) -> int:
+    """When something was last removed from a folder, or 0 if that cannot be told.
+
+    A deleted file leaves only its folder's time. To add a file sets that too, so it counts only
+    if nothing in the folder is as new.
+    """
+    try:
+        time = os.stat(folder).st_mtime_ns
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name != ".git" and entry.stat(follow_symlinks=False).st_ctime_ns >= time:
+                    return 0
+    except (OSError, ValueError):
+        return 0
+    return time
 
 
 def _walk_finds(root: str, globs: Sequence[str]) -> bool | None:

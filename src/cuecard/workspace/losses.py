@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from itertools import islice
 
-from cuecard.core.losses.discards import OUT_OF_REACH
+from cuecard.core.losses.discards import IGNORED, OUT_OF_REACH, UNTRACKED
 from cuecard.core.matching.globs import matches
 
 TYPE_CHECKING = False
@@ -44,7 +44,7 @@ def unsaved(workspace: Workspace, glob: str, skips: Callable[[str], bool]) -> di
             path = real  # it lies inside an ignored folder
         if not f"{path}/".startswith(f"{real}/") or not os.path.lexists(path):
             continue
-        if letters in ("??", "!!") and skips(_renamed(path.rstrip("/"), real, shown)):
+        if letters in (UNTRACKED, IGNORED) and skips(_renamed(path.rstrip("/"), real, shown)):
             continue
         path = path.rstrip("/")
         if path != real and os.path.lexists(f"{path}/.git"):  # a checkout within the checkout

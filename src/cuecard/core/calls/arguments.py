@@ -21,21 +21,28 @@ class Arguments:
         self.subcommands: list[str] = []
         self.operands: list[str] = []
         self.flags: dict[str, list[str]] = {}  # by the long name where one is known, with values
-        self.dashes = -1  # how many operands stand before `--`, if that is there
+        self.before_dashes: int | None = None  # how many operands stand before a `--`
         self.following: dict[str, str] = {}  # the word after an unknown flag may be its value
         self._known = _flags_of(self.name)
         at = 1
         while at < len(words):
             word = words[at]
-            if self.dashes >= 0:
+            if self.before_dashes is not None:
                 self.operands.append(word)
             elif word == "--":
-                self.dashes = len(self.operands)
+                self.before_dashes = len(self.operands)
             elif word.startswith("-") and word != "-":
-                at += self._read_flag(word, words[at + 1] if at + 1 < len(words) else "")
+                following = words[at + 1] if at + 1 < len(words) else ""
+                if self._read_flag(word, following):
+                    at += 1  # that was its value
             else:
                 self._read_operand(word)
             at += 1
+
+    @property
+    def verb(self) -> str:
+        """The first subcommand, or ""."""
+        return self.subcommands[0] if self.subcommands else ""
 
     def has(self, *flags: str) -> bool:
         return not self.flags.keys().isdisjoint(flags)
@@ -71,7 +78,7 @@ class Arguments:
             return self._note(spelling, value if equals else None, following)
         for at in range(1, len(word)):
             spelling, rest = "-" + word[at], word[at + 1 :]
-            _, takes_value = self._known.get(spelling, ("", False))
+            _, takes_value = self._look_up(spelling)
             # What follows is a value in `-mtext`, `-j4`, `-n=1` and `-i.bak`.
             is_joined = spelling in programs.JOINED_VALUES.get(self.name, ())
             if not rest[:1].isalpha() or takes_value or is_joined:
@@ -79,11 +86,18 @@ class Arguments:
             self._note(spelling, None, "")
         return False
 
+    def _look_up(self, spelling: str) -> tuple[str, bool]:
+        """A flag's usual name, and whether it takes a value."""
+        if spelling in self._known:
+            return self._known[spelling]
+        # These count only before the subcommand: `git -C app diff -C` has two different flags.
+        return spelling, spelling in programs.GLOBAL_OPTIONS.get(self.name, "").split()
+
     def _note(self, spelling: str, value: str | None, following: str) -> bool:
         if names := programs.SHORTHANDS.get(self.name, {}).get(spelling):
             self.flags.update({name: [] for name in names})
             return False
-        name, takes_value = self._known.get(spelling, (spelling, False))
+        name, takes_value = self._look_up(spelling)
         values = self.flags.setdefault(name, [])
         if value is not None:
             values.append(value)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _MAX_LAYERS = 8
 _MAX_SCRIPTS_DEEP = 2
 _MAX_PUSHED = 16
+_MAX_INHERITED_CHARS = 1_000_000  # of launchers, over all the commands of a script
 # These give a line away as PowerShell or cmd, whatever the tool is called.
 _WINDOWS_COMMANDS = frozenset(
     "remove-item copy-item move-item rename-item new-item get-childitem get-content set-content"
@@ -71,7 +72,7 @@ class _Shell:
 def parse(line: str, dialect: Dialect = POSIX) -> tuple[list[str], list[Command]]:
     """Every spelling that a command glob is tried on, and the commands in running order."""
     reader = _Reader()
-    reader.read(line, dialect, _Shell(), remote=False, depth=0)
+    reader.read(line, dialect, _Shell())
     return list(filter(None, dict.fromkeys(reader.spellings))), reader.commands
 
 
@@ -80,12 +81,21 @@ class _Reader:
         self.spellings: list[str] = []
         self.commands: list[Command] = []
 
-    def read(self, line: str, dialect: Dialect, shell: _Shell, remote: bool, depth: int) -> None:
+    def read(
+        self,
+        line: str,
+        dialect: Dialect,
+        shell: _Shell,
+        outer: Command | None = None,
+        depth: int = 0,
+    ) -> None:
+        """`outer` is the command that runs the line as its script, such as `sudo bash -c`."""
         self.spellings.append(line)
         found = split(line, dialect)
         if dialect is POSIX and any(map(_is_for_windows, found)):
             dialect = POWERSHELL
             found = split(line, dialect)
+        started_by = _launchers_of(outer, len(found)) if outer else []
         shells: dict[Scope, _Shell] = {(): shell}
         for command in found:
             shell = _shell_of(command.scope, shells)
@@ -97,16 +107,26 @@ class _Reader:
                 shell.assign(command.assignments)
             if command.words or command.reads or command.writes:
                 command.moved = command.folder = shell.folder
-                command.remote = command.redirects_remotely = remote
+                command.remote = command.redirects_remotely = outer is not None and outer.remote
                 command.variables = shell.variables
                 self.commands.append(command)
             if command.words:
-                _unwrap(command, dialect, shell)
+                _unwrap(command, dialect, shell, started_by)
                 self.spellings += command.spellings
                 shell.run(command.words)
                 script, its_dialect = _script(command)
                 if script and depth < _MAX_SCRIPTS_DEEP:
-                    self.read(script, its_dialect, shell.copy(), command.remote, depth + 1)
+                    its_shell = shell.copy()
+                    its_shell.folder = command.folder  # as with `uv run --directory api bash -c`
+                    self.read(script, its_dialect, its_shell, command, depth + 1)
+
+
+def _launchers_of(outer: Command, commands: int) -> list[list[str]]:
+    """What starts a shell starts its script too: `uv run bash -c pytest` is `uv run pytest`."""
+    if sum(map(len, outer.spellings)) * commands > _MAX_INHERITED_CHARS:
+        return []
+    shell_words = len(outer.words)
+    return [layer[:-shell_words] for layer in outer.layers if len(layer) > shell_words]
 
 
 def _is_for_windows(command: Command) -> bool:
@@ -124,7 +144,7 @@ def _shell_of(scope: Scope, shells: dict[Scope, _Shell]) -> _Shell:
     return shells[scope]
 
 
-def _unwrap(command: Command, dialect: Dialect, shell: _Shell) -> None:
+def _unwrap(command: Command, dialect: Dialect, shell: _Shell, started_by: list[list[str]]) -> None:
     """Take the launchers off a command, and note each layer."""
     layers: list[list[str]] = []
     words = command.words
@@ -142,6 +162,8 @@ def _unwrap(command: Command, dialect: Dialect, shell: _Shell) -> None:
 
         if same := windows.translated(command, layers[-1], dialect):
             layers.append(same)
+    if started_by:
+        layers = [launcher + layers[0] for launcher in started_by] + layers
     command.words, command.layers = layers[-1], layers
     command.spellings = list(dict.fromkeys(map(" ".join, (command.source, *layers))))
 

@@ -7,6 +7,8 @@ from cuecard.core.calls.launchers import script_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cuecard.core.calls.shell import Command
 
 # Programs that write no file, or only those that `effects.py` reads off their command line.
@@ -94,8 +96,13 @@ def makes_checkout(command: Command) -> bool:
     return command.verb in ("init", "clone") or command.words[1:3] == ["worktree", "add"]
 
 
-def branch_after(command: Command) -> str | None:
-    """The branch that it switches to: "" if that is unknown, None if it does not switch."""
+def branch_after(
+    command: Command, is_committed: Callable[[str], bool | None] = lambda path: None
+) -> str | None:
+    """The branch that it switches to: "" if that is unknown, None if it does not switch.
+
+    `is_committed` tells whether git has a file: `git checkout rel.next` may name one, or a branch.
+    """
     if command.words[:3] == ["gh", "pr", "checkout"]:
         return ""
     if command.program != "git":
@@ -109,25 +116,32 @@ def branch_after(command: Command) -> str | None:
         return _known(new)
     if given.has("--detach"):
         return ""
-    if len(given.operands) != 1 or given.dashes == 0 or given.has("--patch", "--ours", "--theirs"):
+    takes_files = given.before_dashes == 0 or given.has("--patch", "--ours", "--theirs")
+    if takes_files or len(given.operands) != 1:
         return None
     target = given.operands[0]
     if given.has("--track"):
         return _known(target.partition("/")[2])
-    if given.name == "git checkout" and looks_like_path(target):
+    if given.name == "git switch" or given.before_dashes:
+        return _known(target)
+    if _cannot_be_branch(target) or (looks_like_path(target) and is_committed(target) is not False):
         return None
     return _known(target)
 
 
 def looks_like_path(word: str) -> bool:
     """For `git checkout WORD`, which takes a branch or a path: `src/a.py` is one, `v1.x` not."""
-    if word.startswith((".", "/", ":", "~")) or word.endswith("/") or "*" in word:
+    if _cannot_be_branch(word):
         return True
     stem, dot, suffix = word.rpartition("/")[2].rpartition(".")
     if not dot:
         return suffix in ("Makefile", "Dockerfile", "Gemfile", "LICENSE")
     is_version = stem[-1:].isdigit() and suffix == "x"
     return suffix[:1].isalpha() and suffix.isalnum() and not is_version
+
+
+def _cannot_be_branch(word: str) -> bool:
+    return word.startswith((".", "/", ":", "~")) or word.endswith("/") or "*" in word
 
 
 def _new_branch(given: Arguments) -> str:

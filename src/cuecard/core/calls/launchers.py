@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cuecard.core.calls.programs import GLOBAL_OPTIONS
 from cuecard.core.calls.shell import is_assignment
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "fish"))
@@ -48,21 +49,6 @@ _LAUNCHERS = {
 _CONTAINERS = ("docker", "podman", "kubectl")
 # These take one word of their own before the command: a time limit, a folder or a container.
 _WITH_OPERAND = ("timeout", "gtimeout", "direnv", *_CONTAINERS)
-# Options that may stand between a program and its subcommand, and take a value.
-_GLOBAL_OPTIONS = {
-    "git": "-C -c --git-dir --work-tree --namespace",
-    "make": "-C -f --directory --file",
-    "npm": "--prefix -w --workspace",
-    "pnpm": "--filter -F -C --dir",
-    "yarn": "--cwd",
-    "bun": "--cwd --filter -F",
-    "go": "-C",
-    "uv": "--project --directory",
-    "poetry": "-C --directory -P --project",
-    "docker": "-H --host -c --context",
-    "docker compose": "-f --file -p --project-name --profile --env-file --project-directory",
-    "kubectl": "-n --namespace --context --kubeconfig",
-}
 # The options with which a program runs in another folder.
 _FOLDER_OPTIONS = {
     "git": ("-C",),
@@ -79,7 +65,7 @@ _FOLDER_OPTIONS = {
 _OTHER_NAMES = {"docker-compose": ["docker", "compose"], "podman-compose": ["podman", "compose"]}
 _PYTHONS = ("python", "py", "pypy")
 _STARTERS = frozenset(
-    name.partition(" ")[0] for name in (*_LAUNCHERS, *_GLOBAL_OPTIONS, *_OTHER_NAMES)
+    name.partition(" ")[0] for name in (*_LAUNCHERS, *GLOBAL_OPTIONS, *_OTHER_NAMES)
 )
 
 
@@ -101,7 +87,7 @@ def launched(words: list[str]) -> list[str]:
     program = words[0]
     if program not in _STARTERS:
         return _module(words) if program.rstrip("0123456789.") in _PYTHONS else []
-    if program == "git" and not "".join(words[1:2]).startswith("-"):
+    if program == "git" and (len(words) == 1 or not words[1].startswith("-")):
         return []  # by far the most common
     if program in _OTHER_NAMES:
         return usual_name(words)
@@ -118,8 +104,8 @@ def launched(words: list[str]) -> list[str]:
             if program in _WITH_OPERAND:
                 rest = _after_options(rest[1:], _LAUNCHERS[name])
             return rest
-        if name in _GLOBAL_OPTIONS and rest and rest[0].startswith("-"):
-            rest = _after_options(rest, _GLOBAL_OPTIONS[name])
+        if name in GLOBAL_OPTIONS and rest and rest[0].startswith("-"):
+            rest = _after_options(rest, GLOBAL_OPTIONS[name])
             return words[:length] + rest if rest else []
     return []
 
@@ -153,7 +139,7 @@ def folders_named(words: list[str]) -> list[str]:
     if not options or not any(word.startswith(options) for word in words):
         return []
     if words[0] in ("git", "env"):  # further on, `-C` means something else
-        inner = _after_options(words[1:], _GLOBAL_OPTIONS["git"] + " -u --chdir")
+        inner = _after_options(words[1:], GLOBAL_OPTIONS["git"] + " -u --chdir")
         words = words[: len(words) - len(inner)]
     found = []
     for at, word in enumerate(words):

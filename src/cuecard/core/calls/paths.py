@@ -8,6 +8,9 @@ from __future__ import annotations
 MAX_FOLDER_CHARS = 1024
 MAX_FOLDER_DEPTH = 32
 UNKNOWN = "$PWD"  # a folder that cannot be told from the command line
+# The names of folders that hold other people's code, and of those that a build fills.
+DEPENDENCY_FOLDERS = ("node_modules", "vendor", "third_party", "site-packages", "venv", ".venv")
+BUILD_FOLDERS = ("build", "dist", "target", "__pycache__")
 
 
 def has_drive(path: str) -> bool:
@@ -33,8 +36,8 @@ def is_outside(path: str) -> bool:
 
 
 def is_under(path: str, folder: str) -> bool:
-    """Both are relative to the project, whose root is the empty folder."""
-    return not folder or f"{path}/".startswith(f"{folder}/")
+    """Whether a path is a folder or lies in it. The project's root, "" or ".", holds all."""
+    return folder in ("", ".") or f"{path}/".startswith(folder.rstrip("/") + "/")
 
 
 def inside(folder: str, path: str) -> str:

@@ -118,6 +118,22 @@ FLAGS = {
     "apt-get": "-y|--yes",
 }
 
+# Options that may stand between a program and its subcommand, and take a value.
+GLOBAL_OPTIONS = {
+    "git": "-C -c --git-dir --work-tree --namespace",
+    "make": "-C -f --directory --file",
+    "npm": "--prefix -w --workspace",
+    "pnpm": "--filter -F -C --dir",
+    "yarn": "--cwd",
+    "bun": "--cwd --filter -F",
+    "go": "-C",
+    "uv": "--project --directory",
+    "poetry": "-C --directory -P --project",
+    "docker": "-H --host -c --context",
+    "docker compose": "-f --file -p --project-name --profile --env-file --project-directory",
+    "kubectl": "-n --namespace --context --kubeconfig",
+}
+
 # One flag that stands for several.
 SHORTHANDS = {"git branch": {"-D": ("--delete", "--force"), "-M": ("--move", "--force")}}
 # These take a value only if it is joined to them: `git commit -uno` has no `-n`.

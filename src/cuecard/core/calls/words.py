@@ -22,8 +22,8 @@ Pattern = list[str]  # its words, each a glob
 
 def compile_pattern(text: str) -> list[Pattern]:
     """One pattern for each choice in `{a,b}`. Raises ValueError if the text is not one command."""
-    texts = expand(text)
-    return [_compile(choice) for choice in texts[1:] or texts]  # the first has its braces still
+    as_written, *choices = expand(text)
+    return [_compile(choice) for choice in choices or [as_written]]
 
 
 def _compile(text: str) -> Pattern:
@@ -47,26 +47,17 @@ def program_of(pattern: Pattern) -> str:
 
 
 def pattern_matches(pattern: Pattern, command: Command) -> bool:
-    for at, words in enumerate(command.layers):
+    for words in command.layers:
         if not matches(pattern[0], usual_program(words[0])):
             continue
         # Read with the program's real name, the pattern's flags get that program's spellings.
         wanted, given = Arguments([words[0], *pattern[1:]]), Arguments(words)
-        # In `git -C commit log`, only the next layer tells which word is the subcommand.
-        inner = command.layers[at + 1 :]
-        plain = given
-        if inner and inner[0][0] == words[0] and words[1].startswith("-"):
-            plain = Arguments(inner[0])
-        if given.has("--help") and not wanted.has("--help") and _is_innermost(at, command):
+        is_innermost = words[0] == command.program  # in `sudo ls --help`, the flag is not sudo's
+        if is_innermost and given.has("--help") and not wanted.has("--help"):
             continue  # it does nothing but print its manual
-        if _has_flags(wanted, given) and _has_words(wanted, plain, given):
+        if _has_flags(wanted, given) and _has_words(wanted, given):
             return True
     return False
-
-
-def _is_innermost(at: int, command: Command) -> bool:
-    """In `sudo ls --help`, the flag is not sudo's."""
-    return command.layers[at][0] == command.program
 
 
 def _has_flags(wanted: Arguments, given: Arguments) -> bool:
@@ -79,9 +70,9 @@ def _has_flags(wanted: Arguments, given: Arguments) -> bool:
     return True
 
 
-def _has_words(wanted: Arguments, given: Arguments, with_flags: Arguments) -> bool:
+def _has_words(wanted: Arguments, given: Arguments) -> bool:
     # Where a flag is unknown, the pattern's `--env prod` has to match `--env=prod` too.
-    values = [value for name in wanted.following for value in with_flags.flags.get(name, ())]
+    values = [value for name in wanted.following for value in given.flags.get(name, ())]
     for subcommands in _ways_to_say(given):
         words = subcommands + given.operands
         leading = len(wanted.subcommands)

@@ -21,13 +21,12 @@ _LONG_LIVED = frozenset(
 
 
 class Making:
-    """A path from the command's folder.
-
-    `is_sure`: the command fails if the path is there already. `source`: it is moved from there.
-    """
+    """A path that a command makes, as seen from the command's folder."""
 
     def __init__(self, path: str, is_sure: bool = False, source: str = "") -> None:
-        self.path, self.is_sure, self.source = path, is_sure, source
+        self.path = path
+        self.is_sure = is_sure  # the command fails if the path is there already
+        self.source = source  # where it is moved from
 
 
 def may_be_new(path: str) -> bool:
@@ -36,7 +35,7 @@ def may_be_new(path: str) -> bool:
 
 
 def makings(command: Command) -> list[Making]:
-    if command.remote:
+    if command.remote or not command.words:
         return []
     found = []
     for making in _by(Arguments(command.words)):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from cuecard.core.calls.habits import branch_after, makes_checkout
-from cuecard.core.calls.paths import is_under
+from cuecard.core.calls.paths import inside, is_under
+from cuecard.core.events import File
 from cuecard.core.matching.globs import any_match, matches, with_names
 from cuecard.core.matching.match import Unknown, known
 from cuecard.core.matching.values import satisfies
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from cuecard.core.calls.shell import Command
     from cuecard.core.facts import Facts
     from cuecard.core.matching.match import Match
+    from cuecard.core.scene import Scene
 
 
 def branch(globs: Sequence[str], match: Match) -> bool:
@@ -30,10 +32,18 @@ def _branch_at(command: Command, match: Match) -> str:
     for earlier in reversed(line[: line.index(command)]):
         if command.folder and makes_checkout(earlier):
             raise Unknown  # the folder may be the new one, which the disk does not show yet
-        switched_to = branch_after(earlier)
+        switched_to = _branch_after(earlier, match.scene)
         if switched_to is not None and _share_checkout(facts, earlier.folder, command.folder):
             return known(switched_to or None)
     return known(facts.branch(command.folder))
+
+
+def _branch_after(command: Command, scene: Scene) -> str | None:
+    def is_committed(path: str) -> bool | None:
+        project = scene.setup.project
+        return scene.facts.committed(File("", inside(command.folder, path), "", project, project))
+
+    return branch_after(command, is_committed)
 
 
 def _share_checkout(facts: Facts, one: str, other: str) -> bool:

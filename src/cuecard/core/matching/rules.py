@@ -38,7 +38,8 @@ class Clause:
 
 def counts_edits(condition: Condition) -> bool:
     kinds = condition.wanted.get("kind", ("edit",))
-    return condition.event == "after_tool" and condition.about_files and "edit" in kinds
+    changes_files = "edit" in kinds or "delete" in kinds
+    return condition.event == "after_tool" and condition.about_files and changes_files
 
 
 class Rule:

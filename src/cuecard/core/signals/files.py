@@ -6,8 +6,9 @@ anywhere (a script, a subagent), the files are taken as they then are.
 
 from __future__ import annotations
 
-from cuecard.core.edits import on_disk, writes_unseen
+from cuecard.core.edits import on_disk
 from cuecard.core.events import File
+from cuecard.core.scripts import writes_unseen
 from cuecard.core.signals import raise_signal
 from cuecard.core.state import drop, put
 from cuecard.core.text import digest

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cuecard.core.calls.habits import restores_files
-from cuecard.core.losses import made
+from cuecard.core.losses.origins import MAX_PATHS, is_new, place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,14 +15,16 @@ MAX_UNDONE = 64
 
 def after_tool(scene: Scene, event: Event) -> None:
     state = scene.state
+    if event.kind == "edit" and event.family != "move" and not (state.undone or event.commands):
+        return  # a plain edit takes nothing back
     last_steps: dict[str, tuple[int, bool]] = {}  # by path: where in the line, and if it undoes
     if event.ok is not False and not event.noticed:
         for position, command in enumerate(event.commands):
             if restores_files(command):
                 last_steps |= dict.fromkeys(_restored(scene, event, position), (position, True))
-    for file in event.files[: made.MAX_PATHS]:
+    for file in event.files[:MAX_PATHS]:
         # To delete a file that was there before is a change like any other.
-        undoes = file.kind == "delete" and made.is_new(state.made, file.relative)
+        undoes = file.kind == "delete" and is_new(state.made, file.relative)
         position, _ = last_steps.get(file.relative, (-1, False))
         if (undoes or file.kind == "edit") and file.position >= position:
             last_steps[file.relative] = (file.position, undoes)
@@ -38,11 +40,11 @@ def _restored(scene: Scene, event: Event, position: int) -> list[str]:
 
     folders = []
     for discard in discards(event.commands, position):
-        if discard.what in ("changes", "unstaged") and not discard.names:
+        if discard.takes_changes and not discard.names:
             for target in discard.targets:
-                path = made.place(scene, event.commands[position], target)
+                path = place(scene, event.commands[position], target)
                 folders.append("" if path == "." or target == WHOLE_CHECKOUT else f"{path}/")
     known = scene.state.made
     # Git leaves alone a file that it does not track.
-    changed = [path for path in known if not made.is_new(known, path)]
+    changed = [path for path in known if not is_new(known, path)]
     return [path for path in changed if f"{path}/".startswith(tuple(folders))]
