@@ -143,7 +143,7 @@ def test_a_huge_or_deep_command_line_ends(unit):
     ).map("".join)
 )
 def test_noise_is_some_patch(text):
-    assert all(one.path and one.how in ("write", "edit") for one in patches.changes(text))
+    assert all(one.path and one.path in text for one in patches.changes(text))
 
 
 @given(

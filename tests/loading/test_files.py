@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuecard import Engine, Reminder, places, render
-from cuecard.loading import frontmatter
+from cuecard.loading import frontmatter, settings
 from cuecard.loading.compile import compiled
 from cuecard.loading.fields import json_schema
 from cuecard.loading.reminder import parse
@@ -66,6 +66,14 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("trigers: [{tool: a}]", 3, "did you mean 'triggers'?"),
         ("triggers: [{}]\ncooldwon: 3", 4, "did you mean 'cooldown'?"),
         ("triggers: [{}]\npath_pattern: a", 4, "belongs in an entry under 'triggers'"),
+        ("triggers:\n  - path: a", 4, "did you mean 'path_pattern' or"),
+        ("triggers: [{}]\nunless: {seen: {}, kind: edit}", 4, "belongs under 'seen' or 'since'"),
+        ("triggers:\n  - path_pattern: {a,b}/*.py", 4, "starts with { in quotes"),
+        ("triggers:\n  - path_pattern: !*.py", 4, "starts with ! in quotes"),
+        ("triggers: [{}]\ndescription: Note: this", 4, "holds `: ` in quotes"),
+        ("triggers:\n\t- tool: a", 4, "indent with spaces"),
+        ("triggers:\n  - path_regex: '*.py'", 4, "write `.*` for any text"),
+        ("triggers:\n  - command: --force", 4, "write `* --force`"),
         ("triggers:", 3, "triggers must be a mapping"),
         ("triggers: []", 3, "triggers is empty"),
         ("description: x", 2, "'triggers' is missing"),
@@ -106,6 +114,20 @@ def test_a_broken_file_is_reported_and_the_others_work(front, line, cause):
 def test_files_that_are_no_reminder(content, cause):
     write("rules/a.md", content)
     assert cause in str(Engine("rules").problems[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("[tools.load]\nkind = 'read'\n[tools.save]\nkind = 'x'", 4),
+        ("# plan = true\ndisable = ['plan']\nplan = 3", 3),
+        ("gate = true\n[tools]\na = {kind = 'read'}\n'b' = {kind = 'x'}", 4),
+        ("gate = true\nkinds.write = ['a']", 2),
+    ],
+)
+def test_a_wrong_setting_is_reported_at_its_own_line(text, line):
+    _, (problem,) = settings.read(str(write("config.toml", text)), from_project=True)
+    assert problem.line == line
 
 
 def test_a_pipe_a_loop_and_a_dead_link_among_the_reminders():

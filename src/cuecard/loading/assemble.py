@@ -116,7 +116,8 @@ def _settings(
             problems += wrong
             if not wrong:
                 sound_files.append(path)
-    return *settings_files.merged([*found, given]), sound_files
+    settings, patterns = settings_files.merged([*found, given])
+    return settings, patterns, sound_files
 
 
 def _problems_in(files: list[CompiledFile]) -> list[Problem]:
@@ -126,7 +127,8 @@ def _problems_in(files: list[CompiledFile]) -> list[Problem]:
     for file in files:
         problems += file.problems
         if file.name and file.name in sources:
-            cause = f"the name '{file.name}' is also used by {sources[file.name]}; this file wins"
+            other = sources[file.name]
+            cause = f"the name '{file.name}' is also used by {other}; this file wins, so rename one"
             problems.append(Problem(file.source, file.name_line, cause))
         sources[file.name] = file.source
     return problems

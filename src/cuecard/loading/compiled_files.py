@@ -34,14 +34,15 @@ class CompiledFile(NamedTuple):
 
     def pack(self) -> tuple[object, ...]:
         problems = tuple(problem.args for problem in self.problems)
-        summary = self.summary and self.summary.pack()
+        summary = self.summary.pack() if self.summary else None
         return self.source, problems, self.name, self.name_line, self.shows_plan, summary
 
     @classmethod
     def unpack(cls, packed: tuple[Any, ...]) -> CompiledFile:
         source, problems, name, name_line, shows_plan, summary = packed
-        problems = problems and [Problem(*problem) for problem in problems]
-        return cls(source, problems, name, name_line, shows_plan, summary and Summary(*summary))
+        problems = [Problem(*problem) for problem in problems]
+        summary = Summary(*summary) if summary else None
+        return cls(source, problems, name, name_line, shows_plan, summary)
 
 
 class Compiler:

@@ -41,18 +41,19 @@ def _command_words(value: Any, at: Path, findings: Findings) -> list[str]:
     try:
         words = shlex.split(line)
     except ValueError as error:
-        raise ValueError(f"cannot be split into words: {error}") from None
+        raise ValueError(f"cannot be split into words: {error}; check its quotes") from None
     if not words:
         raise ValueError("is empty")
     for word in words:
         if word in _SHELL_OPERATORS:
-            raise ValueError(f"is not given to a shell, so '{word}' cannot work; name a script")
+            advice = "put the line in a script, and run that"
+            raise ValueError(f"is not given to a shell, so '{word}' cannot work; {advice}")
     return words
 
 
 def _nested_triggers(value: Any, at: Path, findings: Findings) -> Any:
     if len(at) > _MAX_NESTING:
-        raise ValueError("is nested too deeply")
+        raise ValueError("is nested too deeply; split the trigger into several")
     return CONDITIONS.convert(value, at, findings)
 
 
@@ -64,14 +65,22 @@ CONDITION_FIELDS = {
         _nested_triggers, {"anyOf": [_TRIGGER, {"type": "array", "items": _TRIGGER}]}
     ).about("A trigger that must not match."),
 }
-_CONDITION = record(CONDITION_FIELDS)
+_CONDITION = record(CONDITION_FIELDS, example="{kind: edit, path_pattern: '*.py'}")
 CONDITIONS = some(_CONDITION.defined_as("trigger"))
 CLAUSE_FIELDS = {
     "seen": CONDITIONS.about("What to count, written like a trigger."),
     "times": number(int, 1, 1_000_000).about("How often it must have happened. The default is 1."),
     "since": CONDITIONS.about("What sets the count back to zero, written like a trigger."),
 }
-CLAUSES = some(record(CLAUSE_FIELDS, required=("seen",)))
+
+
+def _unknown_in_clause(key: str) -> tuple[str, str] | None:
+    if key in CONDITION_FIELDS:
+        return f"'{key}' belongs under 'seen' or 'since', as in `seen: {{{key}: …}}`", "error"
+    return None
+
+
+CLAUSES = some(record(CLAUSE_FIELDS, ("seen",), _unknown_in_clause, "{seen: {kind: edit}}"))
 
 SAMPLE_FIELDS = {
     "event": choice(*EVENTS).about("The default is `after_tool`."),
@@ -98,7 +107,7 @@ SAMPLE_FIELDS = {
     "check": choice("fails", "passes").about("Assumes how `run` ends. The default is `fails`."),
 }
 # An example is one event, or a list of them of which the last is judged.
-_SAMPLE = record(SAMPLE_FIELDS)
+_SAMPLE = record(SAMPLE_FIELDS, example="{kind: edit, path: app.py}")
 _EXAMPLES = some(some(_SAMPLE.defined_as("event")))
 
 FIELDS = {
@@ -165,9 +174,10 @@ REMINDER = record(FIELDS, required=("name",), unknown=_unknown)
 def validate(data: Any, findings: Findings) -> dict[str, Any]:
     fields: dict[str, Any] = REMINDER.read(data, (), findings) or {}
     if fields and fields.get("enabled", True) and "triggers" not in fields:
-        misspelt = any("'triggers'" in cause for _, cause, _ in findings.found)
+        misspelt = any("'triggers'" in finding.cause for finding in findings.found)
         if not misspelt:
-            findings.add((), "'triggers' is missing, so nothing can fire it")
+            advice = "add one, such as `triggers: [{kind: edit}]`"
+            findings.add((), f"'triggers' is missing, so nothing can fire it; {advice}")
     return fields
 
 

@@ -19,14 +19,20 @@ from cuecard.loading.shapes import BOOLEAN, TEXT, Findings, Shape, choice, some,
 Patterns = dict[str, list[str]]  # the named sets, such as `tests`
 MAX_PATTERN_CHARS = 4096
 _MAX_REPEATS = 20_000
+_MAX_SETS_DEEP = 2  # a set may name another, but no further, so that a circle ends
 # Each pattern may be within its limits while a file of them takes minutes to compile.
 _MAX_SIZE = 1_000_000
-_TOO_LARGE = f"the file's patterns, written out, are past the limit of {_MAX_SIZE:,} characters"
+_TOO_LARGE = (
+    f"the file's patterns, written out, are past the limit of {_MAX_SIZE:,} characters;"
+    " use fewer braces and repeats, or split the file"
+)
 
 
 def _check_length(pattern: str) -> None:
     if len(pattern) > MAX_PATTERN_CHARS:
-        raise ValueError(f"is longer than {MAX_PATTERN_CHARS:,} characters, the limit")
+        raise ValueError(
+            f"is longer than {MAX_PATTERN_CHARS:,} characters, the limit; split it"
+        )
 
 
 def _pattern(size_of: Callable[[str], int]) -> Shape:
@@ -39,7 +45,7 @@ def _pattern(size_of: Callable[[str], int]) -> Shape:
             findings.pattern_size += size_of(pattern)
         if findings.pattern_size > _MAX_SIZE:
             # Once for each field, since a field with no finding is put to use.
-            earlier = (place[:1] for place, cause, _ in findings.found if cause == _TOO_LARGE)
+            earlier = [one.at[:1] for one in findings.found if one.cause == _TOO_LARGE]
             if at[:1] not in earlier:
                 findings.add(at, _TOO_LARGE)
         return pattern
@@ -51,14 +57,14 @@ def _glob_size(glob: str) -> int:
     try:
         return sum(map(len, expand(glob)))
     except ValueError as error:
-        raise ValueError(f"is past a limit: {error}") from None
+        raise ValueError(f"is too large: {error}; use `*` in place of some braces") from None
 
 
 def _words_size(text: str) -> int:
     try:
         return len(compile_pattern(text)) * len(text)
     except ValueError as error:
-        raise ValueError(f"is not a command's words and flags: {error}") from None
+        raise ValueError(f"cannot be matched: {error}") from None
 
 
 def _check_comparison(text: str) -> None:
@@ -74,12 +80,14 @@ def _regex_size(pattern: str) -> int:
     single = [int(n) or 1 for n in re.findall(r"[^)]\{(\d+)", pattern)]
     repeats = math.prod(groups) * max(single, default=1)
     if repeats > _MAX_REPEATS:
-        raise ValueError(f"repeats more than {_MAX_REPEATS:,} times, the limit")
+        raise ValueError(f"repeats more than {_MAX_REPEATS:,} times, the limit; use `+` or `*`")
     try:
         with warnings.catch_warnings(action="ignore"):
             regex.compile(pattern)
     except Exception as error:
-        raise ValueError(f"is not a valid regex: {error}") from None
+        is_glob = pattern.startswith("*")
+        advice = "write `.*` for any text" if is_glob else "put `\\` before a literal sign"
+        raise ValueError(f"is not a valid regex: {error}; {advice}") from None
     return len(pattern) + repeats
 
 
@@ -107,8 +115,11 @@ def globs(given: list[str], patterns: Patterns, depth: int = 0) -> list[str]:
     """Expanded, with each `@name` replaced by that set of patterns."""
     found: list[str] = []
     for glob in given:
-        is_set = glob.startswith("@") and glob[1:] in patterns and depth < 2
-        found += globs(patterns[glob[1:]], patterns, depth + 1) if is_set else expand(glob)
+        is_set = glob.startswith("@") and glob[1:] in patterns and depth < _MAX_SETS_DEEP
+        if is_set:
+            found += globs(patterns[glob[1:]], patterns, depth + 1)
+        else:
+            found += expand(glob)
     return list(dict.fromkeys(found))
 
 

@@ -5,7 +5,7 @@ Scalars stay text (`no` and `1.10` mean what they say); the field that takes one
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -14,7 +14,7 @@ from cuecard.loading.problems import Problem
 Path = tuple[str | int, ...]
 MAX_DEPTH = 24
 MAX_NODES = 50_000
-_FENCED = re.compile(r"(\s*)^[ \t]*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.M | re.S)
+_FENCED = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$\n?", re.M | re.S)
 # YAML reserves these at the start of a value, where globs and pattern sets have them.
 _STAND_INS = {"*": "\U000f0001", "@": "\U000f0002"}
 _RESTORE = str.maketrans({stand_in: char for char, stand_in in _STAND_INS.items()})
@@ -33,8 +33,15 @@ class Document:
         return self.lines.get(path, 1)
 
 
-def split(text: str) -> tuple[str, int, str, int] | None:
-    """The front matter and its first line's number, and the same for the body."""
+class Parts(NamedTuple):
+    front: str
+    front_line: int  # the number of its first line
+    body: str
+    body_line: int
+
+
+def split(text: str) -> Parts | None:
+    """None if the text has no front matter."""
     stripped = text.lstrip()
     found = _FENCED.match(stripped)
     if not found:
@@ -44,7 +51,7 @@ def split(text: str) -> tuple[str, int, str, int] | None:
     def first_line_of(rest: str) -> int:
         return text.count("\n", 0, len(text) - len(rest)) + 1
 
-    return found[2], first_line_of(stripped) + 1, body.rstrip(), first_line_of(body)
+    return Parts(found[1], first_line_of(stripped) + 1, body.rstrip(), first_line_of(body))
 
 
 def parse(source: str, path: str, first_line: int = 1) -> Document:
@@ -55,20 +62,29 @@ def parse(source: str, path: str, first_line: int = 1) -> Document:
         mark = error.problem_mark
         if error.context_mark and mark and mark.index >= len(source.rstrip()):
             mark = error.context_mark  # something was left open: say where it began
-        cause = f"not valid YAML: {error.problem}"
-        if "escape" in cause or "hexdecimal" in cause:
-            cause += "; put a regex in single quotes"
-        elif "\t" in source and "cannot start" in cause:
-            cause += "; indent with spaces"
-        else:
-            cause += "; check the indentation, and quote a value that holds `: ` or starts with `{`"
-        raise Problem(path, first_line + (mark.line if mark else 0), cause) from None
+        number = mark.line if mark else 0
+        lines = source.split("\n")
+        advice = _advice(str(error.problem), lines[min(number, len(lines) - 1)])
+        cause = f"not valid YAML: {error.problem}; {advice}"
+        raise Problem(path, first_line + number, cause) from None
     except (yaml.YAMLError, ValueError) as error:
-        at = getattr(error, "position", 0)
-        line = first_line + source.count("\n", 0, at)
-        raise Problem(
-            path, line, "not valid YAML: it holds a character that YAML forbids"
-        ) from None
+        line = first_line + source.count("\n", 0, getattr(error, "position", 0))
+        cause = "not valid YAML: it holds a control character; remove that"
+        raise Problem(path, line, cause) from None
+
+
+def _advice(problem: str, line: str) -> str:
+    """What to write instead, from the parser's complaint and the line that it is about."""
+    value = line.partition(": ")[2].strip()
+    if "escape" in problem or "hexdecimal" in problem:  # as libyaml spells it
+        return "put a regex in single quotes"
+    if "\t" in line and "cannot start" in problem:
+        return "indent with spaces"
+    if "mapping values" in problem and ": " in value:
+        return "put a value that holds `: ` in quotes"
+    if value.startswith(("!", "`", "%")) or (value.startswith("{") and ":" not in value):
+        return f"put a value that starts with {value[0]} in quotes"
+    return "check the indentation, and that every quote and bracket is closed"
 
 
 def _protected(source: str) -> str:
@@ -99,21 +115,18 @@ class _Builder:
     def node(self, event: Any, events: Any, at: Path) -> Any:
         line, before = self.first_line + event.start_mark.line, self.nodes
         self.document.lines.setdefault(at, line)
-        alias = isinstance(event, yaml.AliasEvent)
-        # An alias counts as all the values that it repeats, or a small file could grow without end.
-        value, weight = self.anchors.get(event.anchor, (None, 1)) if alias else (None, 1)
-        self.nodes += weight
-        if self.nodes > MAX_NODES or len(at) > MAX_DEPTH:
-            limits = f"{MAX_NODES:,} values and {MAX_DEPTH} levels"
-            raise Problem(self.path, line, f"the front matter is past its limit of {limits}")
-        if alias:
+        if isinstance(event, yaml.AliasEvent):
+            # It counts as all the values that it repeats, or a small file could grow without end.
+            value, weight = self.anchors.get(event.anchor or "", (None, 1))
+            self.count(weight, at, line)
             return value
+        self.count(1, at, line)
         if event.tag and not event.tag.startswith("tag:yaml.org"):
             raise Problem(self.path, line, "quote a value that starts with `!`")
         if isinstance(event, yaml.ScalarEvent):
             empty = not event.style and event.value in ("", "~", "null")
             value = None if empty else event.value.translate(_RESTORE)
-            self.nodes += len(event.value) // 100
+            self.nodes += len(event.value) // 100  # an alias of a long text weighs more
         elif isinstance(event, yaml.SequenceStartEvent):
             value = []
             while not isinstance(item := next(events), yaml.SequenceEndEvent):
@@ -124,12 +137,20 @@ class _Builder:
             self.anchors[event.anchor] = value, self.nodes - before
         return value
 
+    def count(self, nodes: int, at: Path, line: int) -> None:
+        self.nodes += nodes
+        if self.nodes > MAX_NODES or len(at) > MAX_DEPTH:
+            limits = f"{MAX_NODES:,} values and {MAX_DEPTH} levels"
+            raise Problem(self.path, line, f"the front matter is past its limit of {limits}")
+
     def mapping(self, events: Any, at: Path) -> dict[str, Any]:
         own: dict[str, Any] = {}
         while not isinstance(event := next(events), yaml.MappingEndEvent):
             line = self.first_line + event.start_mark.line
             if not isinstance(event, yaml.ScalarEvent):
-                raise Problem(self.path, line, "a key must be a plain word")
+                raise Problem(
+                    self.path, line, "a key must be a plain word; put `{{…}}` in quotes"
+                )
             key = event.value.translate(_RESTORE)
             if key in own:
                 self.document.repeated.append((*at, key))

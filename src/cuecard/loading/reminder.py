@@ -13,6 +13,8 @@ from cuecard.loading.problems import Problem
 from cuecard.loading.shapes import Findings, plain_key
 from cuecard.loading.textfiles import decode, read_text, with_plain_line_ends
 
+_TAG_BYTES = 40  # the tag around a text counts towards its size
+
 
 class Reminder:
     """A reminder defined in Python. It takes the fields of a file; a bad one raises `ValueError`.
@@ -51,8 +53,7 @@ class Reminder:
                 advice = "look things up first, and pass them as the session's context"
                 findings.add((), f"the {role} cannot be async; {advice}")
         if findings.found:
-            causes = "; ".join(cause for _, cause, _ in findings.found)
-            raise ValueError(f"reminder {name!r}: {causes}")
+            raise ValueError(f"reminder {name!r}: {findings}")
 
     @classmethod
     def parse(cls, markdown: str | bytes, source: str = "<text>") -> "Reminder":
@@ -101,25 +102,29 @@ def parse(text: str, path: str) -> tuple[Reminder | None, list[Problem]]:
     """The reminder, unless a mistake could make it fire wrongly, and all that is wrong."""
     parts = frontmatter.split(text)
     if parts is None:
-        opened = text.lstrip().startswith("---")
-        cause = "has no closing `---` line" if opened else "is missing; start with a `---` line"
-        return None, [Problem(path, 1, f"the front matter {cause}")]
-    source, first_line, body, body_line = parts
+        if text.lstrip().startswith("---"):
+            cause = "the front matter has no closing `---` line; add one above the reminder's text"
+        else:
+            cause = "the front matter is missing; start with a `---` line"
+        return None, [Problem(path, 1, cause)]
+    body, body_line = parts.body, parts.body_line
     try:
-        document = frontmatter.parse(source, path, first_line)
+        document = frontmatter.parse(parts.front, path, parts.front_line)
     except Problem as problem:
         return None, [problem]
     findings = Findings()
     fields = validate(document.data, findings)
     for at in document.repeated:
         findings.add(at, f"'{at[-1]}' is given twice; the last one counts", "warning")
-    problems = [Problem(path, document.line(at), *finding) for at, *finding in findings.found]
-    broken = {plain_key(at[0]) if at else "" for at, _, level in findings.found if level == "error"}
+    found = findings.found
+    problems = [Problem(path, document.line(one.at), one.cause, one.severity) for one in found]
+    broken = {one.key for one in found if one.severity == "error"}
     if fields and not body and fields.get("enabled", True):
-        problems.append(Problem(path, body_line, "there is no text after the front matter"))
+        cause = "there is no text after the front matter; write what the model is to read there"
+        problems.append(Problem(path, body_line, cause))
         broken.add("")
-    if size(body) > BUDGET - 40:
-        cause = f"the text is cut to {BUDGET:,} bytes, the limit for one event"
+    if size(body) > BUDGET - _TAG_BYTES:
+        cause = f"the text is cut to {BUDGET:,} bytes, the limit for one event; shorten it"
         problems.append(Problem(path, body_line, cause, "warning"))
     if broken.difference(HARMLESS):
         return None, problems

@@ -17,7 +17,6 @@ from cuecard.loading.shapes import (
     Findings,
     choice,
     number,
-    plain_key,
     record,
     some,
     table,
@@ -60,30 +59,44 @@ def read(path: str, from_project: bool) -> tuple[dict[str, Any], list[Problem]]:
     except Problem as problem:
         return {}, [problem]
     except (ValueError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        return {}, [Problem(path, int(line[1]) if line else 1, f"not valid TOML: {error}")]
+        return {}, [_not_toml(path, str(error))]
     findings = Findings()
     clean = _SHAPE.read(data, (), findings)
     for name in _USER_ONLY:
         if from_project and name in clean:
-            findings.add((name,), f"'{name}' is ignored: only the user's own settings may set it")
-    broken = {plain_key(at[0]).replace("_", "") for at, _, _ in findings.found}
+            advice = "only the user's own settings may set it, so move it to that config.toml"
+            findings.add((name,), f"'{name}' is ignored: {advice}")
+    broken = {one.key.replace("_", "") for one in findings.found}
     valid = {name: value for name, value in clean.items() if name.replace("_", "") not in broken}
-    return valid, [Problem(path, _line(text, at), cause) for at, cause, _ in findings.found]
+    return valid, [Problem(path, _line(text, one.at), one.cause) for one in findings.found]
+
+
+def _not_toml(path: str, complaint: str) -> Problem:
+    line = re.search(r"at line (\d+)", complaint)
+    cause = f"not valid TOML: {complaint}"
+    if complaint.startswith("Invalid value"):
+        cause += "; write true, false, a number, or text in quotes"
+    return Problem(path, int(line[1]) if line else 1, cause)
 
 
 def _line(text: str, at: Path) -> int:
-    for key in reversed(at):
-        if found := re.search(rf"(?im)^[ \t\[\"']*{re.escape(str(key))}\b", text):
-            return text.count("\n", 0, found.start()) + 1
-    return 1
+    """Where a key is. `tomllib` does not say, so each of its parts is looked for after the last."""
+    position = 0
+    for key in at:
+        name = re.escape(str(key))
+        in_header = rf"[ \t]*\[[^#\n]*?\b{name}\b"
+        as_key = rf"""[^#\n]*?(?<![\w-]){name}["' \t]*[=.]"""
+        start_of_line = text.rfind("\n", 0, position) + 1
+        if found := re.compile(f"(?im)^(?:{in_header}|{as_key})").search(text, start_of_line):
+            position = found.end()
+    return text.count("\n", 0, position) + 1
 
 
 def given(overrides: dict[str, object]) -> dict[str, Any]:
     findings = Findings()
     clean: dict[str, Any] = _SHAPE.read(overrides, (), findings)
     if findings.found:
-        raise ValueError("settings: " + "; ".join(cause for _, cause, _ in findings.found))
+        raise ValueError(f"settings: {findings}")
     return clean
 
 
@@ -107,7 +120,7 @@ def merged(layers: list[dict[str, Any]]) -> tuple[Settings, Patterns]:
         for line in layer.get("test_command", ()):
             patterns["tests"] = [*patterns["tests"], line, f"{line} *"]
         for kind, names in layer.get("kinds", {}).items():
-            tools |= {name.lower(): OwnTool(kind, (), ()) for name in names}
+            tools |= {name.lower(): OwnTool(kind) for name in names}
         for name, tool in layer.get("tools", {}).items():
             tools[name.lower()] = _own_tool(tool, tools.get(name.lower()))
     tests = globs(["@tests"], patterns)

@@ -3,20 +3,34 @@
 import difflib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from cuecard.loading.frontmatter import Path
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
+class Finding(NamedTuple):
+    at: Path
+    cause: str
+    severity: str  # `error` or `warning`
+
+    @property
+    def key(self) -> str:
+        """The top-level key that it is about. Empty if it is about the whole."""
+        return plain_key(self.at[0]) if self.at else ""
+
+
 @dataclass
 class Findings:
-    found: list[tuple[Path, str, str]] = field(default_factory=list)
+    found: list[Finding] = field(default_factory=list)
     pattern_size: int = 0  # of all patterns so far, written out; see `forms.py`
 
     def add(self, at: Path, cause: str, severity: str = "error") -> None:
-        self.found.append((at, cause, severity))
+        self.found.append(Finding(at, cause, severity))
+
+    def __str__(self) -> str:
+        return "; ".join(finding.cause for finding in self.found)
 
 
 @dataclass(frozen=True)
@@ -31,7 +45,8 @@ class Shape:
             return self.convert(value, at, findings)
         except ValueError as error:
             keys = [part for part in at if isinstance(part, str)]
-            findings.add(at, f"{keys[-1] if keys else 'the front matter'} {error}")
+            subject = keys[-1] if keys else "the front matter"
+            findings.add(at, f"{subject} {error}")
             return None
 
     def about(self, description: str) -> "Shape":
@@ -58,7 +73,9 @@ def suggestion(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
 def _text(value: Any, *_: object) -> str:
     if isinstance(value, (str, int, float)) and value != "":
         return str(value).lower() if isinstance(value, bool) else str(value)
-    raise ValueError("is empty" if value in (None, "") else "must be text")
+    if value in (None, ""):
+        raise ValueError("is empty; give it a value, or remove it")
+    raise ValueError("must be text; put it in quotes if it starts with `{` or `[`, or holds `: `")
 
 
 def _boolean(value: Any, *_: object) -> bool:
@@ -73,17 +90,18 @@ ANYTHING = Shape(lambda value, *_: value, {})
 
 
 def number(kind: type[int] | type[float], low: float, high: float) -> Shape:
+    noun, json_type = ("whole number", "integer") if kind is int else ("number", "number")
+
     def convert(value: Any, *_: object) -> float:
         try:
-            if low <= (clean := kind(_text(value))) <= high:
-                return clean
+            clean = kind(_text(value))
         except ValueError:
-            pass
-        raise ValueError(f"must be a {'whole ' * (kind is int)}number from {low:,} to {high:,}")
+            clean = None
+        if clean is None or not low <= clean <= high:
+            raise ValueError(f"must be a {noun} from {low:,} to {high:,}")
+        return clean
 
-    return Shape(
-        convert, {"type": "integer" if kind is int else "number", "minimum": low, "maximum": high}
-    )
+    return Shape(convert, {"type": json_type, "minimum": low, "maximum": high})
 
 
 def choice(*choices: str) -> Shape:
@@ -106,7 +124,7 @@ def some(item: Shape, may_be_empty: bool = False) -> Shape:
         if not isinstance(value, (list, tuple)):
             return [item.convert(value, at, findings)]
         if not value and not may_be_empty:
-            raise ValueError("is empty")
+            raise ValueError("is empty; list at least one entry")
         return [item.read(one, (*at, n), findings) for n, one in enumerate(value)]
 
     many = {"type": "array", "items": item.schema, "minItems": int(not may_be_empty)}
@@ -118,7 +136,7 @@ def table(entry: Shape) -> Shape:
 
     def convert(value: Any, at: Path, findings: Findings) -> dict[str, Any]:
         if not isinstance(value, dict):
-            raise ValueError("must be a mapping of names to values")
+            raise ValueError("must be a mapping that gives a value for each name")
         return {str(key): entry.read(one, (*at, key), findings) for key, one in value.items()}
 
     return Shape(convert, {"type": "object", "additionalProperties": entry.schema})
@@ -132,26 +150,37 @@ def record(
     fields: dict[str, Shape],
     required: tuple[str, ...] = (),
     unknown: Callable[[str], tuple[str, str] | None] = lambda key: None,
+    example: str = "",
 ) -> Shape:
     """A mapping of known keys. `unknown` may give another key's cause and severity."""
     spelt = {name.replace("_", ""): name for name in fields}
+    advice = f"such as `{example}`" if example else f"with keys such as {', '.join([*fields][:3])}"
 
     def convert(value: Any, at: Path, findings: Findings) -> dict[str, Any]:
         if not isinstance(value, dict):
-            raise ValueError(f"must be a mapping, with keys such as {', '.join(list(fields)[:3])}")
+            raise ValueError(f"must be a mapping, {advice}")
         clean = {}
         for key, one in value.items():
             if name := spelt.get(plain_key(key).replace("_", "")):
                 clean[name] = fields[name].read(one, (*at, key), findings)
             else:
-                hint = suggestion(str(key), fields) or f"; the keys are {', '.join(fields)}"
-                usual = f"unknown key '{str(key)[:60]}'{hint}", "error"
-                findings.add((*at, key), *(unknown(plain_key(key)) or usual))
+                usual = f"unknown key '{str(key)[:60]}'{_keys_like(str(key), fields)}", "error"
+                cause, severity = unknown(plain_key(key)) or usual
+                findings.add((*at, key), cause, severity)
         for name in required:
             if name not in clean:
-                findings.add(at, f"'{name}' is missing")
+                findings.add(at, f"'{name}' is missing; add a line `{name}: …`")
         return clean
 
     properties = {name: shape.schema for name, shape in fields.items()}
     schema = {"type": "object", "properties": properties, "additionalProperties": False}
     return Shape(convert, {**schema, "required": list(required)} if required else schema)
+
+
+def _keys_like(key: str, names: Iterable[str]) -> str:
+    """Advice for an unknown key: the one that was misspelt, those that hold it, or all."""
+    if hint := suggestion(key, names):
+        return hint
+    if longer := [f"'{name}'" for name in names if plain_key(key) in name.split("_")]:
+        return f"; did you mean {' or '.join(longer)}?"
+    return f"; the keys are {', '.join(names)}"

@@ -63,7 +63,8 @@ class Shelf:
         if layers == self._made_from:
             return
         inputs = (layers, self._sources.overrides, self._sources.trusts_user)
-        if stored := self._cache and self._cache.book(inputs):
+        stored = self._cache.book(inputs) if self._cache else None
+        if stored:
             self._book, self.problems = stored
             self._made_from = layers
         else:

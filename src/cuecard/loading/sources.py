@@ -87,8 +87,10 @@ class Sources:
         return scopes
 
     def _find_scopes(self, folder: str) -> list[str]:
+        if is_outside(folder):
+            return []
         scopes, path = [], ""
-        for name in () if is_outside(folder) else folder.split("/"):
+        for name in folder.split("/"):
             path = f"{path}/{name}" if path else name
             if not _is_ours(f"{self.project}/{path}"):
                 break

@@ -10,9 +10,10 @@ from cuecard import places
 MAX_FILES = 20_000
 _MAX_ENTRIES = 5 * MAX_FILES
 _IGNORED = ("readme.md", "readme", "thumbs.db", "__pycache__")
-_LEADS_OUT = "it links to a place outside the project, so it is not read"
+_LEADS_OUT = "it links to a place outside the project, so it is not read; copy it in instead"
 
-# A path, a complaint about it (usually none), and its stamp.
+# A path, a complaint about it (usually none), its two times and its size. It is a plain tuple,
+# since every hook makes one for each file and compares it with the cache.
 Entry = tuple[str, str, int, int, int]
 # Settings and folders of reminders, each under its name. A later one overrides an earlier one.
 Layers = list[tuple[str, list[Entry]]]
@@ -21,9 +22,9 @@ Layers = list[tuple[str, list[Entry]]]
 def survey(path: str, fence: str = "", required: bool = False) -> list[Entry]:
     """A folder's reminder files, or one file. No link may lead out of `fence`, if one is given."""
     if not os.path.lexists(path):
-        return [(path, "there is no such file or folder", 0, 0, 0)] if required else []
+        return [_refused(path, "there is no such file or folder")] if required else []
     if fence and not places.is_inside(path, fence):
-        return [(path, _LEADS_OUT, 0, 0, 0)]
+        return [_refused(path, _LEADS_OUT)]
     if not os.path.isdir(path):
         return [_file(path)]
     found: list[Entry] = []
@@ -31,7 +32,8 @@ def survey(path: str, fence: str = "", required: bool = False) -> list[Entry]:
     while todo:
         folder = todo.pop()
         try:
-            identity = os.stat(folder)[1:3]
+            about = os.stat(folder)
+            identity = about.st_ino, about.st_dev
             if identity not in visited:  # or a link has led back up
                 visited.add(identity)
                 room -= _survey_folder(folder, fence, found, todo)
@@ -39,7 +41,7 @@ def survey(path: str, fence: str = "", required: bool = False) -> list[Entry]:
             found.append(_unreadable(folder, error))
         if room < 0 or len(found) > MAX_FILES:
             cause = f"it holds more than {MAX_FILES:,} files, the limit; none is loaded"
-            return [(path, cause, 0, 0, 0)]
+            return [_refused(path, cause)]
     return sorted(found)
 
 
@@ -64,7 +66,7 @@ def _survey_folder(folder: str, fence: str, found: list[Entry], todo: list[str])
                 if entry.is_file(follow_symlinks=False):
                     found.append(_file(path, entry))
                 elif fence and not places.is_inside(path, fence):
-                    found.append((path, _LEADS_OUT, 0, 0, 0))
+                    found.append(_refused(path, _LEADS_OUT))
                 elif os.path.isdir(path):
                     todo.append(path)
                 else:
@@ -85,4 +87,8 @@ def _file(path: str, entry: os.DirEntry[str] | None = None) -> Entry:
 
 
 def _unreadable(path: str, error: OSError) -> Entry:
-    return path, f"cannot be read: {error.strerror}", 0, 0, 0
+    return _refused(path, f"cannot be read: {error.strerror}")
+
+
+def _refused(path: str, complaint: str) -> Entry:
+    return path, complaint, 0, 0, 0

@@ -42,7 +42,9 @@ def read_text(path: str) -> str:
     except OSError as error:
         raise Unreadable(path, 1, f"cannot be read: {error.strerror}") from None
     if len(data) > MAX_BYTES:
-        raise Problem(path, 1, f"the file is larger than {MAX_BYTES // 1024} KiB, the limit")
+        raise Problem(
+            path, 1, f"the file is larger than {MAX_BYTES // 1024} KiB, the limit; split it"
+        )
     return with_plain_line_ends(decode(data, path))
 
 

@@ -11,10 +11,8 @@ if TYPE_CHECKING:
     from cuecard.core.calls.shell import Command
     from cuecard.core.events import Event, File
 
-_REPLACED = (
-    *("old_string", "old_str", "old_text", "oldString", "oldText", "old", "before"),
-    *("search", "needle"),
-)
+_REPLACED = "old_string old_str old_text oldString oldText old before search needle".split()
+_ADDRESS_SIGNS = "0123456789$,+~!{ \n"  # sed's, such as `3,$`
 
 
 def added_text(event: Event, file: File | None, before: str | None = None) -> str:
@@ -31,7 +29,7 @@ def old_and_new(event: Event, file: File | None) -> tuple[str, str]:
         old = [part.get(name) for part in edit_parts(event.args) for name in _REPLACED]
         return text_of(old), written_text(event, file)
     if file.position >= 0 and file.text is event.command:
-        return _typed(event, file.position)
+        return _typed(event, file.position)  # a command with no here-document
     return file.replaced, text_of(file.text)
 
 
@@ -71,11 +69,9 @@ def _substituted(command: Command) -> tuple[str, str]:
     for script in scripts:
         rest = _without_address(script)
         while rest[:1] == "s" and len(rest) > 1:
-            delimiter, rest = rest[1], rest[2:]
-            pattern = _up_to(delimiter, rest)
-            rest = rest[len(pattern) + 1 :]
-            replacement = _up_to(delimiter, rest)
-            rest = rest[len(replacement) + 1 :]
+            delimiter = rest[1]
+            pattern, rest = _cut(rest[2:], delimiter)
+            replacement, rest = _cut(rest, delimiter)
             old.append(pattern.replace("\\", ""))
             new.append(replacement.replace("\\n", "\n").replace("\\", ""))
             rest = _without_address(rest.partition(";")[2])
@@ -85,15 +81,17 @@ def _substituted(command: Command) -> tuple[str, str]:
 
 
 def _without_address(script: str) -> str:
-    script = script.lstrip("0123456789$,+~!{ \n")
-    for _ in ("from", "to"):
+    script = script.lstrip(_ADDRESS_SIGNS)
+    for _ in range(2):  # as in `/from/,/to/`
         if script.startswith("/"):
-            script = script[len(_up_to("/", script[1:])) + 2 :].lstrip("0123456789$,+~!{ \n")
+            _, script = _cut(script[1:], "/")
+            script = script.lstrip(_ADDRESS_SIGNS)
     return script
 
 
-def _up_to(delimiter: str, text: str) -> str:
+def _cut(text: str, delimiter: str) -> tuple[str, str]:
+    """What stands before and after the first delimiter that has no backslash."""
     at = text.find(delimiter)
     while at > 0 and text[at - 1] == "\\":
         at = text.find(delimiter, at + 1)
-    return text if at < 0 else text[:at]
+    return (text, "") if at < 0 else (text[:at], text[at + 1 :])

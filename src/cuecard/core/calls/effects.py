@@ -50,11 +50,14 @@ def files_of(commands: Sequence[Command], line: str, project: str, cwd: str) -> 
     reached = True  # nothing that is likely to fail stands before this command in an `&&` chain
     for position, command in enumerate(commands):
         for touch in _touches(command, line):
-            done = reached and (position < len(commands) - 1 or touch.path in command.writes)
+            # If the line fails, the last command may be why. Its redirects are made before it runs.
+            is_last = position == len(commands) - 1
+            done = reached and (not is_last or touch.path in command.writes)
             for path in paths_for(touch.path, command.variables):
                 if path not in ("", "-") and not path.startswith("/dev/"):
-                    files.append(file := touch.file(inside(command.moved, path), project, cwd))
+                    file = touch.file(inside(command.moved, path), project, cwd)
                     file.position, file.done = position, done
+                    files.append(file)
             if len(files) >= MAX_FILES:
                 return files[:MAX_FILES]
         if command.then in ("&&", "||"):
@@ -66,10 +69,11 @@ def files_of(commands: Sequence[Command], line: str, project: str, cwd: str) -> 
 
 
 def patched(patch: str) -> list[Touch]:
-    return [
-        Touch("edit", one.path, "\n".join(one.added), one.how == "write", "\n".join(one.removed))
-        for one in patches.changes(patch)
-    ]
+    touches = []
+    for change in patches.changes(patch):
+        added, removed = "\n".join(change.added), "\n".join(change.removed)
+        touches.append(Touch("edit", change.path, added, whole=change.is_new, replaced=removed))
+    return touches
 
 
 def _touches(command: Command, line: str) -> list[Touch]:
@@ -90,7 +94,8 @@ def _touches(command: Command, line: str) -> list[Touch]:
             found += _named(words[1:], command.stdin, line)
     elif words[0] in _PATCHERS or words[:2] == ["git", "apply"]:
         only_tries = "--check" in words or "--dry-run" in words
-        found += [] if only_tries else patched(command.stdin or "\n".join(words[1:]))
+        if not only_tries:
+            found += patched(command.stdin or "\n".join(words[1:]))
     return found
 
 
@@ -110,7 +115,8 @@ def _named(words: list[str], stdin: str, line: str) -> list[Touch]:
         if given.has("--in-place"):
             return [Touch("edit", path, line) for path in paths]
     elif program == "tee":
-        return [Touch("edit", path, stdin or line, not given.has("--append")) for path in paths]
+        replaces = not given.has("--append")
+        return [Touch("edit", path, stdin or line, whole=replaces) for path in paths]
     elif program == "rm":
         if given.has("--recursive"):
             paths = [path.rstrip("/") + "/" for path in paths]
@@ -140,9 +146,11 @@ def _edited_by_perl(args: list[str]) -> list[str]:
         if is_script:
             is_script = False
         elif arg.startswith("-"):
+            if arg[1:2] in "MmI-":  # `-MList::Util` names a module, and is no bundle of letters
+                continue
             letters = arg.partition(".")[0]  # `-pi.bak`
-            in_place = in_place or ("i" in letters and arg[1:2] not in "MmI-")
-            is_script = arg[-1] in "eE" and arg[1:2] not in "MmI-"
+            in_place = in_place or "i" in letters
+            is_script = arg[-1] in "eE"
         else:
             paths.append(arg)
     return paths if in_place else []

@@ -156,7 +156,8 @@ def script_of(words: list[str], stdin: str = "") -> str:
         return " ".join(words[1:])
     if program not in SHELLS:
         return ""
-    for at, word in enumerate(words[1:-1], 2):
-        if word.startswith("-") and not word.startswith("--") and "c" in word:
-            return words[at]
+    for at in range(1, len(words) - 1):
+        word = words[at]
+        if word.startswith("-") and not word.startswith("--") and "c" in word:  # also `-lc`
+            return words[at + 1]
     return stdin

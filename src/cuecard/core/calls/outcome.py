@@ -51,7 +51,7 @@ def settled(
         # JSON text from a file or a command is content, unless it is nothing but an error.
         is_content = shows_content and isinstance(output, str) and not _is_envelope(fields)
         if told is None and not is_content:
-            told = _verdict(fields)
+            told = _success_field(fields)
         if told is not None:
             return told
         output = fields.get("llmContent", output)  # Gemini CLI and Qwen Code
@@ -63,7 +63,9 @@ def settled(
         return False
     if not shows_content and start.startswith(_FAILURES_IN_OWN_WORDS):
         return False
-    return False if start.startswith('{"error"') and not fields else None
+    if start.startswith('{"error"') and not fields:  # JSON that was cut short
+        return False
+    return None
 
 
 def read_outcome(output: str) -> bool | None:
@@ -78,7 +80,8 @@ def read_outcome(output: str) -> bool | None:
         leads += [lead for lead in _LEADS_ANYWHERE if lead in line]
         for lead in leads:
             rest = line.partition(lead)[2].lstrip(" -")
-            digits = rest[: len(rest) - len(rest.lstrip("0123456789"))]
+            after_digits = rest.lstrip("0123456789")
+            digits = rest.removesuffix(after_digits)
             if digits:
                 return int(digits) == 0
     return None
@@ -116,7 +119,7 @@ def _is_envelope(fields: dict[str, Any]) -> bool:
     return next(iter(fields)) == "error" or fields.keys() <= {"success", "output", "error"}
 
 
-def _verdict(fields: dict[str, Any]) -> bool | None:
+def _success_field(fields: dict[str, Any]) -> bool | None:
     if fields.get("isError") is True or fields.get("is_error") is True:
         return False
     for key in ("success", "ok"):

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-_HEADERS = {
-    "*** Add File": "write",
-    "*** Update File": "edit",
-    "*** Delete File": "edit",
-    "*** Move to": "edit",
-}
+_NEW_FILE = "*** Add File"
+_HEADERS = (_NEW_FILE, "*** Update File", "*** Delete File", "*** Move to")
 
 
 class Change:
-    """What a patch does to one file. `how` is `write` for a new file, else `edit`."""
+    """What a patch does to one file."""
 
-    def __init__(self, path: str, how: str) -> None:
-        self.path, self.how = path, how
+    def __init__(self, path: str, is_new: bool) -> None:
+        self.path, self.is_new = path, is_new
         self.added: list[str] = []
         self.removed: list[str] = []
 
@@ -25,10 +21,10 @@ def changes(patch: str) -> list[Change]:
     for line in patch.split("\n"):
         header, _, path = line.partition(": ")
         if header in _HEADERS:
-            found.append(Change(path.strip(), _HEADERS[header]))
+            found.append(Change(path.strip(), is_new=header == _NEW_FILE))
         elif line.startswith("+++ ") and before.startswith("--- "):
             old, new = _diff_path(before, "a/"), _diff_path(line, "b/")
-            found.append(Change(new or old, "edit" if old else "write"))
+            found.append(Change(new or old, is_new=not old))
         elif line.startswith("+") and found:
             found[-1].added.append(line[1:])
         elif line.startswith("-") and found:

@@ -50,7 +50,8 @@ class _Parameters:
         self.named: dict[str, list[str]] = {}
         self.positional: list[list[str]] = []
         values: list[str] = []  # those that a comma adds to
-        waiting, continued = False, False
+        waiting = False  # a parameter has been named, and its value comes next
+        continued = False  # the last word ended in a comma
         for word in words:
             if switches := _cmd_switches(word):
                 self.named.update({name: [] for name in switches})
@@ -62,7 +63,8 @@ class _Parameters:
                 waiting = name in _WITH_VALUE and not colon
             else:
                 if not (waiting or continued or word.startswith(",")):
-                    self.positional.append(values := [])
+                    values = []
+                    self.positional.append(values)
                 values.append(word)
                 waiting, continued = False, word.endswith(",")
 
@@ -116,7 +118,8 @@ def translated(command: Command, words: list[str], dialect: Dialect) -> list[str
     if program in ("cp", "mv"):
         target = given.take_paths("destination", "newname")
         if name in ("rename-item", "rni", "ren") and paths and target and "/" not in target[0]:
-            target = [paths[0][: paths[0].rfind("/") + 1] + target[0]]
+            folder, slash, _ = paths[0].rpartition("/")  # it stays in its folder
+            target = [folder + slash + target[0]]
         return [program, *given.flags(recurse="-r", force="-f"), *paths, *target]
     paths += [path for values in given.positional for path in _as_paths(values)]
     if program == "rm":
@@ -154,7 +157,11 @@ def _names_wanted(given: _Parameters) -> list[str]:
 
 
 def _any_name(globs: list[str]) -> list[str]:
-    return [word for glob in globs for word in ("-o", "-name", glob)][1:]
+    """As `find` says it: `-name a -o -name b`."""
+    words: list[str] = []
+    for glob in globs:
+        words += ["-o", "-name", glob] if words else ["-name", glob]
+    return words
 
 
 def _writing(command: Command, name: str, given: _Parameters, paths: list[str]) -> list[str]:

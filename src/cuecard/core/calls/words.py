@@ -29,12 +29,12 @@ def compile_pattern(text: str) -> list[Pattern]:
 def _compile(text: str) -> Pattern:
     commands = split(text)
     if len(commands) > 1 or (commands and commands[0].then):
-        raise ValueError(f"`{text}` is more than one command; list each by itself")
+        raise ValueError(f"`{text}` is more than one command; write a list of them")
     if not commands or not commands[0].words or commands[0].words[0].startswith("-"):
-        raise ValueError(f"`{text}` does not begin with a program; `*` stands for any")
+        raise ValueError(f"`{text}` does not begin with a program; write `* {text}` for any")
     command = commands[0]
     if command.reads or command.writes or command.stdin or command.assignments:
-        raise ValueError(f"`{text}` has a redirect or a variable; only words and flags are matched")
+        raise ValueError(f"`{text}` has a redirect or a variable; use command_regex for those")
     program = usual_program(launchers.program_name(command.words[0]))
     return launchers.usual_name([program, *command.words[1:]])
 

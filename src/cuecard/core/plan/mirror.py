@@ -24,12 +24,14 @@ _MAX_ERROR = 100  # a longer result is a task's own text, which may say anything
 def mirrored(event: Event, plan: Sequence[Item]) -> list[Item] | None:
     """The plan after a call of a todo tool, or None if the call does not change it."""
     try:
-        if (gone := _lost_by_host(event)) and any(_id_of(item) == gone for item in plan):
+        gone = _lost_by_host(event)
+        if gone and any(_id_of(item) == gone for item in plan):
             return [item for item in plan if _id_of(item) != gone]
         if event.ok is False:
             return None
         if event.family == "todo":
-            return todo.run(event.args, plan)[0]
+            new_plan, _ = todo.run(event.args, plan)
+            return new_plan
         if event.family == "task-read":
             items = _kept(_as_reported(event, plan))
             return None if items == list(plan) else items
@@ -66,6 +68,11 @@ def _id_of(item: Item) -> str:
     return text_of(item.get("id"))
 
 
+def _positions(plan: Sequence[Item]) -> dict[str, int]:
+    """By id. A host may count from 1 again after it has cleared its list: the newest item wins."""
+    return {_id_of(item): position for position, item in enumerate(plan) if _id_of(item)}
+
+
 def _id_in(args: Mapping[str, Any]) -> str:
     return text_of(_first(args, _ID_ARGUMENTS)).lstrip("#")
 
@@ -92,7 +99,7 @@ def _updated(item: Item, change: Mapping[str, Any]) -> Item:
 def _merged(plan: Sequence[Item], given: Sequence[object]) -> list[Item]:
     """Items that the plan has already, by id, are updated. The others are added."""
     items = list(plan)
-    positions = {_id_of(item): position for position, item in enumerate(plan) if _id_of(item)}
+    positions = _positions(plan)
     for one in given:
         if isinstance(one, dict) and (id := _id_of(one)) in positions:
             items[positions[id]] = _updated(items[positions[id]], one)
@@ -125,8 +132,7 @@ def _new_ids(output: object) -> list[str]:
 
 def _changed(event: Event, plan: Sequence[Item]) -> list[Item]:
     items = list(plan)
-    # A host may count from 1 again after it has cleared its list, so the newest item has the id.
-    positions = {_id_of(item): position for position, item in enumerate(plan) if _id_of(item)}
+    positions = _positions(plan)
     without_id = iter(_named_in_result(event, plan))
     for given in _listed(event.args, "updates", "items", "ids") or [event.args]:
         change = dict(given) if isinstance(given, dict) else {"id": given}

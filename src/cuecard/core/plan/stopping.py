@@ -72,7 +72,8 @@ def leaves_plan(state: State, prompt: str) -> bool:
 
 
 def _goes_on(prompt: str) -> bool:
-    opening = " ".join("".join(c if c.isalpha() else " " for c in prompt[:60].lower()).split())
+    letters = "".join(char if char.isalpha() else " " for char in prompt[:60].lower())
+    opening = " ".join(letters.split())
     for filler in _FILLERS:
         opening = opening.removeprefix(filler + " ")
     return opening.startswith(_GO_ON)

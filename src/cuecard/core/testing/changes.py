@@ -50,7 +50,12 @@ def _is_rewrapped(before: list[str], after: list[str]) -> bool:
     old, new = "".join(before), "".join(after)
     if len(before) == len(after) or _squeezed(old) != _squeezed(new):
         return False
-    return all(old.split(quote)[1::2] == new.split(quote)[1::2] for quote in _QUOTES)
+    return all(_strings(old, quote) == _strings(new, quote) for quote in _QUOTES)
+
+
+def _strings(code: str, quote: str) -> list[str]:
+    """What stands between each pair of quotes. There, spaces do count."""
+    return code.split(quote)[1::2]
 
 
 def _squeezed(code: str) -> str:
@@ -89,13 +94,17 @@ def _only_tidies(command: Command) -> bool:
 
 def _code_lines(text: str, path: str) -> list[str]:
     """Its lines that are neither blank nor a comment."""
-    starts = ("#",) if language_of_file(path) in _HASH_COMMENTS else ("//", "/*", "* ", "*/")
+    starts: tuple[str, ...] = ("//", "/*", "* ", "*/")
+    if language_of_file(path) in _HASH_COMMENTS:
+        starts = ("#",)
+    closing_comment = " # " if "#" in starts else " //"
     lines = []
     for line in text.splitlines():
-        bare = line.strip() + " "
+        bare = line.strip()
+        is_comment = f"{bare} ".startswith(starts) and not bare.startswith(_DIRECTIVES)
         has_code_after = bool(bare.partition("*/")[2].strip())
-        if bare.startswith(_DIRECTIVES) or has_code_after or not bare.startswith((*starts, " ")):
-            lines.append(_meaning(line, " # " if starts == ("#",) else " //"))
+        if bare and (has_code_after or not is_comment):
+            lines.append(_meaning(line, closing_comment))
     return lines
 
 

@@ -85,7 +85,7 @@ def may_launch_tests(command: Command) -> bool:
     """The same for a launcher that is not known, as in `ssh box pytest` or `./dev test`."""
     if command.words[:2] in (["git", "commit"], ["git", "push"]):
         return True  # in a hook
-    if not may_write_anywhere(command) or "".join(command.words[:1]) in _SHOW_OLD_RUNS:
+    if not may_write_anywhere(command) or command.program in _SHOW_OLD_RUNS:
         return False
     text = " ".join(command.words[1:]) + command.stdin
     return "test" in text and "log" not in text

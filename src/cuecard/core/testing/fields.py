@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from cuecard.core.events import Event, File
     from cuecard.core.matching.match import Match
     from cuecard.core.scene import Scene
+    from cuecard.core.state import State
 
 MAX_LANGUAGES = 16
 MAX_COMMAND_CHARS = 200
@@ -22,7 +23,10 @@ UNKNOWN_COMMAND = "the project's usual command"
 
 def tests(wanted: Sequence[str], match: Match) -> bool:
     run = run_of(match.event, match.scene.book.settings.tests)
-    if run is None or not (run.result in wanted or ("ran" in wanted and run.result != NOT_STARTED)):
+    if run is None:
+        return False
+    has_run = run.result != NOT_STARTED
+    if not (run.result in wanted or (has_run and "ran" in wanted)):
         return False
     if run.language:  # so that history keeps them apart: `pytest` does not answer for `go test`
         match.binding = {**match.binding, "language": run.language}
@@ -34,9 +38,15 @@ def tests(wanted: Sequence[str], match: Match) -> bool:
 def test_suite(wanted: Sequence[str], match: Match) -> bool:
     for path in _paths(match):
         command = _command_for(path, match)
-        if {None: "unknown", "": "missing"}.get(command, "found") in wanted:
+        if _suite_status(command) in wanted:
             return True
     return False
+
+
+def _suite_status(command: str | None) -> str:
+    if command is None:
+        return "unknown"
+    return "found" if command else "missing"
 
 
 def substantial(wanted: bool, match: Match) -> bool:
@@ -92,11 +102,21 @@ def _command_for(path: str, match: Match) -> str | None:
     if scene.book.settings.test_command:
         return scene.book.settings.test_command
     language = language_of_file(path) or match.binding.get("language", "")
-    used = scene.state.test_commands
-    text, is_narrow = used.get(language) or used.get("") or ("", True)
-    if not language and not text:
-        text, is_narrow = next(iter(used.values()), ("", True))
-    if not is_narrow:
-        return text
-    declared = scene.facts.test_command(path) if path or not text else None
-    return text if text and not declared else declared
+    used, is_narrow = _used_by_agent(scene.state, language)
+    if used and not (is_narrow and path):
+        return used
+    declared = scene.facts.test_command(path)
+    if used and not declared:
+        return used
+    return declared
+
+
+def _used_by_agent(state: State, language: str) -> tuple[str, bool]:
+    """The command with which it has run a language's tests, and whether that picks single tests."""
+    commands = state.test_commands
+    for key in (language, ""):  # a command such as `make test` has no language
+        if key in commands:
+            return commands[key]
+    if commands and not language:
+        return next(iter(commands.values()))
+    return "", True

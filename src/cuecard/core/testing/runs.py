@@ -80,27 +80,33 @@ def _named_run(event: Event, command: Command | None) -> Run | None:
         passed = status_is_good or any(sign in output for sign in _GOOD_SIGNS)
         return Run(PASSED if passed else UNKNOWN, language, command)
     report = _report(output)
-    said, language_said = report.summary()
-    if said == PASSED and event.ok is False and not later:
+    result, language_said = report.summary()
+    if result == PASSED and event.ok is False and not later:
         result = FAILED  # such as too little coverage, or a second suite that crashed
-    elif said == FAILED and report.is_for_another_machine():
+    elif result == FAILED and report.is_for_another_machine():
         result = UNKNOWN
-    elif said:
-        result = said
-    elif report.was_stopped():
-        result = UNKNOWN
-    elif report.never_started(status_is_good):
-        result = NOT_STARTED
-    elif event.ok is False:
-        if report.text and any(map(_may_have_ended_line, earlier)):
-            return None
-        filtered = any(other.words[0] in _FILTERS for other in later if other.words)
-        result = UNKNOWN if filtered else FAILED
-    elif status_is_good:
-        result = PASSED
-    else:
-        result = FAILED if report.crashed() else UNKNOWN
-    return Run(result, language_said or language, command)
+    elif not result:
+        result = _result_without_summary(report, event.ok, earlier, later)
+    return Run(result, language_said or language, command) if result else None
+
+
+def _result_without_summary(
+    report: Report, ok: bool | None, earlier: Sequence[Command], later: Sequence[Command]
+) -> str:
+    """Empty if the line seems to have ended before it came to the tests."""
+    status_is_good = bool(ok and not later)
+    if report.was_stopped():
+        return UNKNOWN
+    if report.never_started(status_is_good):
+        return NOT_STARTED
+    if status_is_good:
+        return PASSED
+    if ok is not False:
+        return FAILED if report.crashed() else UNKNOWN
+    if report.text and any(map(_may_have_ended_line, earlier)):
+        return ""
+    is_filtered = any(command.program in _FILTERS for command in later)
+    return UNKNOWN if is_filtered else FAILED
 
 
 def _hints_at_trouble(output: str) -> bool:
