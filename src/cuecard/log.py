@@ -43,11 +43,17 @@ class FileLog:
             written = os.fstat(handle)
         finally:
             os.close(handle)
-        if written.st_size > MAX_BYTES and os.path.samestat(written, os.stat(self.path)):
-            try:
+        if written.st_size > MAX_BYTES:
+            self._rotate(written)
+
+    def _rotate(self, written: os.stat_result) -> None:
+        try:
+            if os.path.samestat(written, os.stat(self.path)):
                 os.replace(self.path, self.path + ".1")
-            except PermissionError:
-                pass  # Windows renames no file that is open, so a later record does it
+        except FileNotFoundError:
+            pass  # another process has just done it
+        except PermissionError:
+            pass  # Windows renames no file that is open, so a later record does it
 
     def records(self) -> Iterator[Record]:
         """Oldest first."""

@@ -18,6 +18,7 @@ def is_switched_off() -> bool:
 
 
 def _usual(variable: str, linux: str, macos: str, windows: str) -> str:
+    """`variable` and `windows` name variables. The others are folders in the home folder."""
     home = os.path.expanduser("~")
     if sys.platform == "win32":
         return os.path.join(os.environ.get(windows) or home, "cuecard")
@@ -27,27 +28,27 @@ def _usual(variable: str, linux: str, macos: str, windows: str) -> str:
     return os.path.join(base, "cuecard")
 
 
-def _chosen() -> str:
+def _cuecard_home() -> str:
     home = os.environ.get("CUECARD_HOME")
     return os.path.abspath(os.path.expanduser(home)) if home else ""
 
 
 def user_folder() -> str:
     """Holds the user's `reminders/` and `config.toml`."""
-    return _chosen() or _usual(
+    return _cuecard_home() or _usual(
         "XDG_CONFIG_HOME", ".config", "Library/Application Support", "APPDATA"
     )
 
 
 def state_folder() -> str:
     """Holds `state.db` and `log.jsonl`."""
-    return _chosen() or _usual(
+    return _cuecard_home() or _usual(
         "XDG_STATE_HOME", ".local/state", "Library/Application Support", "LOCALAPPDATA"
     )
 
 
 def cache_folder() -> str:
-    base = _chosen() or _usual("XDG_CACHE_HOME", ".cache", "Library/Caches", "LOCALAPPDATA")
+    base = _cuecard_home() or _usual("XDG_CACHE_HOME", ".cache", "Library/Caches", "LOCALAPPDATA")
     return os.path.join(base, "cache")
 
 
@@ -62,7 +63,7 @@ def nearest(start: str, name: str) -> str:
     """The closest folder at or above `start` that holds `name`, or nothing."""
     for folder in _upward(start):
         path = os.path.join(folder, name)
-        if os.path.exists(path) and path != _chosen() and not _planted(folder, path):
+        if os.path.exists(path) and path != _cuecard_home() and not _planted(folder, path):
             return folder
     return ""
 
@@ -76,11 +77,33 @@ def is_home(folder: str) -> bool:
     return os.path.normcase(folder) == os.path.normcase(os.path.expanduser("~"))
 
 
-def project_root(start: str) -> str:
+def nearest_project(start: str) -> str:
+    """The closest folder with a `.cuecard/`, or else the repository's root.
+
+    Commands such as `new` and `install` write here. In a monorepo it may be one package.
+    """
     found = nearest(start, ".cuecard") or nearest(start, CONNECTONION_REMINDERS)
     if not found or is_home(found):  # reminders in a home folder serve many projects
         found = nearest(start, ".git") or found
     return found or os.path.abspath(start)
+
+
+def outermost_project(start: str) -> str:
+    """The folder that an agent's paths are relative to, wherever in it the agent was started.
+
+    It is the repository's root. Without git it is the outermost folder with a `.cuecard/`.
+    """
+    project = nearest_project(start)
+    if not os.path.isdir(os.path.join(project, ".cuecard")):
+        return project
+    repository = nearest(project, ".git")
+    if repository and not is_home(repository):
+        return repository
+    while True:
+        above = nearest(os.path.dirname(project), ".cuecard")
+        if above in ("", project) or is_home(above):
+            return project
+        project = above
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -205,7 +205,7 @@ def test_stats_from_the_log_and_from_a_transcript():
     )
     row = cli_json("stats", transcript)["reminders"][0]
     assert (row["followed_with"], row["followed_without"]["followed"]) == (None, 1)
-    assert "only a rate without" in cli("stats", transcript).stderr
+    assert "saw none of these cues" in cli("stats", transcript).stderr
 
 
 def simulate(seed, sessions, with_cue, without):
@@ -275,4 +275,4 @@ def test_the_evaluation_runs_resumes_and_reads_outcomes_from_calls(provider, cap
 
 def test_check_finds_a_misspelt_name_under_disable():
     write(".cuecard/config.toml", '\ndisable = ["lopo"]')
-    assert cli("check").stdout.startswith(".cuecard/config.toml:2: warning: disable names 'lopo'")
+    assert cli("check").stdout.startswith(".cuecard/config.toml:2: warning: `disable` lists 'lopo'")

@@ -1,6 +1,7 @@
 """Muting, clearing the plan, the log, pooled statistics, and what reaches the terminal."""
 
 import json
+import os
 
 import click
 import pytest
@@ -144,3 +145,17 @@ def test_the_help_starts_with_the_first_commands_and_lists_every_one(monkeypatch
     first = [name for name in ("install", "learn", "replay") if name in commands.cli.commands]
     assert listed[: len(first)] == first
     assert sorted(listed) == sorted(commands.cli.commands)
+
+
+def test_a_log_that_another_process_has_just_rotated_is_no_error(monkeypatch):
+    log, close = FileLog(), os.close
+
+    def close_and_rotate(handle):
+        close(handle)
+        os.replace(log.path, log.path + ".1")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("cuecard.log.MAX_BYTES", 1)
+        patch.setattr(os, "close", close_and_rotate)
+        log({"kind": "error", "time": 1, "text": "Kept."})
+    assert [record["text"] for record in log.records()] == ["Kept."]

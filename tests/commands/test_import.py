@@ -216,7 +216,7 @@ def test_the_place_tells_the_format_and_other_files_are_no_rules():
         ("CLAUDE.md", "- Never push.", "`cuecard learn CLAUDE.md`"),
         (".roo/rules/a.md", "Text", "not a rule of"),
         ("a.md", "---\nname: a\ntriggers: [{kind: edit}]\n'run': ls\n---\nText", "never writes"),
-        ("hookify.a.local.md", "---\nevent: stop\npattern: .*\n---\nText", "lets the agent stop"),
+        ("hookify.a.local.md", "---\nevent: stop\npattern: .*\n---\nText", "only warns the person"),
     ],
 )
 def test_what_is_not_converted_says_why(name, text, note):

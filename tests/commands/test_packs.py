@@ -99,7 +99,7 @@ def test_a_ref_and_a_folder_within(pack, ref):
         (["--", "--upload-pack=touch ran"], "neither a folder"),
         (["{pack}", "--ref", "--upload-pack=touch ran"], "not a branch"),
         (["{pack}", "--ref", "v9"], "v9"),
-        (["{pack}", "--path", ".."], "leads out of the pack"),
+        (["{pack}", "--path", ".."], "lies outside the pack"),
         (["{pack}", "--path", ".git/refs"], "found no reminders"),
         (["{pack}", "--name", "../x"], "use letters"),
     ],
@@ -139,7 +139,7 @@ def test_links_and_odd_names_are_passed_over(pack, tmp_path, spelling):
         write(pack / name, secret.read_text())
     commit(pack)
     done = cli("add", spelling.format(pack))
-    assert (done.exit_code, done.stderr.count("passed over")) == (0, 6)
+    assert (done.exit_code, done.stderr.count("is skipped")) == (0, 6)
     assert "\x1b" not in done.output
     assert sorted(os.listdir(COPY)) == [".pack.json", *(f"{name}.md" for name in "abcde")]
 

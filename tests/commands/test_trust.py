@@ -64,11 +64,36 @@ def test_list_change_and_revoke(lint):
     assert not runs()
 
 
-def test_a_worktree_runs_only_the_trusted_script(lint):
+@pytest.fixture
+def worktree(lint, project):
+    """Of a project that is trusted."""
     git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com"]
     for arguments in ("init -q", "add -A", "commit -qm Start", "worktree add -q ../other"):
         subprocess.run([*git, *arguments.split()], check=True)
     cli("trust", "--yes")
+    return project.parent / "other"
+
+
+def test_an_agent_that_starts_in_a_worktree_has_its_main_checkouts_trust(worktree, monkeypatch):
+    monkeypatch.chdir(worktree)
+    assert (cli("trust", "--list").exit_code, runs()) == (0, True)
+    write("lint.sh", "touch ran")
+    assert not runs()
+    cli("trust", "--yes")
+    assert (runs(), runs(engine=Engine(project="../project"))) == (True, True)
+    subprocess.run(["git", "checkout", "-q", "lint.sh"], check=True)
+    cli("trust", "--revoke")
+    assert not runs()
+
+
+@pytest.mark.parametrize("points_to", ["../project/.git", "../project/.git/worktrees/other"])
+def test_a_folder_that_only_claims_to_be_a_worktree_has_no_trust(worktree, monkeypatch, points_to):
+    monkeypatch.chdir(shutil.copytree(worktree, "../copy"))
+    write(".git", f"gitdir: {points_to}\n")
+    assert not runs()
+
+
+def test_a_worktree_runs_only_the_trusted_script(worktree):
     assert runs("../other/a.py")
     write("../other/lint.sh", "touch ran")
     assert (runs("../other/a.py"), runs()) == (False, True)
@@ -81,6 +106,7 @@ def test_a_subfolders_command_and_a_given_folders(lint, monkeypatch):
     reminder("given", LINT, folder="rules")
     assert "runs web/lint.sh" in cli("trust", "--yes").stdout
     assert runs("web/a.py")
+    assert "cuecard trust" not in cli("check").stdout
     assert not runs(engine=Engine("rules", log=lambda record: None))
     cli("trust", "--yes", "--reminders", "rules")
     assert runs(engine=Engine("rules"))

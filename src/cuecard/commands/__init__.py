@@ -22,13 +22,13 @@ _HOMES = {
     "copy": "authoring:copy",
     "demo": "demo.command:demo",
     "doctor": "install.command:doctor",
-    "hook": "install.command:hook",
+    "hook": "serving:hook",
     "import": "importing.command:import_",
     "install": "install.command:install",
     "learn": "learn.command:learn",
     "list": "authoring:list_",
-    "log": "live:log",
-    "mcp": "install.command:mcp",
+    "log": "log:log",
+    "mcp": "serving:mcp",
     "mute": "muting:mute",
     "new": "authoring:new",
     "plan": "live:plan",
@@ -40,7 +40,7 @@ _HOMES = {
     "uninstall": "install.command:uninstall",
     "unmute": "muting:unmute",
     "update": "packs.command:update",
-    "why": "check.command:why",
+    "why": "why.command:why",
 }
 # How `cuecard --help` lists the commands. One that is not named here comes last.
 _TASKS = {
@@ -106,6 +106,7 @@ def cli() -> None:
     \b
     Examples:
       cuecard install claude-code
+      cuecard learn
       cuecard replay --html
     """
 
@@ -113,7 +114,7 @@ def cli() -> None:
 @cli.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
-    """Print a shell's completion script.
+    """Print a script that adds tab completion to your shell.
 
     \b
     Example:

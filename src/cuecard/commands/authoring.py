@@ -12,6 +12,7 @@ from cuecard.commands import options
 from cuecard.commands.folders import project_folder
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import emit, say, short, tell
+from cuecard.commands.reminders import is_worth_showing
 from cuecard.commands.tables import table
 from cuecard.loading.saving import create, path_for
 from cuecard.loading.shapes import suggestion
@@ -20,8 +21,8 @@ _STARTER = """\
 ---
 name: {name}
 description: A database migration was edited.
-# After firing, a reminder rests for a while. To hear of each new fault, as a rule on content
-# (added_regex, content_regex, syntax) usually should, add this line:
+# After firing, a reminder is silent for a while. To fire on every match, which usually suits a
+# rule about content (added_regex, content_regex, syntax), add this line:
 # per: each
 triggers:
   - kind: edit
@@ -35,7 +36,7 @@ examples:
 ${{file_path}} may already have run elsewhere. If so, consider adding a new migration instead.
 """
 _for_user = click.option(
-    "--user", is_flag=True, help="Write to your own folder, for every project."
+    "--user", is_flag=True, help="Write to your own folder, whose reminders apply in every project."
 )
 
 
@@ -47,7 +48,7 @@ def _folder(user: bool) -> Path:
 @options.reads_reminders
 @options.as_json
 def list_(make_engine: MakeEngine, as_json: bool) -> None:
-    """Show the reminders and where each comes from.
+    """List the reminders, and where each comes from.
 
     \b
     Example:
@@ -66,7 +67,7 @@ def list_(make_engine: MakeEngine, as_json: bool) -> None:
             "off_because": item.off or None,
         }
         for item in sorted(listed, key=lambda item: item.reminder.name)
-        if not item.off.startswith(("overridden", "the built-ins"))
+        if is_worth_showing(item)
     ]
     if as_json:
         emit(rows)
@@ -86,7 +87,9 @@ def _listing(row: dict[str, Any]) -> tuple[str, ...]:
 @click.argument("name", default="my-reminder")
 @_for_user
 def new(name: str, user: bool) -> None:
-    """Start a working reminder file.
+    """Create a reminder file from a working example, for you to edit.
+
+    It goes into the nearest .cuecard/reminders/, at or above the working folder.
 
     \b
     Example:
@@ -99,7 +102,7 @@ def new(name: str, user: bool) -> None:
     quoted = name if is_plain_yaml else json.dumps(name, ensure_ascii=False)
     path = path_for(_folder(user), name)
     if not create(path, _STARTER.format(name=quoted)):
-        raise click.ClickException(f"{short(str(path))} exists already")
+        raise click.ClickException(f"{short(str(path))} exists already; choose another name")
     say(short(str(path)))
     tell("Edit it, then run `cuecard check`.")
 
@@ -116,7 +119,9 @@ def _complete_builtin(context: click.Context, parameter: click.Parameter, start:
 @click.argument("names", nargs=-1, shell_complete=_complete_builtin)
 @_for_user
 def copy(names: tuple[str, ...], user: bool) -> None:
-    """Take editable copies of built-ins (all, if none is named). A copy overrides its original.
+    """Copy built-in reminders into this project, so that you can edit them.
+
+    A copy is used instead of its original. With no name, all of them are copied.
 
     \b
     Example:

@@ -7,7 +7,7 @@ from cuecard.loading.problems import Problem
 
 
 def project_folder() -> Path:
-    return folder_to_write(places.project_root("."), Path(places.PROJECT_REMINDERS))
+    return folder_to_write(places.nearest_project("."), Path(places.PROJECT_REMINDERS))
 
 
 def folder_to_write(project: str, relative: Path) -> Path:

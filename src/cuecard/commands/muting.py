@@ -1,6 +1,5 @@
 """`cuecard mute` and `cuecard unmute`."""
 
-import difflib
 import os
 
 import click
@@ -9,12 +8,11 @@ from cuecard import places
 from cuecard.commands import options
 from cuecard.commands.install.settings_file import SettingsFile
 from cuecard.commands.output import say, short
+from cuecard.commands.reminders import all_listed, check_known
 from cuecard.engine import Engine
 from cuecard.loading.problems import Problem
 
-_session = click.option(
-    "--session", "session_id", metavar="ID", help="Only in this session; `last` is the latest."
-)
+_session = options.session("Only in this session")
 
 
 @click.command()
@@ -24,8 +22,8 @@ _session = click.option(
 def mute(name: str, session_id: str | None, store: str) -> None:
     """Silence a reminder, for good or in one session.
 
-    Without --session, it is added to `disable` in your own settings, which hold in every project.
-    Running agents stop getting it at once.
+    Without --session, its name is added to `disable` in your own config.toml, so it is silent in
+    every project. Running agents stop getting it at once.
 
     \b
     Examples:
@@ -34,7 +32,7 @@ def mute(name: str, session_id: str | None, store: str) -> None:
     """
     engine = _engine(session_id, store)
     if store == "shared":  # another store's program may have reminders of its own
-        _check_known(name, engine)
+        check_known(name, engine)
     if session_id:
         session = options.chosen_session(engine, session_id)
         _check_stored(session.mute(name))
@@ -70,27 +68,21 @@ def unmute(name: str, session_id: str | None, store: str) -> None:
     elif _enable(name):
         say(f"{name} is no longer muted in your settings.")
     else:
-        _check_known(name, engine)
+        check_known(name, engine)
         say(f"{name} was not muted in your settings.")
     _say_if_still_off(name)
     if not session_id:
         for session in options.open_engine(store=store).recent_sessions(float("inf")):
             if name in session.state().muted:
-                say(f"It is still muted in one session; add `--session {session.id}` for that.")
+                say(
+                    f"It is still muted in one session. To undo that, add `--session {session.id}`."
+                )
 
 
 def _engine(session_id: str | None, store: str) -> Engine:
     if not session_id and store != "shared":
         raise click.UsageError("--store needs --session")
     return options.open_engine(store=store if session_id else None)
-
-
-def _check_known(name: str, engine: Engine) -> None:
-    names = {listed.reminder.name for listed in engine.library.assembly().listed}
-    if name not in names:
-        close = difflib.get_close_matches(name, names, n=1)
-        hint = f"did you mean '{close[0]}'?" if close else "`cuecard list` shows their names"
-        raise click.ClickException(f"there is no reminder '{name}'; {hint}")
 
 
 def _check_stored(stored: bool) -> None:
@@ -108,7 +100,7 @@ def _disabled(settings: SettingsFile) -> list[str]:
         return []
     names = value if isinstance(value, list) else [value]
     if not all(isinstance(name, str) for name in names):
-        raise Problem(settings.path, 1, "'disable' is not a list of names, so it is left alone")
+        raise Problem(settings.path, 1, "`disable` must be a list of names; nothing was changed")
     return names
 
 
@@ -154,8 +146,9 @@ def _edited_in_place(text: str, disabled: list[str]) -> str | None:
 
 
 def _say_if_still_off(name: str) -> None:
-    assembly = options.open_engine(log=options.ignore).library.assembly()
-    versions = [listed for listed in assembly.listed if listed.reminder.name == name]
+    engine = options.open_engine(log=options.ignore)
+    versions = [listed for listed in all_listed(engine) if listed.reminder.name == name]
     if versions and all(listed.off for listed in versions):
-        where = "".join(f" ({short(path)}:{line})" for path, line in assembly.mentions(name))
+        mentions = engine.library.assembly().mentions(name)
+        where = "".join(f" ({short(path)}:{line})" for path, line in mentions)
         say(f"It is still off: {versions[-1].off}{where}.")

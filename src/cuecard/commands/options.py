@@ -14,11 +14,22 @@ from cuecard.session import Session
 from cuecard.stores import IDLE_SECONDS
 
 Command = Callable[..., None]
+MakeEngine = Callable[..., Engine]
+DRY_RUN_NOTE = "This was a dry run: nothing was written."
+
+dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 store = click.option(
-    "--store", metavar="URL", default="shared", help="A store other than the hooks'."
+    "--store",
+    metavar="URL",
+    default="shared",
+    help="Look for sessions in this store, such as your service's. Default: the hooks' store.",
 )
-session = click.option("--session", "session_id", metavar="ID", help="This session.")
+
+
+def session(meaning: str) -> Callable[[Command], Command]:
+    text = f"{meaning}. ID is one from `cuecard log`, or `last` for the latest."
+    return click.option("--session", "session_id", metavar="ID", help=text)
 
 
 def tell_errors(record: Record) -> None:
@@ -46,9 +57,13 @@ def reads_reminders(command: Command) -> Command:
         multiple=True,
         metavar="DIR",
         type=click.Path(exists=True),
-        help="Read this folder instead of the user's and the project's.",
+        help="Use the reminders in this folder, instead of your own and the project's.",
     )
-    @click.option("--no-builtins", is_flag=True, help="Leave out the built-ins, except the plan's.")
+    @click.option(
+        "--no-builtins",
+        is_flag=True,
+        help="Leave out the built-in reminders, except the two that show the plan.",
+    )
     @functools.wraps(command)
     def wrapped(folders: tuple[str, ...], no_builtins: bool, **rest: Any) -> None:
         make = functools.partial(open_engine, *folders, builtins=False if no_builtins else None)
@@ -57,13 +72,10 @@ def reads_reminders(command: Command) -> Command:
     return wrapped
 
 
-MakeEngine = Callable[..., Engine]
-
-
 def key_values(pairs: tuple[str, ...]) -> dict[str, str]:
     for pair in pairs:
         if "=" not in pair[1:]:
-            raise click.BadParameter(f"'{pair}' is not KEY=VALUE")
+            raise click.BadParameter(f"'{pair}' is not of the form KEY=VALUE")
     return dict(pair.split("=", 1) for pair in pairs)
 
 
@@ -73,8 +85,6 @@ def chosen_session(engine: Engine, id: str) -> Session:
         return engine.session(id)
     if id == "last" and (recent := engine.recent_sessions(IDLE_SECONDS, ended=True)):
         return recent[0]
-    raise click.ClickException(
-        "this project has no session yet"
-        if id == "last"
-        else f"there is no session '{id}'; `cuecard log` shows their ids"
-    )
+    if id == "last":
+        raise click.ClickException("this project has no session yet")
+    raise click.ClickException(f"there is no session '{id}'; `cuecard log` shows their ids")

@@ -25,18 +25,22 @@ class _Command:
 
 @click.command()
 @click.option("--yes", "-y", is_flag=True, help="Trust them without asking.")
-@click.option("--list", "only_list", is_flag=True, help="Only show them. Exit 1 if any is off.")
-@click.option("--revoke", is_flag=True, help="Switch all of this project's commands off.")
+@click.option(
+    "--list", "only_list", is_flag=True, help="Only show them. Exit 1 if one is not trusted."
+)
+@click.option("--revoke", is_flag=True, help="Stop trusting all of this project's commands.")
 @click.option(
     "--reminders",
     "folders",
     multiple=True,
     metavar="DIR",
     type=click.Path(exists=True),
-    help="Also a folder that your program gives to Engine.",
+    help="Also review this folder, such as one that your program passes to Engine.",
 )
 def trust(yes: bool, only_list: bool, revoke: bool, folders: tuple[str, ...]) -> None:
     """Show the commands that this project's reminders would run, and ask whether they may.
+
+    A reminder with a `run` command stays silent until you have trusted that command.
 
     \b
     Example:
@@ -63,14 +67,14 @@ def _review(engines: list[Engine], yes: bool, only_list: bool) -> None:
         return
     off = []
     for project, command in commands:
-        is_on = command.fingerprint == trusting.agreed_to(project, command.source)
+        is_on = command.fingerprint in trusting.agreed_to(project, command.source)
         _show(command, is_on)
         if not is_on:
             off.append((project, command))
     if only_list or not off:
         sys.exit(bool(off))
     if not (yes or _agrees(len(off))):
-        tell("Nothing new is trusted. Without a terminal, pass --yes.")
+        tell("Nothing new was trusted. To trust them without being asked, pass --yes.")
         sys.exit(1)
     for project, command in off:
         trusting.record(project, command.source, command.fingerprint)

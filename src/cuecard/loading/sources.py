@@ -32,7 +32,8 @@ class Sources:
         """Without `given`, the user's and the project's folders are used."""
         self.start = os.path.abspath(start)
         self.discovers = given is None
-        self.project = top_folder(self.start) if self.discovers else places.project_root(self.start)
+        find_root = places.outermost_project if self.discovers else places.nearest_project
+        self.project = find_root(self.start)
         self.paths: list[str] = []
         self.defined: list[Reminder] = []
         for source in given or ():
@@ -110,24 +111,6 @@ class Sources:
                 found.append(os.path.relpath(folder, self.project).replace(os.sep, "/"))
             subfolders[:] = [name for name in subfolders if _is_ours(f"{folder}/{name}")]
         return sorted(found)
-
-
-def top_folder(start: str) -> str:
-    """The folder that paths are relative to, wherever in it the agent was started.
-
-    It is the repository's root. Without git it is the outermost folder with a `.cuecard/`.
-    """
-    project = places.project_root(start)
-    if not os.path.isdir(os.path.join(project, ".cuecard")):
-        return project
-    repository = places.nearest(project, ".git")
-    if repository and not places.is_home(repository):
-        return repository
-    while True:
-        above = places.nearest(os.path.dirname(project), ".cuecard")
-        if above in ("", project) or places.is_home(above):
-            return project
-        project = above
 
 
 def _is_ours(folder: str) -> bool:

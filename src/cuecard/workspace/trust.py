@@ -1,7 +1,8 @@
 """Which of a project's `run` commands the person has agreed to.
 
 Trust is given to one command, in one reminder file, in one folder on this machine, with the
-scripts that it names as they were then. It is recorded outside the project.
+scripts that it names as they were then. It is recorded outside the project. A git worktree also
+has the trust of its main checkout, since it is one more branch of the same clone.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from contextlib import suppress
 from hashlib import sha256
 
 from cuecard import places
+from cuecard.workspace.layout import Layout, first_line
 from cuecard.workspace.scripts import scripts_named
 
 FORMAT = 1
@@ -31,9 +33,9 @@ def is_trusted(
     """
     try:
         agreed = agreed_to(project, source)
-        return bool(agreed) and agreed == fingerprint(
-            words, scripts_named(words, checkout or project, scope)
-        )
+        if not agreed:
+            return False
+        return fingerprint(words, scripts_named(words, checkout or project, scope)) in agreed
     except (OSError, ValueError):
         return False
 
@@ -43,9 +45,17 @@ def fingerprint(words: Sequence[str], scripts: Mapping[str, str]) -> str:
     return sha256(json.dumps([list(words), scripts], sort_keys=True).encode()).hexdigest()
 
 
-def agreed_to(project: str, source: str) -> str | None:
-    """The fingerprint of the command that this reminder file may run."""
-    return _recorded(project).get(_name(source)) if os.path.isabs(source) else None
+def agreed_to(project: str, source: str) -> set[str]:
+    """The fingerprints of the commands that this reminder file may run."""
+    if not os.path.isabs(source):
+        return set()
+    name, here = _name(source), os.path.realpath(project)
+    found = [_recorded(project).get(name)]
+    main = _in_main_checkout(project)
+    if main and not places.may_be_shipped(_record_path(main), project):
+        is_inside = name.startswith(here + os.sep)
+        found.append(_recorded(main).get(main + name.removeprefix(here) if is_inside else name))
+    return {fingerprint for fingerprint in found if isinstance(fingerprint, str)}
 
 
 def record(project: str, source: str, fingerprint: str) -> None:
@@ -63,8 +73,28 @@ def record(project: str, source: str, fingerprint: str) -> None:
 
 
 def revoke(project: str) -> None:
-    with suppress(FileNotFoundError):
-        os.unlink(_record_path(project))
+    for folder in filter(None, (project, _in_main_checkout(project))):
+        with suppress(FileNotFoundError):
+            os.unlink(_record_path(folder))
+
+
+def _in_main_checkout(project: str) -> str:
+    """The same folder in the main checkout, if the project is in a worktree.
+
+    Any folder can have a `.git` file that points to a repository, so that must point back.
+    """
+    layout = Layout()
+    checkout = layout.checkout(project)
+    if not checkout or os.path.basename(checkout.repository) != ".git":
+        return ""
+    entry = os.path.realpath(checkout.git_folder)
+    if os.path.dirname(entry) != os.path.join(checkout.repository, "worktrees"):
+        return ""
+    points_to = os.path.join(entry, first_line(os.path.join(entry, "gitdir")))
+    if layout.real(os.path.dirname(points_to)) != checkout.root:
+        return ""
+    below_root = layout.real(project).removeprefix(checkout.root)
+    return os.path.normpath(os.path.dirname(checkout.repository) + below_root)
 
 
 def _recorded(project: str) -> dict[str, str]:

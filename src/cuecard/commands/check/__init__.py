@@ -1,1 +1,1 @@
-"""`cuecard check` and `cuecard why`."""
+"""`cuecard check`: mistakes in reminders and settings, and the reminders' own examples."""

@@ -66,14 +66,14 @@ def _never_fires(trigger: Trigger, events: list[str]) -> Iterator[str]:
         if name in trigger and not field.only_excludes and trigger[name] not in ("ok", "any"):
             for event in events:
                 if event not in field.events:
-                    yield f"{never}: a {event} event has no {name}"
+                    yield f"{never}: `{name}` does not apply to the event `{event}`"
     for wanted, excluded in _OPPOSITES.items():
         exclusions = trigger.get(excluded, ())
         if wanted in trigger and all(_is_covered(glob, exclusions) for glob in trigger[wanted]):
             yield f"{never}: {excluded} excludes all of {wanted}"
     kinds = {kind_of(tool) for tool in trigger.get("tool", ())}
     if kinds and "kind" in trigger and kinds.isdisjoint([*trigger["kind"], "", "shell"]):
-        yield f"{never}: its tool is not of its kind"
+        yield f"{never}: its `tool` is not of the `kind` that it asks for"
     rest = {name: value for name, value in trigger.items() if name != "not"}
     if any(other.items() <= rest.items() for other in trigger.get("not", ())):
         yield f"{never}: `not` rules out all that it matches"
@@ -164,6 +164,6 @@ def _names_git(written: Mapping[str, str]) -> bool:
 def _wording(line: str) -> Iterator[str]:
     is_quotation = line.startswith(">")  # it keeps its author's tone
     if not is_quotation and _SHOUTS.search(re.sub(r"`[^`]*`", "", line)):
-        yield "this shouts; a calm sentence that gives its reason is less likely to be over-applied"
+        yield "this shouts; models apply shouted rules too widely, so say it calmly and say why"
     if _HIDES.search(line):
-        yield "this asks the model to hide something, as an attack would; leave that out"
+        yield "this asks the model to hide something, which looks like an attack; leave that out"

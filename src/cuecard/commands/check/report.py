@@ -36,7 +36,9 @@ def examine(engine: Engine) -> Report:
                 report.loaded += 1
                 _examine_one(item, assembly, engine.project, report)
         for name in set(assembly.book.settings.disable) - names:
-            cause = f"disable names '{name}', which is no reminder{suggestion(name, names)}"
+            cause = (
+                f"`disable` lists '{name}', but no reminder has that name{suggestion(name, names)}"
+            )
             report.problems += [Problem(*at, cause, "warning") for at in assembly.mentions(name)]
     # A subfolder's assembly repeats what is wrong with the settings above it.
     distinct = {str(problem): problem for problem in report.problems}
@@ -57,9 +59,10 @@ def _examine_one(item: Listed, assembly: Assembly, project: str, report: Report)
         report.problems += failed_examples(reminder, assembly, project)
 
     if _is_about_content(rule) and _PACING_FIELDS.isdisjoint(reminder.fields):
-        tip = "after firing it rests for 10 calls or more; to hear of each fault, add `per: each`"
+        tip = "it is silent for 10 calls after it fires; to fire on every match, add `per: each`"
         report.tips.append(f"{reminder.source}:{reminder.line('triggers')}: tip: {tip}")
-    if rule.run and item.layer != "user" and not trust.is_trusted(project, rule.source, rule.run):
+    needs_trust = rule.run and item.layer != "user"
+    if needs_trust and not trust.is_trusted(project, rule.source, rule.run, assembly.book.scope):
         tip = "its command is off on this machine until you run `cuecard trust`"
         report.tips.append(f"{reminder.source}:{reminder.line('run')}: tip: {tip}")
 

@@ -14,17 +14,14 @@ _CUE_TAGS = ("<system-reminder>", "<current_plan>")
 @click.command()
 @click.option(
     "--url",
-    help=(
-        "An OpenAI-compatible endpoint to use instead of the script. Its key goes in"
-        " CUECARD_API_KEY."
-    ),
+    help="Use a real model at this OpenAI-compatible endpoint. Put its key in CUECARD_API_KEY.",
 )
-@click.option("--model", default="local", help="The model's name there.")
+@click.option("--model", default="local", help="The model's name at that endpoint.")
 def demo(url: str | None, model: str) -> None:
-    """Watch a small agent being reminded.
+    """Watch cuecard at work in a small example agent.
 
     It works in a scratch folder, with a scripted model unless you give --url.
-    A real model's tests are run on this machine, with no sandbox.
+    The tests that a real model writes are run on this machine, with no sandbox.
 
     \b
     Examples:
@@ -42,9 +39,8 @@ def demo(url: str | None, model: str) -> None:
                     _show_line("\nmodel  ", f"{call['function']['name']}  {arguments}")
                 _show_message(message["role"], message.get("content") or "")
         except (OSError, ValueError, LookupError) as error:
-            raise click.ClickException(
-                f"{url or 'the demo'} did not give a chat completion: {error}"
-            ) from error
+            cause = f"{url} did not give a chat completion" if url else "the demo failed"
+            raise click.ClickException(f"{cause}: {error}") from error
     tell("\nThe lines marked │ came from cuecard. Next: `cuecard replay`, or `cuecard install`.")
 
 

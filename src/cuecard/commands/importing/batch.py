@@ -53,7 +53,8 @@ def import_files(files: list[Path], project: Path, folder: Path, dry_run: bool) 
             row.notes.append(f"it now overrides the built-in '{result.name}'")
         if reader := result.format.reader:
             row.notes.append(
-                f"{reader} still reads the original, so with cuecard installed there it shows twice"
+                f"{reader} still reads the original; remove that if you use cuecard there,"
+                " or the rule shows twice"
             )
     return rows
 

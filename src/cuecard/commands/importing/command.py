@@ -16,19 +16,20 @@ from cuecard.commands.output import emit, say, short, tell
 
 @click.command("import")
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--dry-run", is_flag=True, help="Write nothing.")
+@options.dry_run
 @options.as_json
 def import_(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
-    """Convert other tools' rule files into .cuecard/reminders.
+    """Convert other tools' rule files into reminders.
 
     It reads Cursor, Copilot, Claude Code, Windsurf, Cline, Kiro, hookify and ConnectOnion rules.
-    With no path, it converts what it finds in the project. The originals are left alone.
+    With no path, it converts what it finds in the project. The reminders go into
+    .cuecard/reminders/, and the originals are left alone.
 
     \b
     Example:
       cuecard import .cursor/rules
     """
-    project = Path(places.project_root("."))
+    project = Path(places.nearest_project("."))
     files = [file for path in paths for file in files_in(path)] if paths else found_in(project)
     if not files:
         raise click.ClickException(
@@ -44,4 +45,6 @@ def import_(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
                 say(f"{short(row.source)} → {short(row.target)}")
             for note in row.notes:
                 tell(f"{row.source}: {note}")
+        if dry_run:
+            tell(options.DRY_RUN_NOTE)
     sys.exit(any(row.format is None for row in rows))

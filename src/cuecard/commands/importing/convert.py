@@ -69,7 +69,7 @@ def _rewritten(result: Conversion, given: Given, body: str, path: Path, project:
         if name in VALUES:
             result.notes.append(f"${{{name}}} in its text will be filled in")
     for reference in _INCLUDED_FILE.findall(body):
-        result.notes.append(f"{reference} stays a mention: the file's text is not included")
+        result.notes.append(f"{reference} is kept as plain text: that file is not included")
     fields = {"name": result.name, **fields}
     head = yaml.safe_dump(
         fields, sort_keys=False, allow_unicode=True, width=1000, default_flow_style=None

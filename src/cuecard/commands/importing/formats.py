@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from cuecard.core.calls.paths import DEPENDENCY_FOLDERS
+
 
 @dataclass(frozen=True)
 class Format:
@@ -41,7 +43,6 @@ _GUESSED_IN_ORDER = (CONNECTONION, KIRO, WINDSURF, COPILOT, CURSOR, HOOKIFY, CLA
 _INSTRUCTION_FILES = "agents.md agents.override.md claude.md claude.local.md gemini.md".split()
 # Tools keep other things beside their rules, some with the same keys.
 _NOT_RULES = ("agents", "commands", "hooks", "prompts", "skills", "specs", "workflows")
-_NOT_THE_PROJECTS = ("node_modules", "vendor", "venv", "site-packages", "third_party")
 _MAX_DEPTH = 4
 
 
@@ -111,9 +112,10 @@ def _subprojects(project: Path) -> Iterator[Path]:
             continue
         if any(name.startswith(".") for name in (*folders, *files)):
             yield Path(top)
-        deeper = len(Path(top).relative_to(project).parts) < _MAX_DEPTH
+        if len(Path(top).relative_to(project).parts) >= _MAX_DEPTH:
+            folders.clear()
         folders[:] = sorted(
-            name for name in folders if deeper and name[0] != "." and name not in _NOT_THE_PROJECTS
+            name for name in folders if not name.startswith(".") and name not in DEPENDENCY_FOLDERS
         )
 
 

@@ -107,9 +107,9 @@ def _timing(event: str, blocks: bool, notes: list[str]) -> tuple[Fields, Fields]
     if event == "stop":
         if not blocks:
             raise NotConvertible(
-                "it only warns the person and lets the agent stop; a reminder would send it back"
+                "it only warns the person, while a reminder would keep the agent from stopping"
             )
-        notes.append("it now sends the stop back at most three times a prompt")
+        notes.append("it now sends the stop back at most three times for each prompt")
         return {"even_if_asking": True}, {"event": "stop"}
     if event == "prompt":
         if blocks:
@@ -153,7 +153,7 @@ def _regex(condition: _Condition, notes: list[str]) -> str:
         return _AS_REGEX[condition.operator].format(pattern)
     if condition.raw.startswith('"') and "\\\\" in pattern:
         notes.append(
-            "hookify takes its doubled backslashes literally and YAML does not; both readings match"
+            "hookify reads its doubled backslashes as two, and YAML as one; the reminder takes both"
         )
         pattern += "|" + pattern.replace("\\\\", "\\")
     return f"(?i:{pattern})"

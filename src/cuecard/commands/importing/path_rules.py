@@ -15,7 +15,7 @@ from cuecard.commands.importing.conversion import (
     unquoted,
 )
 
-_CHOSEN = "a model or a person chooses it, so no call can fire it"
+_CHOSEN = "a model or a person decides when it applies, so no call can fire it"
 _NO_PATHS = f"it names no paths: {_CHOSEN}"
 _AT_THE_START = {"event": ["start", "compact", "prompt"]}
 _MODE_KEYS = ("alwaysapply", "trigger", "inclusion")
@@ -91,8 +91,8 @@ def _claude_code(rule: _Rule) -> list[Fields]:
         rule.notes.append("Claude Code never matches a path that starts with `./`; cuecard does")
     if any(pattern.startswith("!") for pattern in patterns):
         rule.notes.append(
-            "as in Claude Code, `!` undoes a match only for the file or folder that was matched;"
-            " `exclude_path` takes out all below a folder"
+            "as in Claude Code, `!` cannot exclude a file from a folder that is matched as a whole;"
+            " to do that, add `exclude_path` to the reminder"
         )
     return gitignore.triggers(patterns, rule.folder)
 

@@ -1,4 +1,4 @@
-"""The commands for command-line hosts."""
+"""`cuecard install`, `uninstall` and `doctor`."""
 
 import dataclasses
 import importlib.util
@@ -18,9 +18,11 @@ from cuecard.loading.problems import Problem
 
 _hosts = click.argument("names", nargs=-1, type=click.Choice(NAMES), metavar="[HOST]...")
 _user = click.option(
-    "--user/--project", default=False, help="Your own settings, or (the default) the project's."
+    "--user/--project",
+    default=False,
+    help="Change your own settings, for every project, or the project's (the default).",
 )
-_dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and write nothing.")
+_COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
 def _rewire(names: list[str], user: bool, dry_run: bool, edit: Callable[[Wiring], str]) -> bool:
@@ -28,7 +30,7 @@ def _rewire(names: list[str], user: bool, dry_run: bool, edit: Callable[[Wiring]
     failed = False
     for name in names:
         try:
-            wiring = Wiring(setup_of(name), None if user else places.project_root("."))
+            wiring = Wiring(setup_of(name), None if user else places.nearest_project("."))
             advice = edit(wiring)
             if not dry_run:
                 wiring.save()
@@ -52,7 +54,7 @@ def _suggest_learning(project: str) -> None:
     from cuecard.commands.learn.sources import instruction_files
 
     found = instruction_files(project, subfolders=False)
-    learned = os.path.join(project, ".cuecard", "reminders", "learned")
+    learned = os.path.join(project, places.PROJECT_REMINDERS, "learned")
     if found and not os.path.isdir(learned):
         tell(f"  Also: `cuecard learn` turns the rules in {short(found[0])} into reminders.")
 
@@ -60,54 +62,54 @@ def _suggest_learning(project: str) -> None:
 @click.command()
 @_hosts
 @_user
-@_dry_run
+@options.dry_run
 @click.option(
     "--todo",
     type=click.Choice(["host", "mcp", "none"]),
     default="host",
     show_default=True,
-    help="Switch on the host's own todo tool, or ours over MCP, or leave that alone.",
+    help="Switch on the host's own todo tool, add cuecard's over MCP, or change neither.",
 )
 @click.option(
     "--resident",
     is_flag=True,
-    help="Have the host keep one process running for the hooks, where it can.",
+    help="Answer the hooks from one long-running process, which is faster, if the host can.",
 )
 def install(names: tuple[str, ...], user: bool, dry_run: bool, todo: str, resident: bool) -> None:
-    """Wire cuecard into a coding agent (those found, if none is named).
+    """Add cuecard's hooks to a coding agent's settings.
 
-    HOST is one of: {hosts}.
+    HOST is one of: {hosts}. With no HOST, it sets up each one that it finds.
 
     \b
     Examples:
       cuecard install claude-code
       cuecard install --user --dry-run
     """
-    project = places.project_root(".")
+    project = places.nearest_project(".")
     chosen = list(names) or [name for name in NAMES if setup_of(name).is_present(project)]
     if not chosen:
-        raise click.ClickException(f"found no host; name one of {', '.join(NAMES)}")
+        raise click.ClickException(f"found no coding agent; name one of {', '.join(NAMES)}")
     if todo == "mcp" and not importlib.util.find_spec("mcp"):
         raise click.ClickException("--todo mcp needs the 'mcp' extra: install cuecard[mcp]")
     if not user and not shutil.which("cuecard"):
         tell(
-            "warning: `cuecard` is not on PATH, and the hooks do nothing until it is. --user"
-            " names its full path."
+            "warning: `cuecard` is not on PATH, and the hooks do nothing until it is. Add it to"
+            " PATH, or install with --user, which writes its full path."
         )
 
     def edit(wiring: Wiring) -> str:
         choice = todo
         if todo == "mcp" and not wiring.mcp_settings():
-            tell(f"{wiring.host.name}: it keeps its own todo tool, which ours cannot replace")
+            tell(f"{wiring.host.name}: its own todo tool cannot be replaced, so it stays")
             choice = "host"
         if resident and not wiring.can_be_resident():
-            tell(f"{wiring.host.name}: it cannot keep a process running, so each hook is a command")
+            tell(f"{wiring.host.name}: it cannot keep a process running, so --resident is ignored")
         wiring.install(choice, resident and wiring.can_be_resident())
         return f"{wiring.host.next_step} Then run `cuecard doctor`."
 
     if not _rewire(chosen, user, dry_run, edit):
         sys.exit(1)
-    _suggest_learning(project)
+    _suggest_learning(places.outermost_project("."))
 
 
 install.help = (install.help or "").format(hosts=", ".join(NAMES))
@@ -116,9 +118,11 @@ install.help = (install.help or "").format(hosts=", ".join(NAMES))
 @click.command()
 @_hosts
 @_user
-@_dry_run
+@options.dry_run
 def uninstall(names: tuple[str, ...], user: bool, dry_run: bool) -> None:
-    """Take cuecard out of a host's settings (of all, if none is named). Reminders stay.
+    """Remove cuecard's hooks from a coding agent's settings.
+
+    With no HOST, it removes them from every host. Your reminder files stay.
 
     \b
     Example:
@@ -137,7 +141,10 @@ def uninstall(names: tuple[str, ...], user: bool, dry_run: bool) -> None:
 @_hosts
 @options.as_json
 def doctor(names: tuple[str, ...], as_json: bool) -> None:
-    """Prove that the installed hooks work, and give the fix for what does not. Exits 1 on an error.
+    """Test the installed hooks, and say how to fix what does not work.
+
+    It runs each hook on a sample call, and checks the reminders and the store. It exits 1 if it
+    finds an error.
 
     \b
     Example:
@@ -145,47 +152,14 @@ def doctor(names: tuple[str, ...], as_json: bool) -> None:
     """
     from cuecard.commands.install.doctor import examine
 
-    engine = options.open_engine(store="shared", log=lambda record: None)
-    findings = list(examine(engine, list(names)))
+    engine = options.open_engine(store="shared", log=options.ignore)
+    findings = list(examine(engine, places.nearest_project("."), list(names)))
     if as_json:
         emit([dataclasses.asdict(finding) for finding in findings])
-    for finding in [] if as_json else findings:
-        colour = {"ok": "green", "warning": "yellow", "error": "red"}[finding.level]
-        click.echo(styled(finding.level.ljust(8), fg=colour), nl=False)
-        say(
-            f"{finding.subject}: {short(finding.text)}"
-            + (f"\n        fix: {finding.fix}" if finding.fix else "")
-        )
+    else:
+        for finding in findings:
+            click.echo(styled(finding.level.ljust(8), fg=_COLOURS[finding.level]), nl=False)
+            say(f"{finding.subject}: {short(finding.text)}")
+            if finding.fix:
+                say(f"        fix: {finding.fix}")
     sys.exit(any(finding.level == "error" for finding in findings))
-
-
-@click.command()
-@click.option("--host", type=click.Choice(NAMES), help="Guessed from the payload if left out.")
-@click.option(
-    "--todo-tool", is_flag=True, help="The agent has a todo tool, so a reminder may suggest it."
-)
-@click.option("--resident", is_flag=True, help="Stay, and answer each line or MCP call.")
-def hook(host: str | None, todo_tool: bool, resident: bool) -> None:
-    """What a host runs: one payload on stdin, one reply on stdout, exit status 0.
-
-    \b
-    Example:
-      cuecard hook --host claude-code < payload.json
-    """
-    from cuecard.clis.hook import run
-
-    flags = {f"--host={host}": host, "--todo-tool": todo_tool, "--resident": resident}
-    run([flag for flag, given in flags.items() if given])
-
-
-@click.command()
-def mcp() -> None:
-    """Serve the todo tool over MCP, on stdin and stdout.
-
-    \b
-    Example:
-      cuecard install codex --todo mcp    (the host then runs `cuecard mcp` itself)
-    """
-    from cuecard.mcp_server import serve
-
-    serve()

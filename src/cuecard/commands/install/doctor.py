@@ -30,23 +30,23 @@ class Finding:
     fix: str = ""
 
 
-def examine(engine: Engine, names: list[str]) -> Iterator[Finding]:
-    """With no host named, those that have cuecard installed."""
+def examine(engine: Engine, project: str, names: list[str]) -> Iterator[Finding]:
+    """`project` is where `install` writes. With no host named, all that have cuecard are tried."""
     findings: list[Finding] = []
     for name in names or clis.NAMES:
         try:
-            findings += _host(clis.setup_of(name), engine.project, named=bool(names))
+            findings += _host(clis.setup_of(name), project, named=bool(names))
         except Problem as unreadable:
             findings.append(Finding(name, "error", str(unreadable), "repair that file"))
     if not findings:
-        yield Finding("hosts", "error", "cuecard is in no host's settings", "cuecard install")
+        yield Finding("hosts", "error", "cuecard is not installed in any host", "cuecard install")
     yield from findings
     if is_switched_off():
         yield Finding("hosts", "warning", "CUECARD_OFF silences every hook", "unset CUECARD_OFF")
     for problem in engine.problems:
         fix = "edit that file, then run `cuecard check`"
         yield Finding("reminders", problem.severity, str(problem), fix)
-    yield Finding("reminders", "ok", f"{len(engine.rulebook().rules())} in force")
+    yield Finding("reminders", "ok", f"{len(engine.rulebook().rules())} are switched on")
     yield _store(engine)
 
 
@@ -72,7 +72,7 @@ def _host(host: Setup, project: str, named: bool) -> Iterator[Finding]:
             )
         return
     if len(installed) > 1:
-        text = "it is installed twice, so every event starts two hooks"
+        text = "it is installed both in the project and for you, so each event starts two hooks"
         yield Finding(name, "warning", text, f"cuecard uninstall {name} --user")
     for wiring in installed:
         reinstall = f"cuecard install {name}" + ("" if wiring.project else " --user")
@@ -84,7 +84,7 @@ def _host(host: Setup, project: str, named: bool) -> Iterator[Finding]:
             yield Finding(name, "error", "all hooks are switched off", fix)
     if not host.is_trusted(project):
         yield Finding(
-            name, "warning", "the project does not seem to be trusted yet", host.next_step
+            name, "warning", "this project does not seem to be trusted there yet", host.next_step
         )
 
 
@@ -119,7 +119,7 @@ def _try(wiring: Wiring, hook: InstalledHook, reinstall: str) -> Finding:
     program = hook.words[: hook.words.index("hook")] if hook.words else None
     # A repository's settings are someone else's text: run nothing from them but ourselves.
     if wiring.project and program not in (["cuecard"], own_program()):
-        text = f"not run, since it is not the usual command: {hook.line}"
+        text = f"this hook was not tested, since it is not the usual command: {hook.line}"
         return Finding(name, "warning", text, f"if it is not yours, delete it and run {reinstall}")
     if program == ["cuecard"] and not shutil.which("cuecard"):
         fix = f"add {os.path.dirname(own_program()[0])} to PATH, or use `cuecard install --user`"

@@ -45,6 +45,7 @@ class SettingsFolder:
     # Editing
 
     def set(self, setting: Setting) -> None:
+        """Like `put`, and the receipt notes the old value, for `undo_settings`."""
         if not self.has(setting):
             appends = setting.key[-1] == APPEND
             old = None if appends else self.settings(setting.file).get(setting.key)
@@ -117,11 +118,8 @@ class SettingsFolder:
             if keep_receipt:
                 self.receipt.save()
             for name, file in changed.items():
-                if (
-                    file.empty
-                    and (name,) not in self.receipt.kept
-                    and not os.path.islink(file.path)
-                ):
+                is_the_users = (name,) in self.receipt.kept or os.path.islink(file.path)
+                if file.empty and not is_the_users:
                     self._delete(file.path)
                 else:
                     file.save()

@@ -33,7 +33,13 @@ def _skip(text: str, at: int) -> int:
     return found.end() if found else at
 
 
+def _past_separator(text: str, at: int) -> int:
+    """Past a colon or a comma, and the space around it."""
+    return _skip(text, _skip(text, at) + 1)
+
+
 def _span(text: str, start: int, lead: int) -> _Span:
+    """Of the value at `start` in a text without comments, with the spans of its members."""
     decode = json.JSONDecoder().raw_decode
     span = _Span(start, decode(text, start)[1], lead)
     at = _skip(text, start + 1)
@@ -41,10 +47,10 @@ def _span(text: str, start: int, lead: int) -> _Span:
         key, lead = len(span.members), at
         if text[start] == "{":
             key, at = decode(text, at)
-            at = _skip(text, _skip(text, at) + 1)
-        span.members.pop(key, None)
+            at = _past_separator(text, at)
+        span.members.pop(key, None)  # of a repeated key, the last counts
         span.members[key] = member = _span(text, at, lead)
-        at = _skip(text, _skip(text, member.end) + 1)
+        at = _past_separator(text, member.end)
     return span
 
 
@@ -75,6 +81,7 @@ def put(text: str, path: Key, value: Any) -> str:
 
 
 def remove(text: str, path: Key) -> str:
+    """Remove a member, with the space before it and one comma. Comments around it stay."""
     parent, plain = _find(text, path[:-1]), _blanked(text)
     member = parent.members[path[-1]]
     start, after = len(text[: member.lead].rstrip()), _skip(plain, member.end)
@@ -86,6 +93,7 @@ def remove(text: str, path: Key) -> str:
         start = member.lead  # keep the line break that ends the comment
     if plain[after] == ",":
         return text[:start] + rest
+    # It was the last member, so the comma before it goes.
     comma = len(plain[: member.lead].rstrip()) - 1
     if plain[comma] == ",":
         return text[:comma] + text[comma + 1 : start] + rest

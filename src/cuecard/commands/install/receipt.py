@@ -39,11 +39,10 @@ class Receipt:
     def note_edit(self, file: str, before: str, after: str) -> None:
         """Only the lines that were replaced are kept, since a settings file may hold secrets."""
         old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+        way_back = difflib.SequenceMatcher(None, new, old).get_opcodes()
         changes = [
             [start, end, "".join(old[old_start:old_end])]
-            for kind, start, end, old_start, old_end in difflib.SequenceMatcher(
-                None, new, old
-            ).get_opcodes()
+            for kind, start, end, old_start, old_end in way_back
             if kind != "equal"
         ]
         self._undo[file] = [*self._undo.get(file, []), [seal(after), changes]][-_INSTALLS_KEPT:]

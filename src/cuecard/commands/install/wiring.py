@@ -52,7 +52,9 @@ class Wiring:
             return installed_hooks(hooks, self._resident_line)
         found = _PLUGINS_COMMAND.search(self.folder.file(self.host.hooks_file).text)
         line = shlex.join(re.findall(r'"([^"]*)"', found[1])) if found else ""
-        return [InstalledHook(e, (), line, own_words(line)) for e in self.host.events if line]
+        if not line:
+            return []
+        return [InstalledHook(event, (), line, own_words(line)) for event in self.host.events]
 
     def _resident_line(self) -> str:
         """A hook whose server has gone is still ours, to repair or remove."""

@@ -15,14 +15,14 @@ from cuecard.commands import options
     multiple=True,
     metavar="PATH",
     type=click.Path(exists=True, path_type=Path),
-    help="Recorded sessions, or a folder of them. Default: the project's recent ones.",
+    help="Count broken rules in this transcript or folder. Default: the project's recent sessions.",
 )
-@click.option("--dry-run", is_flag=True, help="Write nothing.")
+@options.dry_run
 @click.option(
     "--prompt",
     "as_brief",
     is_flag=True,
-    help="Print a brief with which your own agent can write the rest. Writes nothing.",
+    help="Write nothing, and print a prompt that asks your agent to handle the rules left over.",
 )
 @options.as_json
 def learn(
@@ -30,8 +30,9 @@ def learn(
 ) -> None:
     """Turn the rules in AGENTS.md, CLAUDE.md and the like into reminders.
 
-    They go into .cuecard/reminders/learned/. With recorded sessions, it also shows which rules
-    your agents break. It needs no model.
+    With no FILES, it finds the project's instruction files. The reminders go into
+    .cuecard/reminders/learned/. If there are recorded sessions, it also shows which rules your
+    agents break. It needs no model.
 
     \b
     Examples:

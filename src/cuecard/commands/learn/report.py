@@ -9,6 +9,7 @@ from cuecard.commands.learn.history import History, RuleRecord, most_broken
 from cuecard.commands.learn.lessons import Finding
 from cuecard.commands.learn.study import Outcome
 from cuecard.commands.learn.vocabulary import says
+from cuecard.commands.options import DRY_RUN_NOTE
 from cuecard.commands.output import counted, emit, say
 from cuecard.commands.tables import table
 from cuecard.core.text import clipped
@@ -76,7 +77,7 @@ def print_summary(outcome: Outcome, dry_run: bool) -> None:
     summary = ", ".join(f"{count} {what}" for what, count in counts.items()) or "none"
     say(f"Reminders in {FOLDER.as_posix()}/: {summary}.")
     if dry_run:
-        say("This was a dry run: nothing was written.")
+        say(DRY_RUN_NOTE)
     if outcome.history:
         say()
         _print_breaks(outcome.history)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuecard import places
+from cuecard.core.calls.paths import BUILD_FOLDERS, DEPENDENCY_FOLDERS
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import read_text
 from cuecard.workspace.git import git_program
@@ -15,9 +16,7 @@ from cuecard.workspace.git import git_program
 _NAMES = ("agents.md", "claude.md", "gemini.md")
 # A file in one of these folders speaks for the folder above.
 _TOOL_FOLDERS = {".github": ("copilot-instructions.md",), ".claude": ("claude.md",)}
-_NOT_THE_PROJECTS = frozenset(
-    "node_modules vendor third_party site-packages venv build dist target testdata fixtures".split()
-)
+_NOT_THE_PROJECTS = (*DEPENDENCY_FOLDERS, *BUILD_FOLDERS, "testdata", "fixtures")
 _CODE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`", re.MULTILINE | re.DOTALL)
 _IMPORT = re.compile(r"(?<![\w/@])@([\w./-]*\w)")
 

@@ -17,10 +17,9 @@ from cuecard.commands.packs import installed
 from cuecard.commands.packs.contents import PackFile, read_pack
 from cuecard.commands.packs.installed import RECORD, Changes, Record
 from cuecard.commands.packs.origins import Origin, PackError, opened
+from cuecard.commands.reminders import all_listed
 from cuecard.loading.problems import Problem
 from cuecard.loading.shapes import suggestion
-
-_dry_run = click.option("--dry-run", is_flag=True, help="Write nothing.")
 
 
 @dataclass
@@ -40,19 +39,26 @@ class Report:
 @click.command()
 @click.argument("source", metavar="FOLDER_OR_GIT_URL")
 @click.option("--name", help="The pack's folder in .cuecard/reminders. Default: the source's name.")
-@click.option("--ref", default="", help="A git branch, tag or commit to follow.")
-@click.option("--path", default="", metavar="FOLDER", help="Where the pack is, within the source.")
-@_dry_run
+@click.option(
+    "--ref",
+    default="",
+    metavar="REF",
+    help="The git branch, tag or commit to copy, also at each `update`.",
+)
+@click.option("--path", default="", metavar="FOLDER", help="The pack's folder within the source.")
+@options.dry_run
 @options.as_json
 def add(source: str, name: str | None, ref: str, path: str, dry_run: bool, as_json: bool) -> None:
     """Copy a pack of reminders into this project, and record where it came from.
+
+    A pack is a folder or a git repository of reminder files that several projects share.
 
     \b
     Examples:
       cuecard add ../team-rules
       cuecard add https://example.com/acme/rules.git --path python --ref v2
     """
-    project = Path(places.project_root("."))
+    project = Path(places.nearest_project("."))
     origin = Origin.given(source, ref, path, project)
     name = name or origin.default_name()
     if not re.fullmatch(r"\w([\w.-]{0,98}\w)?", name):
@@ -66,20 +72,24 @@ def add(source: str, name: str | None, ref: str, path: str, dry_run: bool, as_js
         emit(report.as_json())
     else:
         _show(report, folder)
+        if dry_run:
+            tell(options.DRY_RUN_NOTE)
 
 
 @click.command()
 @click.argument("names", nargs=-1)
-@_dry_run
+@options.dry_run
 @options.as_json
 def update(names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
-    """Renew packs from their origins (all, if none is named). Files that you edited are kept.
+    """Fetch the latest version of the packs that were added to this project.
+
+    With no name, it updates all of them. Files that you edited are kept.
 
     \b
     Example:
       cuecard update team-rules
     """
-    project = Path(places.project_root("."))
+    project = Path(places.nearest_project("."))
     records = sorted(project_folder().glob(f"*/{RECORD}"))
     packs = {path.parent.name: path.parent for path in records if not path.parent.is_symlink()}
     for name in names:
@@ -100,6 +110,8 @@ def update(names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
             _show(report, packs[name])
     if as_json:
         emit(reports)
+    elif dry_run and reports:
+        tell(options.DRY_RUN_NOTE)
     sys.exit(failed)
 
 
@@ -138,11 +150,10 @@ def _without_taken_names(
     files: dict[str, PackFile], folder: Path, record: Record, notes: list[str]
 ) -> dict[str, PackFile]:
     """The project's own reminders win over a pack's."""
-    assembly = options.open_engine(log=lambda record: None).library.assembly()
     scope = str(folder.parent) + os.sep
     others = {
         item.reminder.name: item
-        for item in assembly.listed
+        for item in all_listed(options.open_engine(log=options.ignore))
         if item.layer != "project" or item.reminder.source.startswith(scope)
         if not Path(item.reminder.source).is_relative_to(folder)
     }
@@ -151,13 +162,17 @@ def _without_taken_names(
         name = file.reminder.name
         other = others.get(name)
         if other and other.layer == "project":
-            notes.append(f"{path} is passed over: {short(other.reminder.source)} is named '{name}'")
+            notes.append(
+                f"{path} is skipped: {short(other.reminder.source)} already has the name '{name}'"
+            )
             continue
         if other and path not in record.files:
             notes.append(f"{path} overrides the {other.layer} reminder '{name}'")
         free[path] = file
     if not free and not record.files:
-        raise PackError("\n  ".join(["this project has all of the pack's reminders", *notes[:20]]))
+        raise PackError(
+            "\n  ".join(["this project already has all of the pack's reminders", *notes[:20]])
+        )
     return free
 
 

@@ -28,11 +28,11 @@ class PackFile:
 
 
 def read_pack(checkout: Path, path: str, notes: list[str]) -> dict[str, PackFile]:
-    """The reminders, by their path in the pack. What is passed over is added to `notes`."""
+    """The reminders, by their path in the pack. What is skipped is added to `notes`."""
     root = checkout / path
     folder = next((root / name for name in _USUAL_FOLDERS if (root / name).is_dir()), root)
     if not places.is_inside(str(folder), str(checkout)):
-        raise PackError("the folder of reminders leads out of the pack")
+        raise PackError("the folder of reminders lies outside the pack")
     if not folder.is_dir():
         raise PackError(f"the pack has no folder '{path}'")
     if (root / places.PROJECT_SETTINGS).exists():
@@ -46,14 +46,14 @@ def read_pack(checkout: Path, path: str, notes: list[str]) -> dict[str, PackFile
             errors.append(Problem(name, problem.line, problem.cause))
             continue
         if folder == root and not text.lstrip().startswith("---"):
-            notes.append(f"{name} is passed over: it has no front matter")
+            notes.append(f"{name} is skipped: it has no front matter")
             continue
         reminder, problems = reminders.parse(text, name)
         errors += [problem for problem in problems if problem.severity == "error"]
         if reminder:
             files[name] = PackFile(text, reminder)
         if len(files) + len(errors) > MAX_FILES:
-            raise PackError(f"the pack has more than {MAX_FILES:,} files, the limit")
+            raise PackError(f"the pack has too many files: the limit is {MAX_FILES:,}")
     errors += _clashes(files)
     if errors:
         raise PackError("\n  ".join(["the pack has mistakes:", *map(str, errors[:20])]))
@@ -70,11 +70,11 @@ def _markdown_files(folder: Path, prefix: str, notes: list[str]) -> Iterator[str
         if is_ignored(entry.name) or entry.name == "node_modules":
             continue
         if entry.is_symlink():
-            notes.append(f"{name!r} is passed over: it is a link")
+            notes.append(f"{name!r} is skipped: it is a link")
         elif not entry.is_dir() and not name.lower().endswith(".md"):
             continue
         elif not _is_portable(entry.name):
-            notes.append(f"{name!r} is passed over: not every system allows its name")
+            notes.append(f"{name!r} is skipped: some operating systems do not allow its name")
         elif entry.is_dir():
             yield from _markdown_files(Path(entry.path), name + "/", notes)
         elif entry.is_file():

@@ -36,13 +36,15 @@ def read_record(folder: Path) -> Record:
     try:
         document = json.loads(read_text(str(path)))
         if document["format"] != FORMAT:
-            raise PackError(f"{path} has format {document['format']}; upgrade cuecard")
+            raise PackError(f"{path} was written by a newer cuecard; upgrade cuecard")
         origin = Origin(*(str(document[key]) for key in ("origin", "ref", "path")))
         return Record(origin, document["commit"], {**document["files"]})
     except json.JSONDecodeError as error:
         raise PackError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
     except (LookupError, TypeError, RecursionError):
-        raise PackError(f"{path}:1: this is not a pack's record") from None
+        raise PackError(
+            f"{path}:1: this is not a pack's record; delete the pack's folder and add it again"
+        ) from None
 
 
 def compare(folder: Path, record: Record, texts: dict[str, str]) -> Changes:

@@ -43,7 +43,7 @@ def replay(
 
     With no path, it finds this project's recent sessions. A path is a transcript, or a folder of
     them: a command-line agent's session, a list of OpenAI, Anthropic or Gemini messages, a
-    mini-swe-agent run, or ATIF.
+    mini-swe-agent run, or an ATIF trajectory.
 
     \b
     Examples:

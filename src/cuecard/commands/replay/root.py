@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
+from cuecard import places
 from cuecard.clis.recording import Entry
 from cuecard.core.calls.reading import call_event
 from cuecard.follow.content import as_arguments
 from cuecard.follow.history import Call, Prompt, Status
-from cuecard.loading.sources import top_folder
 
 _LOOK_AHEAD = 300
 _NAMED_IN_PROMPT = re.compile(r"<(?:cwd|uploaded_files)>\s*(/[^<\n]+?)\s*</")
@@ -34,7 +34,7 @@ def with_root(entries: Iterator[Entry]) -> tuple[str, Iterator[Entry]]:
 
 def _around(cwd: str) -> str:
     """The agent may have started in a subfolder. Only this machine's disk can tell."""
-    return top_folder(cwd) if os.path.isabs(cwd) and os.path.isdir(cwd) else cwd
+    return places.outermost_project(cwd) if os.path.isabs(cwd) and os.path.isdir(cwd) else cwd
 
 
 def _inferred(entries: list[Entry]) -> str:

@@ -65,7 +65,7 @@ def play(run: Run, engine: Engine, quiet_chars: int = TEXT_CHARS) -> Replay:
 def _not_understood(result: Replay) -> str:
     where = f" in run {result.number}" if result.number else ""
     kinds = [f"{what[:100]} ({count})" for what, count in result.unread.most_common(5)]
-    return f"not understood{where}, so cues may be missing: {'; '.join(kinds)}"
+    return f"some activity was not understood{where}, so cues may be missing: {'; '.join(kinds)}"
 
 
 class _Player:

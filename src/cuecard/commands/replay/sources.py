@@ -44,7 +44,7 @@ class Transcripts:
         self.failed = False  # a file that was named could not be replayed
         if not paths and not self.files:
             raise click.ClickException(
-                "found no recorded session of this project; name a transcript"
+                "found no recorded session of this project; name a transcript file or folder"
             )
 
     def replay(self, engine: Engine) -> Iterator[Replay]:

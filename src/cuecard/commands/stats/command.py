@@ -6,9 +6,11 @@ from typing import Any
 
 import click
 
-from cuecard.commands import live, options
+from cuecard.commands import options
+from cuecard.commands.log import all_projects, of_this_project
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import emit, tell
+from cuecard.commands.replay.sources import Transcripts, files_in
 from cuecard.commands.stats import logs
 from cuecard.commands.stats.summary import summarise
 from cuecard.commands.tables import table
@@ -19,8 +21,12 @@ _HEADINGS = ("Reminder", "Fired", "Characters", "Followed with", "Followed witho
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--export", is_flag=True, help="Print the log for pooling: no texts or paths.")
-@live.everywhere
+@click.option(
+    "--export",
+    is_flag=True,
+    help="Print the log without its texts and paths, to pool it with your team's.",
+)
+@all_projects
 @options.reads_reminders
 @options.as_json
 def stats(
@@ -28,10 +34,11 @@ def stats(
 ) -> None:
     """Show how often each reminder fired, and whether it was followed.
 
-    It reads this machine's log, or pools the logs that you name. Set `holdout` to compare sessions
-    with and without a reminder.
+    It reads this machine's log, or the logs that you name. To find out whether a reminder helps,
+    set `holdout` in the settings: stats then compares sessions with and without it.
 
-    Given transcripts, it replays them. Their model saw no cue, so they give only the rate without.
+    If you name transcripts, it replays them. Their agents never saw a cue, so that shows how often
+    they did the right thing unprompted.
 
     \b
     Examples:
@@ -40,8 +47,6 @@ def stats(
       cuecard stats team/
       cuecard stats ~/.claude/projects/my-project
     """
-    from cuecard.commands.replay.sources import Transcripts
-
     named_logs = _logs_among(paths)
     replayed, failed = bool(paths) and not named_logs, False
     if replayed and export:
@@ -61,7 +66,7 @@ def stats(
     elif named_logs:
         records = logs.pooled(named_logs)
     else:
-        records = list(live.of_this_project(FileLog().records(), everywhere))
+        records = list(of_this_project(FileLog().records(), everywhere))
 
     if export:
         for record in filter(logs.is_counted, records):
@@ -73,25 +78,23 @@ def stats(
     else:
         table(_HEADINGS, map(_cells, rows))
         if replayed:
-            tell(
-                "Replayed: the model saw none of these cues, so there is only a rate without them."
-            )
+            tell("Replayed: the agents saw none of these cues, so 'Followed with' is empty.")
         else:
-            tell("Ranges are 95% intervals. Only a `holdout` setting can show an effect.")
+            tell("Ranges are 95% intervals. To measure an effect, set `holdout`.")
     sys.exit(failed)
 
 
 def _logs_among(paths: tuple[Path, ...]) -> list[Path]:
     """The logs, or none if the paths are transcripts. The two cannot be counted together."""
-    from cuecard.commands.replay.sources import files_in
-
     rotated = [file for path in paths if path.is_dir() for file in path.rglob("*.jsonl.1")]
     files = [file for file in files_in(paths) + rotated if file in paths or file.stat().st_size]
     found = [file for file in files if logs.is_log(file)]
     if found:
         for other in (file for file in files if file not in found):
             if other in paths:
-                raise click.ClickException(f"{other} is no log: give either logs or transcripts")
+                raise click.ClickException(
+                    f"{other} is not a log; name either logs or transcripts, not both"
+                )
             tell(f"{other}: not a log; it is skipped")
     return found
 

@@ -10,9 +10,8 @@ def wilson(hits: int, trials: int) -> tuple[float, float]:
         return 0.0, 1.0
     centre = hits + _Z**2 / 2
     margin = _Z * math.sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
-    return max(0.0, (centre - margin) / (trials + _Z**2)), min(
-        1.0, (centre + margin) / (trials + _Z**2)
-    )
+    total = trials + _Z**2
+    return max(0.0, (centre - margin) / total), min(1.0, (centre + margin) / total)
 
 
 def difference(

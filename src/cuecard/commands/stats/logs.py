@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from cuecard.commands.output import tell
+from cuecard.commands.output import counted, tell
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import encoding_of
 from cuecard.log import Record, parsed
@@ -65,7 +65,7 @@ def _records(path: Path) -> Iterator[Record]:
             else:
                 damaged.append(number)
     if damaged:
-        cause = f"not a record of cuecard's log; {len(damaged)} such lines are skipped"
+        cause = f"not a record of cuecard's log; skipped {counted(len(damaged), 'such line')}"
         tell(Problem(str(path), damaged[0], cause, "warning"))
 
 

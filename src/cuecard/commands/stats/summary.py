@@ -77,7 +77,7 @@ def _effect(trials: list[_Trial]) -> tuple[dict[str, float] | None, str]:
     without = [trial.followed for trial in firsts.values() if not trial.shown]
     if min(len(with_cue), len(without)) < MIN_SESSIONS:
         counts = f"{len(with_cue)} sessions with and {len(without)} without"
-        return None, f"too little data: {counts}, of {MIN_SESSIONS} each"
+        return None, f"too little data: {counts}; {MIN_SESSIONS} of each are needed"
     gap, low, high = difference(sum(with_cue), len(with_cue), sum(without), len(without))
     effect = {"difference": gap, "low": low, "high": high, "sessions": len(firsts)}
     if low > 0:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from importlib import resources
 from string import Template
 
+from cuecard.commands.reminders import all_listed
 from cuecard.commands.replay.page import data
 from cuecard.commands.replay.page.rules import broken_in
 from cuecard.commands.replay.timeline import Replay
@@ -16,7 +17,7 @@ _SCRIPTS = ("parts.js", "overview.js", "plan.js", "rows.js", "session.js", "main
 
 def page(replays: Sequence[Replay], engine: Engine) -> str:
     """`engine` is the one that played them."""
-    in_force = [listed.reminder for listed in engine.library.assembly().listed if not listed.off]
+    in_force = [listed.reminder for listed in all_listed(engine) if not listed.off]
     descriptions = {reminder.name: reminder.fields.get("description", "") for reminder in in_force}
     rules = broken_in(replays, engine.project)
     # Each session has a block of its own, which the browser parses only when it is opened.

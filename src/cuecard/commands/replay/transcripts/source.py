@@ -57,7 +57,8 @@ def _lines(
         progress(len(line))
         if (value := _parsed(line)) is not None:
             yield value
-        elif line.strip() and (skipped := skipped + 1) <= _MAX_WARNINGS:
+        elif line.strip() and skipped < _MAX_WARNINGS:
+            skipped += 1
             cause = "not valid JSON" if line.endswith("\n") else "the last line is cut off"
             more = " (any more are skipped silently)" if skipped == _MAX_WARNINGS else ""
             warn(Problem(path, number, f"{cause}; it is skipped{more}", "warning"))

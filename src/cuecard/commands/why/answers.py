@@ -7,16 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import click
-
 from cuecard.commands.check.samples import Sample, play
+from cuecard.commands.reminders import check_known, is_worth_showing
 from cuecard.core.matching.judge import Judgement
 from cuecard.core.matching.rules import Rule
 from cuecard.core.scene import Setup
 from cuecard.core.step import Step
 from cuecard.engine import Engine
 from cuecard.loading.assemble import PLAN_REMINDERS
-from cuecard.loading.shapes import suggestion
 from cuecard.stores.protocol import Document
 from cuecard.workspace import Layout, Workspace
 
@@ -56,24 +54,22 @@ def explain(engine: Engine, samples: list[Sample], stored: Document | None = Non
             if not (answer.name in PLAN_REMINDERS and answer.reason.startswith("event:"))
         ]
     for item in engine.library.assembly().listed:
-        if item.off and not item.off.startswith(("overridden", "the built-ins")):
+        if item.off and is_worth_showing(item):
             answers.append(Answer(item.reminder.name, False, f"off: {item.off}"))
     return answers
 
 
 def describe(engine: Engine, name: str) -> list[Answer]:
     """What the reminders of a name wait for."""
-    answers, names = [], set()
+    check_known(name, engine)
+    answers = []
     for assembly in engine.library.assemblies():
         for item in assembly.listed:
-            names.add(item.reminder.name)
             if item.reminder.name == name and item.off:
                 answers.append(Answer(name, False, f"{item.reminder.source} is off: {item.off}"))
         for rule in assembly.book.rules():
             if rule.name == name:
                 answers.append(Answer(name, False, _waits_for(rule)))
-    if not answers:
-        raise click.ClickException(f"there is no reminder '{name}'{suggestion(name, names)}")
     return answers
 
 
