@@ -96,6 +96,7 @@ class Harmless:
         return None
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
-        if isinstance(error, Exception):
-            self._reporter.failed(error)
-        return isinstance(error, Exception)
+        if not isinstance(error, Exception):
+            return False
+        self._reporter.failed(error)
+        return True

@@ -122,10 +122,23 @@ def test_syntax_is_found_only_in_added_code(begin, event, old, new, fires):
     assert bool(tell("Edit", {"file_path": "a.py", "old_string": old, "new_string": new})) == fires
 
 
+def test_code_without_a_word_of_the_pattern_is_not_parsed(begin, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ast_grep_py", None)
+    reminder("r", "triggers: [{kind: edit, not: {syntax: print($$$ARGS)}}]")
+    assert names(save(begin(), "a.py", "log(args)")) == ["r"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "code"),
+    [("$A == $A", "a.py", "x == x"), ("echo $A;", "a.php", "<?php ECHO 1;")],
+)
+def test_a_pattern_may_match_without_its_own_letters(begin, pattern, path, code):
+    reminder("r", f"triggers: [{{syntax: '{pattern}'}}]")
+    assert names(save(begin(), path, code)) == ["r"]
+
+
 def test_without_the_syntax_extra_the_other_reminders_work(begin, errors, monkeypatch):
     monkeypatch.setitem(sys.modules, "ast_grep_py", None)
-    monkeypatch.delitem(sys.modules, "cuecard.workspace.syntax", raising=False)
-    monkeypatch.delattr("cuecard.workspace.syntax", raising=False)
     reminder("r", "triggers: [{syntax: print($$$)}]")
     reminder("other")
     assert names(save(begin(), "a.py", "print(1)")) == ["other"]

@@ -29,7 +29,7 @@ class ParsingFacts(Facts):
     """Knows nothing of the project, but can parse a text."""
 
     def syntax_matches(self, pattern: str, path: str, text: str) -> list[tuple[int, str]] | None:
-        from cuecard.workspace import syntax  # an extra, and slow to import
+        from cuecard.workspace import syntax
 
         return syntax.matches(pattern, path, text)
 

@@ -6,6 +6,7 @@ import os
 import time
 
 from cuecard.workspace.layout import first_line
+from cuecard.workspace.processes import output_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 SECONDS_AN_EVENT = 2.5
 # Read only, and start nothing that a repository's own settings name.
 _OPTIONS = ("--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false")
+# Inside a git hook, these would point at another repository.
+_POINTERS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _BRANCH = "ref: refs/heads/"
 
 
@@ -93,25 +96,15 @@ class Git:
         program = git_program()
         if not (program and self._seconds_left > 0 and first_line(f"{checkout.git_folder}/HEAD")):
             return None
-        import subprocess
-
-        # Inside a git hook, these would point at another repository.
-        pointers = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+        command = [program, "-C", checkout.root, *_OPTIONS, *words]
+        env = {name: value for name, value in os.environ.items() if name not in _POINTERS}
         began = time.monotonic()
         try:
-            done = subprocess.run(
-                [program, "-C", checkout.root, *_OPTIONS, *words],
-                input=os.fsencode(given),
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env={name: value for name, value in os.environ.items() if name not in pointers},
-                timeout=self._seconds_left,
-            )
-        except (OSError, ValueError, subprocess.TimeoutExpired):
+            return output_of(command, env, os.fsencode(given), self._seconds_left)
+        except (OSError, ValueError):
             return None
         finally:
             self._seconds_left -= time.monotonic() - began
-        return done.stdout if done.returncode == 0 else None
 
 
 def git_program() -> str:

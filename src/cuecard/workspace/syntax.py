@@ -1,11 +1,11 @@
 """Find an ast-grep pattern in a file's text."""
 
+from __future__ import annotations
+
 import os
-import textwrap
 
-from cuecard.extras import needs
-
-with needs("syntax"):
+TYPE_CHECKING = False
+if TYPE_CHECKING:
     from ast_grep_py import SgRoot
 
 _EXTENSIONS = {
@@ -41,11 +41,32 @@ def matches(pattern: str, path: str, text: str) -> list[tuple[int, str]] | None:
     language = _LANGUAGES.get(os.path.splitext(path)[1].lower())
     if language is None:
         return None
+    if not _may_match(pattern, text):
+        return []
+    import textwrap
+
     # An edit's fragment is often indented, and half a character would stop the parser.
     code = textwrap.dedent(text).encode("utf-8", "replace").decode()
     try:
-        found = SgRoot(code, language).root().find_all(pattern=pattern)
+        found = parser()(code, language).root().find_all(pattern=pattern)
     except RuntimeError as error:
         cause = str(error).strip().splitlines()[-1].strip()
         raise ValueError(f"syntax '{pattern}' is no pattern for {language}: {cause}") from None
     return [(node.range().start.line, node.text()) for node in found]
+
+
+def parser() -> type[SgRoot]:
+    """It is an extra, and takes longer to import than the rest of a hook call does."""
+    from cuecard.extras import needs
+
+    with needs("syntax"):
+        from ast_grep_py import SgRoot
+    return SgRoot
+
+
+def _may_match(pattern: str, text: str) -> bool:
+    """A text without any of the pattern's own words, such as `print`, need not be parsed."""
+    spaced = "".join(char if char.isalnum() or char in "_$" else " " for char in pattern)
+    words = [word for word in spaced.lower().split() if "$" not in word]  # `$A` is any code
+    lower = text.lower()  # some languages take a keyword in any letter case
+    return not words or any(word in lower for word in words)

@@ -191,11 +191,12 @@ class _Search:
                 budget -= 1
                 if budget < 0:
                     raise _TooLarge
+                is_likely = "test" in path.lower() or "spec" in path.lower()
                 if not entry.is_dir(follow_symlinks=False):
-                    if self._is_test(path):
+                    if (is_likely or self.language == "rust") and self._is_test(path):
                         return True
-                elif "test" in path.lower() or "spec" in path:
-                    todo.insert(0, path)  # the likely places first
+                elif is_likely:
+                    todo.insert(0, path)
                 else:
                     todo.append(path)
         return False

@@ -12,7 +12,7 @@ from cuecard.loading.assemble import Assembly, Listed
 from cuecard.loading.compile import compiled
 from cuecard.loading.problems import Problem
 from cuecard.loading.shapes import suggestion
-from cuecard.workspace import trust
+from cuecard.workspace import syntax, trust
 
 _CONTENT_FIELDS = {"content_regex", "added_regex", "syntax"}
 _PACING_FIELDS = {"per", "once", "cooldown", "every", "run"}
@@ -77,7 +77,7 @@ def _is_about_content(rule: Rule) -> bool:
 def _missing_extra(rule: Rule) -> str:
     if "syntax" in Summary.of(rule).fields:
         try:
-            import cuecard.workspace.syntax  # noqa: F401
+            syntax.parser()
         except ImportError as error:
             return str(error)
     return ""

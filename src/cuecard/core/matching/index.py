@@ -142,7 +142,7 @@ def _shown_by(event: Event, name: str, shelf: Shelf) -> Iterable[str]:
     for file in event.files:
         paths += file.forms
     if name == "part":
-        return set("/".join(paths).split("/"))
+        return "/".join(paths).split("/")
     return _fragments("\n".join(paths), name, shelf)
 
 

@@ -12,7 +12,7 @@ from cuecard.core.plan.todo import TODO_TOOL
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import Courier, Follower, Options
-from cuecard.hosts.connectonion.conversation import Context, Conversation
+from cuecard.hosts.connectonion.conversation import Context, Conversation, Link
 
 with needs("connectonion"):
     import connectonion
@@ -45,6 +45,11 @@ class _PassingPlan:
         return self._llm.complete([*messages, *extra], *args, **options)
 
 
+def _refuse_if_held(agent: Any) -> None:
+    if held := agent.current_session.get("cuecard", {}).get("held"):
+        raise HeldCall(held)
+
+
 @functools.lru_cache(maxsize=16)
 def _default_engine(folder: str, user_folder: str) -> Engine:
     return Engine(project=folder)
@@ -65,7 +70,7 @@ class SystemReminder(list[Handler]):
         **options: Unpack[Options],
     ) -> None:
         self._engine, self._context, self._options = engine, context, _QUIET | options
-        self._followers: weakref.WeakKeyDictionary[Any, Follower] = weakref.WeakKeyDictionary()
+        self._links: weakref.WeakKeyDictionary[Any, Link] = weakref.WeakKeyDictionary()
         if options:
             self._new_follower()  # refuse bad options now
         events = [*_EVENTS, *(event for event, needed in _OPTIONAL if self._options.get(needed))]
@@ -81,24 +86,23 @@ class SystemReminder(list[Handler]):
         engine = self._engine or _default_engine(os.getcwd(), places.user_folder())
         return Follower(engine, "ConnectOnion", self._options)
 
-    def _follower(self, agent: Any) -> Follower:
-        if agent not in self._followers:
-            self._followers[agent] = self._new_follower()
-        return self._followers[agent]
-
-    def _conversation(self, agent: Any) -> Conversation:
-        return Conversation(agent, self._follower(agent), self._context)
+    def _link(self, agent: Any) -> Link:
+        link = self._links.get(agent)
+        if link is None:
+            link = self._links[agent] = Link(self._new_follower(), self._context)
+        return link
 
     def _ready(self, agent: Any) -> None:
         if self._options.get("delivery") == "ephemeral":
             # Checked again with the agent's model, which may be one that cannot take it.
             options = self._options | {"model": str(agent.llm.model)}
-            Courier(self._follower(agent).engine, "ConnectOnion", options)
+            Courier(self._link(agent).follower.engine, "ConnectOnion", options)
             agent.llm = _PassingPlan(agent)
         if self._options["todo_tool"]:
 
             def todo(agent: Any, action: str = "", todos: Any = None) -> str:
-                return self._conversation(agent).todo({"action": action, "todos": todos})
+                conversation = Conversation(agent, self._link(agent))
+                return conversation.todo({"action": action, "todos": todos})
 
             tool = connectonion.create_tool_from_function(todo)
             about = {"name": "todo", "description": TODO_TOOL["description"]}
@@ -111,13 +115,13 @@ class SystemReminder(list[Handler]):
 
         def handler(agent: Any) -> None:
             try:
-                with self._follower(agent).engine.harmless():
-                    act(self._conversation(agent))
+                link = self._link(agent)
+                with link.follower.engine.harmless():
+                    act(Conversation(agent, link))
             except Exception as error:
                 logging.getLogger("cuecard").warning("cuecard could not start: %r", error)
-            held = agent.current_session.get("cuecard", {}).get("held")
-            if held and event == "before_each_tool":
-                raise HeldCall(held)
+            if event == "before_each_tool":
+                _refuse_if_held(agent)
 
         return getattr(connectonion, event)(handler)  # type: ignore[no-any-return]
 

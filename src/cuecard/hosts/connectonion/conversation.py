@@ -7,7 +7,7 @@ from typing import Any
 
 from cuecard.core.calls.outcome import settled
 from cuecard.core.calls.tools import family_of
-from cuecard.core.cues import render
+from cuecard.core.cues import Cue, render
 from cuecard.core.text import bare, defuse, text_of
 from cuecard.follow import (
     Due,
@@ -24,23 +24,39 @@ from cuecard.follow import (
 from cuecard.follow.content import record, words
 from cuecard.follow.formats import chat
 from cuecard.follow.marks import is_tagged
+from cuecard.session import Session
 
 Context = Mapping[str, object] | Callable[[Any], Mapping[str, object]] | None
 _REJECTED = "Rejected by user"  # the host's own words for a call that a person refused
 
 
+class Link:
+    """What the plugin keeps for one agent. It holds no agent, so that the agent can be freed."""
+
+    def __init__(self, follower: Follower, context: Context) -> None:
+        self.follower = follower
+        self._context = context
+        self._latest: Session | None = None
+
+    def session(self, agent: Any, id: str) -> Session:
+        """The one from the last event, while it still fits."""
+        context = self._context(agent) if callable(self._context) else self._context
+        session = self._latest
+        if session is None or session.id != id or session.context != (context or {}):
+            session = self._latest = self.follower.session(id, context)
+        return session
+
+
 class Conversation:
     """An agent's current session. Our notes travel inside it, as JSON: the host may copy it."""
 
-    def __init__(self, agent: Any, follower: Follower, context: Context) -> None:
-        self.agent, self.follower, self.host = agent, follower, agent.current_session
+    def __init__(self, agent: Any, link: Link) -> None:
+        self.agent, self.follower, self.host = agent, link.follower, agent.current_session
         if "cuecard" not in self.host:
             self.host["cuecard"] = {"id": uuid.uuid4().hex}
         self.notes: dict[str, Any] = self.host["cuecard"]
         self.messages: list[Message] = self.host["messages"]
-        self.session = follower.session(
-            self.notes["id"], context(agent) if callable(context) else context
-        )
+        self.session = link.session(agent, self.notes["id"])
 
     def after_user_input(self) -> None:
         if not self.session.state().turn:  # new, or restored where the store does not know it
@@ -80,7 +96,8 @@ class Conversation:
         """Told as it comes: to read the whole history after each call would take far longer."""
         call, held = self._latest("tool_result"), self.notes.pop("held", "")
         message = self._message_of(call["tool_id"])
-        self.notes["length"] = max(len(self.messages), self.notes.get("length", 0))
+        if len(self.messages) > self.notes.get("length", 0):
+            self.notes["length"] = len(self.messages)
         if "plan" in self.host:
             self._mirror(call["args"])
         if held and message:
@@ -95,11 +112,8 @@ class Conversation:
         if message and isinstance(message["content"], str):
             if self.follower.defuses:
                 message["content"] = defuse(message["content"])
-            kept, passing = self.follower.split(cues)
-            if kept:
-                message["content"] += f"\n\n{render(kept)}"
-            if passing:
-                self.notes["passing"] = render(passing)
+            if cues:
+                self._add(cues, message)
 
     def after_iteration(self) -> None:
         answered = self._latest("llm_result").get("tool_calls_count") == 0
@@ -128,6 +142,13 @@ class Conversation:
         if due.passing:
             self.notes["passing"] = due.passing
         return due
+
+    def _add(self, cues: list[Cue], message: Message) -> None:
+        kept, passing = self.follower.split(cues)
+        if kept:
+            message["content"] += f"\n\n{render(kept)}"
+        if passing:
+            self.notes["passing"] = render(passing)
 
     def _say(self, text: str) -> None:
         if text:
