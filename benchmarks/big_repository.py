@@ -9,8 +9,11 @@ from benchmarks.hook_process import CODE, COMMAND, EDIT, after, event, install, 
 from tests.support import ROOT, write
 
 FILES = 30_000
-ROUNDS = 31
+ROUNDS = 21
 PLAIN_EDIT = ("Edit", {**EDIT[1], "file_path": "tools/app.py"})
+# The pack's `syntax` rule is about `print(...)` in src/, so only code with that word is parsed.
+PARSED_CODE = f"# There is nothing to print here.\n{CODE}"
+PARSED_EDIT = ("Edit", {**EDIT[1], "file_path": "src/report.py", "new_string": PARSED_CODE})
 
 
 def make_repository(project):
@@ -18,6 +21,7 @@ def make_repository(project):
         write(project / f"packages/p{n % 30}/src/m{n % 600}/f{n}.py", f"x = {n}\n")
     for folder in ("src", "tools"):
         write(project / folder / "app.py", CODE)
+    write(project / "src/report.py", PARSED_CODE)
     for reminder in (ROOT / "examples/team-rules").rglob("*.md"):
         if "\nrun:" not in reminder.read_text("utf-8"):  # that would time a linter
             write(project / ".cuecard/reminders" / reminder.name, reminder.read_bytes())
@@ -39,7 +43,7 @@ def stop_after_a_script(hook, project, session):
 
 
 def run(scratch, args):
-    python, hook = install(scratch)
+    python, hook = install()
     project = scratch / "project"
     make_repository(project)
     rounds = [
@@ -47,15 +51,21 @@ def run(scratch, args):
             seconds([python, "-c", "pass"], project),
             seconds(["git", "status", "--porcelain"], project),
             seconds(hook, project, after(project, PLAIN_EDIT, "edits")),
-            seconds(hook, project, after(project, EDIT, "parsed edits")),
+            seconds(hook, project, after(project, EDIT, "covered edits")),
+            seconds(hook, project, after(project, PARSED_EDIT, "parsed edits")),
             seconds(hook, project, after(project, COMMAND, "commands")),
             stop_after_a_script(hook, project, f"stop {n}"),
         )
         for n in range(ROUNDS)
     ]
-    bare, status, edit, parsed, command, stop = map(median, zip(*rounds, strict=True))
+    bare, status, edit, covered, parsed, command, stop = map(median, zip(*rounds, strict=True))
     yield "Event", "ms", "Ratio"
-    calls = {"An edit": edit, "An edit that a `syntax` rule parses": parsed, "A command": command}
+    calls = {
+        "An edit": edit,
+        "An edit that a `syntax` rule covers": covered,
+        "An edit that it has to parse": parsed,
+        "A command": command,
+    }
     for name, taken in calls.items():
         yield name, f"{taken * 1000:.0f}", f"{taken / bare:.2f} times bare Python"
     added = (stop - command) / status

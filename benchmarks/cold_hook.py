@@ -6,7 +6,7 @@ from statistics import median
 from benchmarks.hook_process import CODE, COMMAND, EDIT, after, install, seconds
 from benchmarks.rules import write_rules
 
-ROUNDS = 61
+ROUNDS = 41
 CALLS = {
     "edit": EDIT,
     "command": COMMAND,
@@ -29,7 +29,7 @@ def make_project(project, count):
 
 
 def run(scratch, args):
-    python, hook = install(scratch)
+    python, hook = install()
     commands = [[python, "-c", "pass"], hook]
     if args.hookify:
         os.environ["CLAUDE_PLUGIN_ROOT"] = str(args.hookify)

@@ -2,7 +2,9 @@
 
 The conversations use the support example's reminders, through `session.aio` and through a real
 Pydantic AI agent. The model is scripted, and takes a while to answer. A block is how late a timer
-of one millisecond goes off, so it includes any wait for the interpreter's lock.
+of one millisecond goes off. That includes any wait for the interpreter's lock, for a queue of other
+callbacks, and for Python's garbage collector, which stops every thread. The last two grow with the
+framework's own work, so the table also gives the figures without them.
 """
 
 import asyncio
@@ -11,6 +13,7 @@ import random
 import shutil
 import time
 from pathlib import Path
+from unittest import mock
 
 import redis.asyncio
 from pydantic_ai import Agent
@@ -29,15 +32,54 @@ STALL_AFTER_SECONDS, STALL_SECONDS = 6, 1
 TICK_SECONDS = 0.001
 
 
-async def think():
-    await asyncio.sleep(random.uniform(*MODEL_SECONDS))
+class Model:
+    """How long it takes to answer."""
+
+    seconds = (0, 0)
+
+    async def think(self):
+        await asyncio.sleep(random.uniform(*self.seconds))
+
+
+class Watch:
+    """Times the loop's callbacks, and the garbage collector."""
+
+    def __init__(self):
+        self.collecting = 0.0  # seconds in all
+        self.longest_callback = 0.0
+        self.blocks = []
+        self.blocks_without_collections = []
+
+    async def during(self, serving):
+        run = asyncio.Handle._run
+        gc.callbacks.append(self._on_collection)
+        with mock.patch.object(asyncio.Handle, "_run", lambda handle: self._time(run, handle)):
+            while not serving.done():
+                start, collecting = time.perf_counter(), self.collecting
+                await asyncio.sleep(TICK_SECONDS)
+                block = time.perf_counter() - start - TICK_SECONDS
+                self.blocks.append(block)
+                self.blocks_without_collections.append(block - (self.collecting - collecting))
+        gc.callbacks.remove(self._on_collection)
+
+    def _on_collection(self, phase, info):
+        if phase == "start":
+            self._collection_began = time.perf_counter()
+        else:
+            self.collecting += time.perf_counter() - self._collection_began
+
+    def _time(self, run, handle):
+        start, collecting = time.perf_counter(), self.collecting
+        run(handle)
+        taken = time.perf_counter() - start - (self.collecting - collecting)
+        self.longest_callback = max(self.longest_callback, taken)
 
 
 async def lookup_order(order: int):
     return {"order": order, "customer": {"name": "Ada", "vip": True}}
 
 
-def own_loop(engine):
+def own_loop(engine, think):
     async def converse(name):
         session = engine.session(name).aio if engine else None
         for turn in range(TURNS):
@@ -54,7 +96,7 @@ def own_loop(engine):
     return converse
 
 
-def pydantic_ai(engine):
+def pydantic_ai(engine, think):
     async def model(messages, info):
         await think()
         earlier = sum(isinstance(message, ModelResponse) for message in messages)
@@ -83,23 +125,23 @@ async def stall(url):
         await client.client_pause(STALL_SECONDS * 1000)
 
 
-async def blocks_while_serving(converse, url):
+async def watch_serving(host, engine, url):
+    model, watch = Model(), Watch()
+    converse = host(engine, model.think)
+
     async def customer(number):
-        await think()
+        await model.think()
         await converse(f"chat {number}")
 
     await converse("first")  # what is imported on first use is not what is measured
+    model.seconds = MODEL_SECONDS
     gc.collect()
     gc.freeze()  # or else a full collection walks every imported module, with or without cuecard
     serving = asyncio.gather(stall(url), *map(customer, range(CONVERSATIONS)))
     await asyncio.sleep(0.1)  # making the tasks is the benchmark's own work
-    blocks = []
-    while not serving.done():
-        start = time.perf_counter()
-        await asyncio.sleep(TICK_SECONDS)
-        blocks.append(time.perf_counter() - start - TICK_SECONDS)
+    await watch.during(serving)
     await serving
-    return sorted(blocks)
+    return watch
 
 
 def row(host, url, with_cuecard):
@@ -108,17 +150,28 @@ def row(host, url, with_cuecard):
     if with_cuecard:
         options = {"store": url, "namespace": host.__name__, "log": lambda record: None}
         engine = cuecard.Engine(REMINDERS, on_cue=cues.append, **options)
-    blocks = asyncio.run(blocks_while_serving(host(engine), url))
-    figures = (f"{block * 1000:.1f}" for block in (blocks[-1], blocks[len(blocks) * 99 // 100]))
+    watch = asyncio.run(watch_serving(host, engine, url))
+    blocks = sorted(watch.blocks)
+    percentile = blocks[len(blocks) * 99 // 100]
+    times = blocks[-1], max(watch.blocks_without_collections), watch.longest_callback, percentile
+    figures = (f"{seconds * 1000:.1f}" for seconds in times)
     vips = sum(cue.name == "vip" and cue.session != "first" for cue in cues)
     delivered = f"{vips} of {CONVERSATIONS * TURNS}" if with_cuecard else ""
     return host.__name__, "yes" if with_cuecard else "no", *figures, delivered
 
 
 def run(scratch, args):
-    yield "Host", "cuecard", "Longest block (ms)", "99th percentile (ms)", "Cues delivered"
+    yield (
+        "Host",
+        "cuecard",
+        "Longest block (ms)",
+        "Without garbage collection (ms)",
+        "Longest single callback (ms)",
+        "99th percentile (ms)",
+        "Cues delivered",
+    )
     if not (program := shutil.which("valkey-server") or shutil.which("redis-server")):
-        yield "needs valkey-server or redis-server on PATH", "", "", "", ""
+        yield "needs valkey-server or redis-server on PATH", "", "", "", "", "", ""
         return
     server = Valkey(program, scratch)
     server.start()

@@ -1,11 +1,16 @@
 """Run the installed hook as a host does: a new process for each event."""
 
+import atexit
+import functools
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 from tests.support import ROOT
 
@@ -15,8 +20,11 @@ COMMAND = ("Bash", {"command": "git status"})
 _numbers = itertools.count()
 
 
-def install(scratch):
+@functools.cache
+def install():
     """An environment of its own: the start-up files of other packages would flatter the ratios."""
+    scratch = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, scratch)
     uv, python = [sys.executable, "-m", "uv", "--quiet"], scratch / "env/bin/python"
     create = ["venv", "--no-project", "--python", sys.executable, scratch / "env"]
     subprocess.run([*uv, *create], check=True)

@@ -64,7 +64,7 @@ CASES = {
 
 
 def run(scratch, args):
-    _, hook = install(scratch)
+    _, hook = install()
     yield "Change", "Calls until loaded", "Slowest call, ms", "Warm call, ms", "Ratio"
     for name, case in CASES.items():
         times, warm = case(hook, scratch / case.__name__)

@@ -1,17 +1,15 @@
-"""One event in the resident process, over `python -c pass`, and its memory over many events."""
+"""One event in the resident process, over `python -c pass`."""
 
 import json
 import os
 import subprocess
 import time
-from pathlib import Path
 from statistics import mean, median
 
 from benchmarks.cold_hook import CALLS, make_project
-from benchmarks.hook_process import COMMAND, after, install, seconds
+from benchmarks.hook_process import after, install, seconds
 
-ROUNDS = 61
-EVENTS = 100_000
+ROUNDS = 31
 
 
 class Resident(subprocess.Popen):
@@ -34,13 +32,9 @@ class Resident(subprocess.Popen):
         assert b"systemMessage" not in reply, reply
         return taken
 
-    def megabytes(self):
-        pages = int(Path(f"/proc/{self.pid}/statm").read_text().split()[1])
-        return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
-
 
 def run(scratch, args):
-    python, hook = install(scratch)
+    python, hook = install()
     peers = [[python, "-c", "pass"]]
     if args.hookify:
         os.environ["CLAUDE_PLUGIN_ROOT"] = str(args.hookify)
@@ -62,15 +56,3 @@ def run(scratch, args):
                 hookify = f"{theirs[0] / bare:.2f}" if theirs else "not given"
                 ratios = (f"{median(ours) / bare:.2f}", f"{mean(ours) / bare:.2f}", hookify)
                 yield f"{count:,}", name, f"{bare * 1000:.1f}", *ratios
-    yield growth(hook, scratch / "10")
-
-
-def growth(hook, project):
-    """A new session begins every 100 events."""
-    with Resident(hook, project) as resident:
-        sizes = []
-        for number in range(1, EVENTS + 1):
-            resident.seconds(after(project, COMMAND, session=f"session {number // 100}"))
-            if number in (EVENTS // 10, EVENTS):
-                sizes.append(f"{resident.megabytes():.1f} MB at {number:,}")
-    return "10", "memory, by events", "", *sizes, ""

@@ -4,6 +4,8 @@ import time
 
 import redis
 
+SHUTDOWN_SECONDS = 5
+
 
 class Valkey:
     def __init__(self, program, folder):
@@ -38,4 +40,9 @@ class Valkey:
 
     def stop(self):
         self.process.terminate()
-        self.process.wait()
+        try:
+            self.process.wait(SHUTDOWN_SECONDS)
+        except subprocess.TimeoutExpired:
+            # It puts off or refuses a shutdown while a replica lags, or it writes its first file.
+            self.process.kill()
+            self.process.wait()

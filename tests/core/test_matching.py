@@ -8,6 +8,7 @@ from cuecard import Engine, Reminder
 from cuecard.core.calls.reading import call_event
 from cuecard.core.facts import Facts
 from cuecard.core.matching.conditions import match_event
+from cuecard.core.matching.globs import matches, plausible
 from cuecard.core.scene import Scene, Setup
 from cuecard.core.state import State
 from tests.support import names
@@ -232,6 +233,12 @@ TRIGGERS = st.fixed_dictionaries(
         "kind": st.sampled_from(["edit", "read", "shell"]),
     },
 )
+
+
+@given(GLOBS, st.text("ab/.", max_size=8))
+def test_no_glob_that_matches_is_ruled_out_beforehand(globs, text):
+    matching = {glob for glob in globs if matches(glob.removeprefix("./"), text)}
+    assert matching <= set(plausible(globs, text))
 
 
 @given(st.lists(TRIGGERS, min_size=1, max_size=8), st.text("ab/.", max_size=8))

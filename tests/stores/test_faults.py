@@ -124,7 +124,7 @@ def test_valkey_fails_over(valkey, make_engine, errors, tmp_path, monkeypatch):
     try:
         session = make_engine(store=valkey.url).session()
         session.prompt("a")
-        with redis.Redis.from_url(valkey.url) as old:
+        with redis.Redis.from_url(valkey.url, socket_timeout=5) as old:
             old.replicaof("127.0.0.1", promoted.port)
         assert not session.todo({"action": "create", "todos": todos("pending")})["success"]
         assert "read only" in errors.pop()

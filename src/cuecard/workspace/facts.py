@@ -6,6 +6,7 @@ import os
 import stat
 import time
 
+from cuecard.core.calls.paths import DEPENDENCY_FOLDERS
 from cuecard.core.facts import Facts
 from cuecard.core.matching.globs import any_match
 from cuecard.core.text import decoded
@@ -281,7 +282,7 @@ def _last_removal(folder: str) -> int:
 def _walk_finds(root: str, globs: Sequence[str]) -> bool | None:
     walked = 0
     for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if name not in (".git", "node_modules")]
+        subfolders[:] = [name for name in subfolders if name not in (".git", *DEPENDENCY_FOLDERS)]
         prefix = os.path.relpath(folder, root).replace(os.sep, "/") + "/"
         if any_match(globs, [prefix.removeprefix("./") + name for name in names]):
             return True

@@ -5,15 +5,13 @@ from __future__ import annotations
 import os
 
 from cuecard import fastjson
-from cuecard.core.calls.paths import is_outside
+from cuecard.core.calls.paths import BUILD_FOLDERS, DEPENDENCY_FOLDERS, is_outside
 from cuecard.core.testing.languages import is_test_file, language_of_file
 from cuecard.core.text import decoded
 
 MAX_ENTRIES = 4000  # looked at in the search for a test file
 _MAX_BYTES = 200_000
-_NOT_OWN = frozenset(
-    "node_modules vendor third_party site-packages venv env target build dist __pycache__".split()
-)
+_NOT_OWN = frozenset((*DEPENDENCY_FOLDERS, *BUILD_FOLDERS, "env"))
 _SCRIPTS = (
     "bin/test script/test scripts/test scripts/test.sh scripts/run_tests.sh scripts/run-tests.sh"
     " test.sh run_tests.sh run-tests.sh runtests.sh run_tests.py runtests.py tests/runtests.py"

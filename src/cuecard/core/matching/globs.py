@@ -43,6 +43,16 @@ def any_match(globs: Sequence[str], texts: Iterable[str]) -> bool:
     return False
 
 
+def plausible(globs: Sequence[str], text: str) -> list[str]:
+    """Without the globs whose first plain text is missing: most of a set such as `@generated`."""
+    kept = []
+    for glob in globs:
+        start = glob.lstrip("./*").partition("*")[0]
+        if start in text or "?" in start or "[" in start or "<" in start:
+            kept.append(glob)
+    return kept
+
+
 def names_in(glob: str) -> list[str]:
     """Each `<name>` in a glob, in order."""
     parts = (part.partition(">") for part in glob.split("<")[1:])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cuecard.core.calls.paths import is_outside
 from cuecard.core.matching import regexes
-from cuecard.core.matching.globs import captures
+from cuecard.core.matching.globs import captures, plausible
 from cuecard.core.matching.match import known
 
 TYPE_CHECKING = False
@@ -51,12 +51,7 @@ def binding_of(globs: Sequence[str], file: File, scope: str) -> Binding | None:
     """What the names stand for in the first glob that matches a file, or None if none does."""
     forms = _forms(file, scope)
     relative = forms[0] if scope else file.relative
-    ends = "*?]>"
-    for form in forms:
-        ends += form[-1:]
-    for glob in globs:
-        if glob[-1:] not in ends:  # settles most of a large set, such as `@code`, without a call
-            continue
+    for glob in plausible(globs, "\n".join(forms)):
         # `./` starts at the project's root, so that the folders above it may be called anything.
         if glob.startswith("./*/") or (glob.startswith("./") and not is_outside(relative)):
             binding = captures(glob[2:], relative)
