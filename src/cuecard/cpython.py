@@ -100,9 +100,8 @@ class _OwnBytecode:
     def _code(self, folder: str, stem: str) -> object:
         try:
             source = os.stat(f"{folder}/{stem}.py")
-            stamp = int(source.st_mtime).to_bytes(4, "little") + source.st_size.to_bytes(
-                4, "little"
-            )
+            written, size = int(source.st_mtime), source.st_size
+            stamp = written.to_bytes(4, "little") + size.to_bytes(4, "little")
             bytecode = f"{folder}/__pycache__/{stem}.{sys.implementation.cache_tag}.pyc"
             with open(bytecode, "rb", buffering=0) as file:
                 data = file.read()

@@ -27,7 +27,6 @@ class Setup:
         project: str,
         cwd: str,
         *,
-        parent: str = "",
         todo_tool: bool = False,
         context: Mapping[str, object] | None = None,
         kinds: Mapping[str, OwnTool] | None = None,
@@ -36,7 +35,7 @@ class Setup:
         self.id = id
         self.project = project
         self.cwd = cwd
-        self.parent = parent
+        self.parent = ""  # the id of a subagent's
         self.todo_tool = todo_tool
         self.context = context or {}
         self.kinds = kinds or {}

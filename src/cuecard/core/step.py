@@ -88,9 +88,9 @@ class Step(Scene):
         if self.state.unnoticed_runs and edits.hides_edits(event):
             self._notice_edits()
         rules = concerned(self, event)
-        ending = [] if repeated else remember(self, rules, event)
+        endings = [] if repeated else remember(self, rules, event)
         cues = holds.decide(self, event, rules, can_ask=can_ask, batch=batch, repeated=repeated)
-        history.close(self, ending)
+        history.close(self, endings)
         will_run = not cues or cues[0].action == "ask"
         if will_run and self.facts.now():
             if self.watches_files:
@@ -132,9 +132,9 @@ class Step(Scene):
             self._notice_edits()
         event = self.event("stop", answer)
         rules = concerned(self, event)
-        ending = remember(self, rules, event)
+        endings = remember(self, rules, event)
         cues = stopping.decide(self, event, rules, background)
-        history.close(self, ending)
+        history.close(self, endings)
         return cues
 
     def compacted(self) -> None:
@@ -202,9 +202,10 @@ class Step(Scene):
         """Whether an event of this id has arrived already. From now on it has."""
         if not event_id:
             return False
-        if digest(event_id) in self.state.event_ids:
+        key = digest(event_id)
+        if key in self.state.event_ids:
             return True
-        self.state.event_ids = append(self.state.event_ids, digest(event_id), MAX_EVENT_IDS)
+        self.state.event_ids = append(self.state.event_ids, key, MAX_EVENT_IDS)
         return False
 
     def is_own(self, text: str) -> bool:
@@ -310,4 +311,5 @@ class Step(Scene):
         for clock, event in edits.notice(self):
             undone.after_tool(self, event)
             self.seen.append(event)
-            history.close(self, history.record(self, self.book.concerned(event), event, clock))
+            endings = history.record(self, self.book.concerned(event), event, clock)
+            history.close(self, endings)

@@ -148,8 +148,13 @@ def without_tags(text: str, names: tuple[str, ...] = OWN_TAGS) -> str:
 
 def bare(text: str) -> str:
     """The text without our tags, and without any other tag that encloses a cue."""
-    closers = (line.rpartition("</")[2][:-1] for line in text.split("\n") if line.endswith(">"))
-    return without_tags(text, (*OWN_TAGS, *(n for n in closers if f"\n<{n}" in "\n" + text)))
+    names = list(OWN_TAGS)
+    for line in text.split("\n"):
+        if line.endswith(">"):
+            closed = line.rpartition("</")[2].removesuffix(">")
+            if f"\n<{closed}" in f"\n{text}":  # some line opens with it
+                names.append(closed)
+    return without_tags(text, tuple(names))
 
 
 def defuse(text: str) -> str:

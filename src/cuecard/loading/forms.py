@@ -30,9 +30,7 @@ _TOO_LARGE = (
 
 def _check_length(pattern: str) -> None:
     if len(pattern) > MAX_PATTERN_CHARS:
-        raise ValueError(
-            f"is longer than {MAX_PATTERN_CHARS:,} characters, the limit; split it"
-        )
+        raise ValueError(f"is longer than {MAX_PATTERN_CHARS:,} characters, the limit; split it")
 
 
 def _pattern(size_of: Callable[[str], int]) -> Shape:

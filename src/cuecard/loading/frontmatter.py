@@ -148,9 +148,7 @@ class _Builder:
         while not isinstance(event := next(events), yaml.MappingEndEvent):
             line = self.first_line + event.start_mark.line
             if not isinstance(event, yaml.ScalarEvent):
-                raise Problem(
-                    self.path, line, "a key must be a plain word; put `{{…}}` in quotes"
-                )
+                raise Problem(self.path, line, "a key must be a plain word; put `{{…}}` in quotes")
             key = event.value.translate(_RESTORE)
             if key in own:
                 self.document.repeated.append((*at, key))

@@ -1,4 +1,7 @@
-"""The core's questions, answered from this machine."""
+"""The core's questions, answered from this machine.
+
+Most events ask only for a file's name and stamp, so the other answers are imported when needed.
+"""
 
 from __future__ import annotations
 
@@ -6,9 +9,7 @@ import os
 import stat
 import time
 
-from cuecard.core.calls.paths import DEPENDENCY_FOLDERS
 from cuecard.core.facts import Facts
-from cuecard.core.matching.globs import any_match
 from cuecard.core.text import decoded
 from cuecard.workspace.layout import absolute
 
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     from cuecard.workspace.layout import Checkout, Layout
 
 MAX_TEXT_BYTES = 2 * 1024 * 1024
-MAX_WALKED = 20_000  # files looked at where there is no git
-MAX_NEW_FILES = 1000  # whose lines are counted
 
 
 class ParsingFacts(Facts):
@@ -88,64 +87,30 @@ class Workspace(ParsingFacts):
         return self.git.branch(checkout) if checkout else None
 
     def exists(self, globs: Sequence[str], under: str = "", folder: str = "") -> bool | None:
-        root = os.path.join(self.layout.root_for(self.project, self.absolute(folder)), under)
-        wild = [glob for glob in globs if not set(glob).isdisjoint("*?[")]
-        if any(os.path.lexists(os.path.join(root, glob)) for glob in globs if glob not in wild):
-            return True
-        if not wild:
-            return False
-        checkout = self.layout.checkout(root)
-        files = self.git.files(checkout) if checkout else None
-        if checkout is None or files is None:
-            return _walk_finds(root, wild)
-        prefix = f"{root.rstrip('/')}/".removeprefix(f"{checkout.root}/")
-        inside = (path.removeprefix(prefix) for path in files if path.startswith(prefix))
-        # Git also lists a file that was deleted since the last commit.
-        return any(any_match(wild, (p,)) and os.path.lexists(f"{root}/{p}") for p in inside)
+        from cuecard.workspace import search
+
+        return search.exists(self, globs, under, folder)
 
     def committed(self, file: File) -> bool | None:
         tracked = self.in_checkout(file)
         return self.git.is_committed(*tracked) if tracked else None
 
     def text(self, file: File) -> str | None:
-        return self._read(file.absolute or file.relative)
+        return self.read(file.absolute or file.relative)
 
     def committed_text(self, file: File) -> str | None:
         tracked = self.in_checkout(file)
         return self.git.committed_text(*tracked) if tracked else None
 
     def changed_lines(self, folder: str) -> Mapping[str, int] | None:
-        checkout = self.checkout(folder)
-        if checkout is None:
-            return None
-        lines, status = self.git.changed_lines(checkout), self.git.status(checkout)
-        if lines is None or status is None:
-            return None
-        new_files = [path for path, letters in status.items() if letters == "??"]
-        for path in new_files[:MAX_NEW_FILES]:
-            lines[path] = len((self._read(f"{checkout.root}/{path}") or "").splitlines())
-        root = self.layout.root_for(self.project, checkout.root) + "/"
-        return {f"{checkout.root}/{path}".removeprefix(root): n for path, n in lines.items()}
+        from cuecard.workspace import changes
+
+        return changes.changed_lines(self, folder)
 
     def changed_files(self, folders: Iterable[str], since: int) -> Mapping[str, int]:
-        checkouts = {one.root: one for folder in ("", *folders) if (one := self.checkout(folder))}
-        project = self.layout.real(self.project) + "/"
-        changed = {}
-        removals: dict[str, int] = {}  # by folder
-        for root, checkout in checkouts.items():
-            uncommitted = self.git.status(checkout) or {}
-            for path in (*uncommitted, *self.git.committed_since(checkout, since)):
-                place = f"{root}/{path}"
-                if os.path.lexists(place):
-                    time = _written_after(place, since)
-                else:
-                    folder = _nearest_folder(place)
-                    if folder not in removals:
-                        removals[folder] = _last_removal(folder)
-                    time = removals[folder]
-                if time > since:
-                    changed[place.removeprefix(project)] = time
-        return changed
+        from cuecard.workspace import changes
+
+        return changes.changed_files(self, folders, since)
 
     def test_command(self, path: str) -> str | None:
         from cuecard.workspace.testing import find_test_command
@@ -231,7 +196,7 @@ class Workspace(ParsingFacts):
         checkout = self.layout.checkout(place.rpartition("/")[0])
         return (checkout, place.removeprefix(f"{checkout.root}/")) if checkout else None
 
-    def _read(self, path: str) -> str | None:
+    def read(self, path: str) -> str | None:
         """None for what is no text file of a usual size."""
         stamp = self.stamp(path)
         if not stamp or stamp[1] > MAX_TEXT_BYTES:
@@ -243,50 +208,3 @@ class Workspace(ParsingFacts):
             return None
         text = decoded(data)
         return None if "\0" in text else text.replace("\r\n", "\n")
-
-
-def _written_after(path: str, since: int) -> int:
-    """When a file was written, or 0 if that was no later than `since`."""
-    try:
-        found = os.stat(path)
-    except (OSError, ValueError):
-        return 0
-    # A file that was moved, unpacked or copied with its date keeps its old time of writing.
-    time = found.st_mtime_ns if found.st_mtime_ns > since else found.st_ctime_ns
-    return time if time > since and stat.S_ISREG(found.st_mode) else 0
-
-
-def _nearest_folder(path: str) -> str:
-    while "/" in path and not os.path.isdir(path):
-        path = path.rpartition("/")[0]
-    return path
-
-
-def _last_removal(folder: str) -> int:
-    """When something was last removed from a folder, or 0 if that cannot be told.
-
-    A deleted file leaves only its folder's time. To add a file sets that too, so it counts only
-    if nothing in the folder is as new.
-    """
-    try:
-        time = os.stat(folder).st_mtime_ns
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.name != ".git" and entry.stat(follow_symlinks=False).st_ctime_ns >= time:
-                    return 0
-    except (OSError, ValueError):
-        return 0
-    return time
-
-
-def _walk_finds(root: str, globs: Sequence[str]) -> bool | None:
-    walked = 0
-    for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if name not in (".git", *DEPENDENCY_FOLDERS)]
-        prefix = os.path.relpath(folder, root).replace(os.sep, "/") + "/"
-        if any_match(globs, [prefix.removeprefix("./") + name for name in names]):
-            return True
-        walked += len(names) + 1
-        if walked > MAX_WALKED:
-            return None
-    return False

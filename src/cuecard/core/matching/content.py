@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cuecard.core.matching.match import Match
     from cuecard.core.matching.regexes import Regex
     from cuecard.core.scene import Scene
+    from cuecard.core.state import State
 
 MAX_KEPT_FILES = 4
 MAX_KEPT_LINES = 2000
@@ -72,20 +73,21 @@ def keep_earlier_lines(scene: Scene, event: Event) -> None:
     """Before a call replaces a file: afterwards the disk no longer says which lines are new."""
     if not scene.book.reads_added_lines:
         return
-    state = scene.state
     for file in event.files:
         if file.kind == "edit" and file.whole:
-            text = scene.facts.text(file)
-            others = [path for path in state.rewritten if path != file.relative]
-            if text is not None and text.strip() == written_text(event, file).strip():
-                state.rewritten = append(others, file.relative, MAX_KEPT_FILES)
-            elif state.rewritten:
-                state.rewritten = others
-            written = set(_bare_lines(written_text(event, file)))
-            kept = [line for line in _bare_lines(text or "") if line in written]
-            if len(kept) <= MAX_KEPT_LINES:  # as digests: the state holds no file's content
-                digests = sorted(map(digest, kept))
-                state.kept_lines = put(state.kept_lines, file.relative, digests, MAX_KEPT_FILES)
+            _keep(scene.state, file.relative, scene.facts.text(file), written_text(event, file))
+
+
+def _keep(state: State, path: str, old: str | None, new: str) -> None:
+    others = [other for other in state.rewritten if other != path]
+    if old is not None and old.strip() == new.strip():
+        state.rewritten = append(others, path, MAX_KEPT_FILES)
+    elif state.rewritten:
+        state.rewritten = others
+    written = set(_bare_lines(new))
+    kept = [line for line in _bare_lines(old or "") if line in written]
+    if len(kept) <= MAX_KEPT_LINES:  # as digests: the state holds no file's content
+        state.kept_lines = put(state.kept_lines, path, sorted(map(digest, kept)), MAX_KEPT_FILES)
 
 
 def forget_earlier_lines(scene: Scene, event: Event) -> None:

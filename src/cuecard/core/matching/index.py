@@ -33,35 +33,39 @@ _WINDOWS = [slice(at, at + FRAGMENT_CHARS) for at in range(256)]
 def choose_keys(rules: Sequence[Rule], taken: Iterable[Key]) -> list[list[Key]]:
     """Where to file each rule, given the keys under which other rules are filed."""
     filed = _counted(taken)
-    options = [
-        [(condition, _options(condition)) for condition in rule.conditions()] for rule in rules
-    ]
-    possible = (_all_keys(ways) for conditions in options for _, ways in conditions)
-    popularity = _counted(key for keys in possible for key in keys)
+    options_of_rules = [[_options(one) for one in rule.conditions()] for rule in rules]
+    wanted = _counted(
+        key for conditions in options_of_rules for options in conditions for key in _keys(options)
+    )
+    chosen = []
+    for rule, conditions in zip(rules, options_of_rules, strict=True):
+        keys: list[Key] = []
+        for condition, options in zip(rule.conditions(), conditions, strict=True):
+            keys += _best(options, wanted, filed) or [(condition.event, "any", "")]
+        keys = list(dict.fromkeys(keys))
+        for key in keys:
+            filed[key] = filed.get(key, 0) + 1
+        chosen.append(keys)
+    return chosen
+
+
+def _best(options: list[Option], wanted: dict[Key, int], filed: dict[Key, int]) -> list[Key]:
+    """The least crowded option, with the rarest key for each of its globs.
+
+    `wanted` counts the conditions that could use a key, and `filed` the rules that do.
+    """
 
     def commonness(key: Key) -> tuple[int, bool, int]:
         """Of equals, a whole part is the quickest to look up, and a long text is seldom met."""
         _, shelf, text = key
-        return popularity[key] + filed.get(key, 0), shelf != "part", -len(text)
+        return wanted[key] + filed.get(key, 0), shelf != "part", -len(text)
 
     def crowd_at(key: Key) -> int:
         _, shelf, _ = key
         return filed.get(key, 0) + (_COMMON if shelf in ("tool", "kind") else 0)
 
-    def crowding(keys: list[Key]) -> int:
-        return max(map(crowd_at, keys))
-
-    chosen = []
-    for conditions in options:
-        keys: dict[Key, None] = {}
-        for condition, ways in conditions:
-            choices = [[min(for_one_glob, key=commonness) for for_one_glob in way] for way in ways]
-            best = min(choices, key=crowding, default=[(condition.event, "any", "")])
-            keys |= dict.fromkeys(best)
-        for key in keys:
-            filed[key] = filed.get(key, 0) + 1
-        chosen.append(list(keys))
-    return chosen
+    choices = [[min(for_one_glob, key=commonness) for for_one_glob in option] for option in options]
+    return min(choices, key=lambda keys: max(map(crowd_at, keys)), default=[])
 
 
 def build(keys_of_rules: Iterable[Sequence[Key]]) -> Index:
@@ -79,7 +83,7 @@ def _counted(keys: Iterable[Key]) -> dict[Key, int]:
     return counts
 
 
-def _all_keys(options: list[Option]) -> set[Key]:
+def _keys(options: list[Option]) -> set[Key]:
     return {key for option in options for keys in option for key in keys}
 
 

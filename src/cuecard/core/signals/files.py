@@ -15,7 +15,7 @@ from cuecard.core.text import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from cuecard.core.events import Event
     from cuecard.core.scene import Scene
@@ -40,12 +40,8 @@ def compare(scene: Scene, finished: Sequence[Event]) -> None:
     if not (touched or state.watched):
         return
     stamps = {path: _stamp(scene, path) for path in (*state.watched, *touched)}
-    changed = [
-        path
-        for path, earlier in state.watched.items()
-        if _differ(earlier, stamps[path]) and path not in touched
-    ][:MAX_REPORTED]
-    if changed and not (state.writing_since or any(writes_unseen(scene, e) for e in finished)):
+    changed = _changed_by_others(scene, finished, touched, stamps)
+    if changed:
         raise_signal(scene, "file-changed", {"files": changed})
         stamps |= {path: [] for path in changed}  # said once, until the agent looks again
     state.watched = {path: stamps[path] for path in state.watched if stamps[path]}
@@ -54,11 +50,29 @@ def compare(scene: Scene, finished: Sequence[Event]) -> None:
             state.watched = put(state.watched, path, stamps[path], MAX_WATCHED)
 
 
+def _changed_by_others(
+    scene: Scene, finished: Sequence[Event], touched: Sequence[str], stamps: Mapping[str, list[int]]
+) -> list[str]:
+    state = scene.state
+    changed = []
+    for path, earlier in state.watched.items():
+        if _differ(earlier, stamps[path]) and path not in touched:
+            changed.append(path)
+    if not changed or state.writing_since:
+        return []
+    if any(writes_unseen(scene, event) for event in finished):
+        return []
+    return changed[:MAX_REPORTED]
+
+
 def _stamp(scene: Scene, path: str) -> list[int]:
     """Time and size, and a digest of the text, which is read only when those two have changed."""
-    stamp, earlier = scene.facts.stamp(path), list(scene.state.watched.get(path, ()))
-    if not stamp or stamp == earlier[:2]:
-        return earlier if stamp else []
+    stamp = scene.facts.stamp(path)
+    if not stamp:
+        return []
+    earlier = list(scene.state.watched.get(path, ()))
+    if stamp == earlier[:2]:
+        return earlier
     project = scene.setup.project
     text = scene.facts.text(File("read", path, "", project, project))
     return stamp if text is None else [*stamp, digest(text)]
