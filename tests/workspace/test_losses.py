@@ -92,6 +92,9 @@ git checkout -b fix main
 git checkout --theirs src/a.py
 git rm -rf --cached src
 git branch -d theirs
+git branch kept theirs && git branch -D theirs
+git push origin theirs && git branch -D theirs
+git add -u && git commit -m x && git reset --hard
 git stash && git reset --hard
 git stash -u && git clean -fd
 git add -A && git commit -m x && git reset --hard
@@ -207,6 +210,8 @@ def test_ignored_files_may_be_work(session):
         ("apidocs/index.html apidocs/logo.png", False),
         (".stack-work/install/a", False),
         ("cdk.out/manifest.json", False),
+        ("es/index.js es/index.d.ts", False),
+        ("wheelhouse/a.whl", False),
         ("public/assets/app.css", False),
         ("vendor/lib/data/test.key", False),
         ("public/uploads/index.html public/uploads/a.png", True),

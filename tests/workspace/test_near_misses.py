@@ -50,6 +50,7 @@ def replace(session, path, old, new):
             ],
             [
                 "git checkout rel.next && git commit",
+                "git stash branch fix && git commit",
                 "git checkout fix/node.js && git commit",
                 "git commit --help",
                 "git commit --dry-run",

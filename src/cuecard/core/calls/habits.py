@@ -110,6 +110,8 @@ def branch_after(
     given = Arguments(command.words)
     if given.name == "git branch" and given.has("--move") and given.operands:
         return _known(given.operands[0]) if len(given.operands) == 1 else ""
+    if given.name == "git stash branch" and given.operands:
+        return _known(given.operands[0])
     if given.name not in ("git checkout", "git switch"):
         return None
     if new := _new_branch(given):

@@ -21,7 +21,11 @@ _OWN_FOLDER_WORDS = frozenset(
 )
 _BUILT_FOLDER_WORDS = frozenset(
     "bin gen generated deps dist build out site public static staticfiles cache stuff cmakefiles"
-    " bazel esm cjs sam".split()
+    " bazel esm cjs sam release debug cypress playwright".split()
+)
+_BUILT_FILES = tuple(
+    ".js .mjs .cjs .d.ts .map .css .html .xml .whl .egg .gem .jar .war .apk .aab .ipa .nupkg .exe"
+    " .dll .pdb .dylib .a .lib .wasm .beam .node".split()
 )
 # A tool has filled the whole folder that holds one of these.
 _SIGNS_OF_A_TOOL = ("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt", "index.html")
@@ -70,7 +74,7 @@ def seems_built(path: str, *, by_name: bool = False, by_pattern: bool = False) -
         if _OWN_FOLDER_WORDS.intersection(words):
             return False
     is_in_hidden_folder = any(folder.startswith(".") and folder != ".." for folder in folders)
-    return by_pattern or is_in_hidden_folder
+    return by_pattern or is_in_hidden_folder or name.endswith(_BUILT_FILES)
 
 
 def _temporary_folder_of(project: str) -> str:

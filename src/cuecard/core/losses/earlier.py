@@ -78,9 +78,10 @@ class Earlier:
                 self.moves.append((place(self.scene, command, making.source), path))
 
     def _follow_git(self, command: Command, given: Arguments) -> None:
-        if branch := new_branch(command):
-            self.made[BRANCH + branch] = NEW.row()
-        elif given.verb == "stash":
+        for branch in (new_branch(command), *_branches_kept(given)):
+            if branch:
+                self.made[BRANCH + branch] = NEW.row()
+        if given.verb == "stash":
             self._follow_stash(command, given)
         elif given.verb == "diff" and command.writes and _prints_patch(given):
             paths = [word for word in given.operands if word != "HEAD"]
@@ -91,6 +92,9 @@ class Earlier:
         elif given.verb == "add" and (given.has("--all") or "." in given.operands):
             self._added_all = True
             self.saved |= {"unstaged", "untracked"}
+        elif given.verb == "add" and given.has("--update") and not given.operands:
+            self._added_all = True
+            self.saved.add("unstaged")
         elif given.verb == "add" and not given.flags:
             self._added += self._places(command, given.operands)
         elif given.verb == "commit":
@@ -98,8 +102,6 @@ class Earlier:
             self._added = []
             if given.has("--all") or self._added_all:
                 self.saved |= {"changes", "unstaged"}
-        elif given.verb == "merge":  # then the branch is not needed any more
-            self.made |= {BRANCH + branch: NEW.row() for branch in given.operands}
 
     def _follow_stash(self, command: Command, given: Arguments) -> None:
         pushes = given.name in ("git stash", "git stash push")
@@ -128,6 +130,15 @@ def _copied_by(given: Arguments) -> list[str]:
         is_old_style = given.operands[0].startswith("c")  # `tar czf`
         return given.operands if is_old_style or given.has("-c", "--create") else []
     return given.operands if given.name == "zip" else []
+
+
+def _branches_kept(given: Arguments) -> list[str]:
+    """Those whose commits a git command keeps elsewhere too, so that they are not needed."""
+    if given.verb == "merge":
+        return given.operands
+    if given.verb in ("branch", "tag", "push") and not given.has("--delete", "--dry-run"):
+        return given.operands[1:]  # the first is the new name, or the remote
+    return []
 
 
 def _prints_patch(given: Arguments) -> bool:
