@@ -127,14 +127,19 @@ FIELDS = {
     "once": BOOLEAN.about("Fire only once, until the context is compacted."),
     "every": number(int, 1, 1_000_000).about("Fire at most once in this many human turns."),
     "per": choice("session", "path", "turn", "each").about(
-        "What the pacing is counted for. The default is `session`."
+        "What `cooldown` and `once` are counted for, such as each file (`path`). `each` fires on"
+        " every match. The default is `session`."
     ),
     "even_if_asking": BOOLEAN.about("Send a stop back even if the answer ends on a question."),
-    "priority": number(int, -1_000_000, 1_000_000).about("Lower goes first. The default is 50."),
+    "priority": number(int, -1_000_000, 1_000_000).about(
+        "Of several cues, the lowest is shown first. The default is 50."
+    ),
     "enabled": BOOLEAN.about("`false` switches off the reminder of this name."),
     "description": ANYTHING.about("A line for people, which `cuecard list` shows."),
     "category": choice(*CATEGORIES).about("What sort of reminder it is, for people."),
-    "expect": CONDITIONS.about("What following the reminder looks like, for `cuecard stats`."),
+    "expect": CONDITIONS.about(
+        "A trigger that shows that the agent followed it, for `cuecard stats`."
+    ),
     "examples": record({"fires": _EXAMPLES, "silent": _EXAMPLES}).about(
         "Events that must and must not fire it. `cuecard check` runs them."
     ),

@@ -25,26 +25,37 @@ from cuecard.loading.textfiles import read_text
 
 _OWN_KINDS = (*KINDS, OTHER)
 FIELDS = {
-    "builtins": BOOLEAN.about("Use the built-in reminders. The plan's own two stay on either way."),
+    "builtins": BOOLEAN.about(
+        "Use the built-in reminders. `plan` and `plan-open` stay on either way."
+    ),
     "disable": some(TEXT, may_be_empty=True).about("Names of reminders to switch off."),
     "plan": BOOLEAN.about("`false`: no plan text, and no send-back for an open plan."),
     "gate": BOOLEAN.about("`false`: never send a stop back."),
     "stale_after": number(int, 0, 100_000).about(
-        "Tool calls without an update before the plan is shown again; then twice as many. 0: never."
+        "Show the plan again after this many tool calls without an update. The wait doubles each"
+        " time. 0 means never."
     ),
-    "context_low": number(float, 0, 1).about("The share of the context that raises `context-low`."),
+    "context_low": number(float, 0, 1).about(
+        "Raise the signal `context-low` once this share of the context is used."
+    ),
     "test_command": GLOBS.about("The project's test command, for `@tests` and `${test_command}`."),
-    "patterns": table(GLOBS).about("Globs to add to a named set, or a new set."),
-    "kinds": record(dict.fromkeys(_OWN_KINDS, some(TEXT))).about("Your own tools' names, by kind."),
+    "patterns": table(GLOBS).about(
+        "Globs to add to a named set such as `@generated`, or to a new set."
+    ),
+    "kinds": record(dict.fromkeys(_OWN_KINDS, some(TEXT))).about(
+        "Your own tools' names, by kind. The kind `other` means none of the usual ones."
+    ),
     "tools": table(
         record({"kind": choice(*_OWN_KINDS), "path": some(TEXT), "content": some(TEXT)})
     ).about("For one of your own tools: its `kind`, and its `path` and `content` arguments."),
     "notify": BOOLEAN.about("Show the person one line for each cue."),
-    "holdout": number(float, 0, 1).about("The share of sessions that a reminder is withheld from."),
-    "project_reminders": BOOLEAN.about(
-        "`false`: ignore projects' reminders and settings. User only."
+    "holdout": number(float, 0, 1).about(
+        "The share of sessions in which a reminder with `expect` is withheld, for `cuecard stats`."
     ),
-    "store": TEXT.about("The hooks' store, as a URL. User only."),
+    "project_reminders": BOOLEAN.about(
+        "`false`: ignore projects' reminders and settings. Only your own settings can set it."
+    ),
+    "store": TEXT.about("The hooks' store, as a URL. Only your own settings can set it."),
 }
 _SHAPE = record(FIELDS)
 _ADDED_UP = ("disable", "patterns", "test_command", "kinds", "tools")

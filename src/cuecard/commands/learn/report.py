@@ -93,7 +93,7 @@ def _print_left_over(left: list[Finding]) -> None:
         unclear.sort(key=lambda finding: not says("prescribes", finding.rule))  # the firmest first
         for finding in unclear[:_MOST_LEFT_OVER]:
             say(f"  {_place(finding)}  {_short(finding.rule)}")
-        say("`cuecard learn --prompt` lists them all, in a brief for your own agent.")
+        say("`cuecard learn --prompt` lists them all, in a prompt for your own agent.")
     if left:
         say()
 

@@ -151,8 +151,8 @@ _DECLARED = (
         "tests",
         "choices",
         testing.tests,
-        "The call runs tests, and how they ended, also behind a pipe. `ran` is any result but"
-        " `not-started`. In history, runs for different languages are kept apart.",
+        "The call runs tests, with this result. `ran` is any result but `not-started`. In `when`"
+        " and `unless`, runs for different languages are kept apart.",
         about="commands",
         choices=("ran", "passed", "failed", "unknown", "not-started"),
     ),
@@ -218,7 +218,7 @@ _DECLARED = (
         "content_regex",
         "regexes",
         content.written_regex,
-        "A regex that is found in the text being written, be it new or kept.",
+        "A regex that is found in the text being written, also in lines that were there before.",
         about="files",
     ),
     Field(
