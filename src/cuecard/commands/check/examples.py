@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from cuecard.commands.check.samples import Sample, play, unlike
+from cuecard.commands.check.samples import Sample, play
 from cuecard.core.events import File
 from cuecard.core.matching.globs import any_match
 from cuecard.core.matching.judge import Judgement
@@ -70,14 +70,18 @@ def failed_examples(reminder: Reminder, assembly: Assembly, project: str) -> Ite
         for number, events in enumerate(examples):
             samples = [Sample(**fields) for fields in events]
             judgements = _judgements(book, project, samples, names_matter)
-            fired = any(judgement.matches for judgement in judgements)
-            line = reminder.line("examples", expected, number)
-            if fired and expected == "silent":
-                yield Problem(reminder.source, line, "this example fires it, but should not")
-            elif not fired and expected == "fires":
-                closest = max(judgements, key=Judgement.closeness, default=None)
-                reason = closest.reason if closest else "no event"
-                yield Problem(reminder.source, line, f"this example does not fire it ({reason})")
+            if cause := _fault(expected, judgements):
+                yield Problem(reminder.source, reminder.line("examples", expected, number), cause)
+
+
+def _fault(expected: str, judgements: list[Judgement]) -> str:
+    fired = any(judgement.matches for judgement in judgements)
+    if expected == "silent":
+        return "this example fires it, but should not" if fired else ""
+    if fired:
+        return ""
+    closest = max(judgements, key=Judgement.closeness, default=None)
+    return f"this example does not fire it ({closest.reason if closest else 'no event'})"
 
 
 def _judgements(
@@ -85,9 +89,8 @@ def _judgements(
 ) -> list[Judgement]:
     """On an example's last event, with each tool that it stands for, until one fires."""
     own_tools, judgements = book.settings.kinds, []
-    earlier = [sample.variants(own_tools)[0] for sample in samples[:-1]]
-    variants = samples[-1].variants(own_tools)
-    for last in variants if names_matter else unlike(variants):
+    earlier = [next(sample.variants(own_tools)) for sample in samples[:-1]]
+    for last in samples[-1].variants(own_tools, every_name=names_matter):
         facts = AssumedFacts(samples)
         step = Step(book, State(), facts, Setup("example", project, project))
         for number, sample in enumerate([*earlier, last]):

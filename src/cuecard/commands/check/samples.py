@@ -1,6 +1,6 @@
 """Described events, as `examples` and `cuecard why` give them, played through a real step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -53,18 +53,29 @@ class Sample:
             named |= {"old_string": self.old, "new_string": self.content or ""}
         return {name: value for name, value in named.items() if value is not None} | {**self.args}
 
-    def variants(self, own_tools: Mapping[str, OwnTool]) -> list["Sample"]:
-        """A sample that names no tool stands for every tool of its kind."""
+    def variants(
+        self, own_tools: Mapping[str, OwnTool], every_name: bool = True
+    ) -> Iterator["Sample"]:
+        """A sample that names no tool stands for every tool of its kind.
+
+        Without `every_name`, tools that differ in nothing but their name count as one.
+        """
         if self.tool is not None or not self.is_call:
-            return [self]
+            yield self
+            return
+        tools = self._tools(own_tools)
+        for tool in tools if every_name else _one_of_each(tools):
+            yield replace(self, tool=tool, kind=None if self.old is None else self.kind)
+
+    def _tools(self, own_tools: Mapping[str, OwnTool]) -> list[str]:
         if self.old is not None:  # only these replace one text with another
-            return [replace(self, tool=name) for name in TOOLS if family_of(name) == "edit"]
+            return [name for name in TOOLS if family_of(name) == "edit"]
         known = {
             name: kind for name, (family, kind) in TOOLS.items() if family not in _ODD_FAMILIES
         }
         known |= {name: tool.kind for name, tool in own_tools.items()}
-        tools = [name for name, kind in known.items() if kind in self._kinds()]
-        return [replace(self, tool=tool, kind=None) for tool in tools or ["tool"]]
+        kinds = self._kinds()
+        return [name for name, kind in known.items() if kind in kinds] or ["tool"]
 
     def _kinds(self) -> list[str]:
         if self.command is not None and self.path is None:
@@ -78,13 +89,11 @@ class Sample:
         return ["edit", "read"] if self.path is not None else []
 
 
-def unlike(variants: list[Sample]) -> list[Sample]:
-    """One of each set of variants that differ in nothing but their tool's name."""
-    firsts: dict[str, Sample] = {}
-    for variant in variants:
-        tool = variant.tool or ""
+def _one_of_each(tools: list[str]) -> list[str]:
+    firsts: dict[str, str] = {}
+    for tool in tools:
         is_known = tool in TOOLS and tool not in _OTHER_SYNTAX
-        firsts.setdefault(family_of(tool) if is_known else f"tool {tool}", variant)
+        firsts.setdefault(family_of(tool) if is_known else f"tool {tool}", tool)
     return list(firsts.values())
 
 
