@@ -34,10 +34,12 @@ def keys(store):
 
 def test_every_attribute_of_the_state_has_a_stored_key():
     attributes = {name for name, value in vars(State).items() if name[0] != "_"} - {"clock"}
-    state = State()
-    for name in attributes:
-        setattr(state, name, getattr(State, name))
-    assert set(vars(stored.load(stored.dump(state)))) == attributes
+    assert attributes == stored.KEYS
+
+
+def test_a_key_of_a_later_release_is_passed_on():
+    document = {"format": stored.FORMAT, "calls": 3, "novelty": [1]}
+    assert stored.dump(stored.load(document)) == document
 
 
 def test_namespaces_share_nothing(make_engine):

@@ -87,6 +87,20 @@ def test_without_a_disk_no_window_or_file_is_kept():
     assert not {"noticed_until", "runs", "began", "watched"} & session.snapshot().keys()
 
 
+@pytest.mark.parametrize(("seen", "asks"), [({"kind": "edit"}, True), ({"tool": "go"}, False)])
+def test_a_scripts_edits_are_looked_for_only_if_a_reminder_counts_edits(seen, asks):
+    class Counts(Disk):
+        def changed_files(self, folders, since):
+            self.looks.append("git")
+            return {}
+
+    session = begin(rule(when={"seen": seen}), facts=(facts := Counts()))
+    session.prompt("Hi")
+    bash(session, "python generate.py")
+    session.stop("Done.")
+    assert ("git" in facts.looks) == asks
+
+
 def test_facts_are_asked_for_last():
     class Counts(Disk):
         def branch(self, folder):

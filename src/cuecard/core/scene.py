@@ -28,6 +28,7 @@ class Setup:
         cwd: str,
         *,
         todo_tool: bool = False,
+        stacks: bool = False,
         context: Mapping[str, object] | None = None,
         kinds: Mapping[str, OwnTool] | None = None,
         human_part: Callable[[str], str] = str.strip,
@@ -37,6 +38,7 @@ class Setup:
         self.cwd = cwd
         self.parent = ""  # the id of a subagent's
         self.todo_tool = todo_tool
+        self.stacks = stacks  # subfolders can add reminders
         self.context = context or {}
         self.kinds = kinds or {}
         self.human_part = human_part  # of a prompt whose author the host does not name
@@ -56,6 +58,8 @@ class Scene:
         self.facts = facts
         self.setup = setup
         self.watches_files = "file-changed" in book.signals and facts.now() > 0
+        # A script may be the first to reach a subfolder whose reminders count its edits.
+        self.follows_scripts = book.follows_scripts or setup.stacks
         self.seen: list[Event] = []  # the calls and the noticed edits that it has read
         self.records: list[dict[str, Any]] = []  # for the log
         self.delivered: list[Cue] = []

@@ -95,7 +95,8 @@ class Step(Scene):
         if will_run and self.facts.now():
             if self.watches_files:
                 files.before_tool(self, event)
-            edits.before_tool(self, event)
+            if self.follows_scripts:
+                edits.before_tool(self, event)
             if self.book.follows_work:
                 made.before_tool(self, event)
             content.keep_earlier_lines(self, event)
@@ -111,7 +112,8 @@ class Step(Scene):
             finished.append(event)
         if self.watches_files:
             files.compare(self, finished)
-        edits.after_tools(self, finished)
+        if self.follows_scripts:
+            edits.after_tools(self, finished)
 
     def stop(
         self,

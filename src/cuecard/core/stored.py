@@ -1,7 +1,8 @@
 """The stored form of a session: one JSON object, which holds only what was ever set.
 
-The keys below are the format, and stay whatever the attributes of `State` come to be called.
-A new key needs no new format. A key whose meaning changes does, with a migration.
+The keys below are the format. `State` has an attribute for each, and a test holds it to that.
+A new key needs no new format: a release that does not know it passes it on. A key whose name or
+meaning changes does, with a migration.
 """
 
 from __future__ import annotations
@@ -16,62 +17,61 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 
-# Stored key → attribute. A tuple is stored as a list in the same order.
-_ATTRIBUTES = {
-    "project": "project",
-    "folder": "folder",
-    "scopes": "scopes",
-    "parent": "parent",
-    "subagents": "subagents",
-    "ended": "ended",
-    "event_ids": "event_ids",
-    "notes": "notes",
-    "calls": "calls",
-    "delegated": "delegated",
-    "turn": "turn",
-    "epoch": "epoch",
-    "marks": "marks",  # key → [call, turn, epoch, repeats, total]
-    "history": "history",  # clause → binding → [count, clock, files]
-    "resets": "resets",  # clause → binding → clock
-    "waiting": "waiting",  # [{name, event, reason, values, because, text}]
-    "signals": "signals",  # [[name, values]]
-    "muted": "muted",
-    "holds": "holds",  # call → [batch, rules, passed]
-    "hold_texts": "hold_texts",
-    "expecting": "expecting",
-    "noticed_until": "noticed_until",
-    "writing_since": "writing_since",
-    "edited": "edited",
-    "kept_lines": "kept_lines",
-    "rewritten": "rewritten",
-    "watched": "watched",  # file → [time, size, digest of its text]
-    "test_commands": "test_commands",  # language → [command, it picks single tests]
-    "undone": "undone",
-    "began": "began",
-    "made": "made",  # path → [is new, digest before, time written]
-    "runs": "runs",  # [[began, ended, by, is surveyed, goes on, clock, folder, line]]
-    "unnoticed_runs": "unnoticed_runs",
-    "testing_since": "testing_since",
-    "surveyed": "surveyed",
-    "planner": "planner",
-    "plan": "plan",
-    "plan_seen": "plan_seen",
-    "plan_repeats": "plan_repeats",
-    "plan_parked": "plan_parked",
-    "plan_left": "plan_left",
-    "todo_tool": "todo_tool",
-    "send_backs": "send_backs",
-    "send_backs_in_a_row": "send_backs_in_a_row",
-    "sent_back": "sent_back",
-    "idle": "idle",
-    "interrupted": "interrupted",
-    "asked": "asked",
-    "background": "background",
-    "trail": "trail",
-    "mode": "mode",
-    "context_low": "context_low",
+# A tuple is stored as a list in the same order.
+KEYS = {
+    "project",
+    "folder",
+    "scopes",
+    "parent",
+    "subagents",
+    "ended",
+    "event_ids",
+    "notes",
+    "calls",
+    "delegated",
+    "turn",
+    "epoch",
+    "marks",  # key → [call, turn, epoch, repeats, total]
+    "history",  # clause → binding → [count, clock, files]
+    "resets",  # clause → binding → clock
+    "waiting",  # [{name, event, reason, values, because, text}]
+    "signals",  # [[name, values]]
+    "muted",
+    "holds",  # call → [batch, rules, passed]
+    "hold_texts",
+    "expecting",
+    "noticed_until",
+    "writing_since",
+    "edited",
+    "kept_lines",
+    "rewritten",
+    "watched",  # file → [time, size, digest of its text]
+    "test_commands",  # language → [command, it picks single tests]
+    "undone",
+    "began",
+    "made",  # path → [is new, digest before, time written]
+    "runs",  # [[began, ended, by, is surveyed, goes on, clock, folder, line]]
+    "unnoticed_runs",
+    "testing_since",
+    "surveyed",
+    "planner",
+    "plan",
+    "plan_seen",
+    "plan_repeats",
+    "plan_parked",
+    "plan_left",
+    "todo_tool",
+    "send_backs",
+    "send_backs_in_a_row",
+    "sent_back",
+    "idle",
+    "interrupted",
+    "asked",
+    "background",
+    "trail",
+    "mode",
+    "context_low",
 }
-_KEYS = {attribute: key for key, attribute in _ATTRIBUTES.items()}
 # A clause's key comes from its text. These built-ins' `when` has another text than in format 1.
 _REWRITTEN_CLAUSES = {
     "ee7f487ce74a": "d9a1d5cd09cf",  # untested-changes
@@ -89,18 +89,14 @@ def load(document: Document | None) -> State:
         document = _from_format_1(document)
     elif version != FORMAT:
         raise ValueError(f"the session is stored in format {version}; upgrade cuecard")
-    for key, value in document.items():
-        if key in _ATTRIBUTES:
-            setattr(state, _ATTRIBUTES[key], value)
+    vars(state).update(document)
     if state.waiting:
         state.waiting = [_read_firing(row) for row in document["waiting"]]
     return state
 
 
 def dump(state: State) -> Document:
-    document: Document = {"format": FORMAT}
-    for attribute, value in vars(state).items():
-        document[_KEYS[attribute]] = value
+    document = {**vars(state), "format": FORMAT}
     if state.waiting:
         document["waiting"] = [_write_firing(firing) for firing in state.waiting]
     return document
@@ -128,7 +124,7 @@ def _from_format_1(old: Document) -> Document:
     # The old keys stay too, for a user's copy of a built-in.
     counts = counts | {new: counts[key] for key, new in _REWRITTEN_CLAUSES.items() if key in counts}
     return {
-        **old,
+        **{key: value for key, value in old.items() if key in KEYS},
         "history": {key: {"": (count, 0, [])} for key, count in counts.items()},
         "holds": {str(call): ("", [], False) for call in old.get("held", ())},
         "writing_since": int(old.get("writing", False)),

@@ -62,6 +62,7 @@ class Session:
             project,
             cwd,
             todo_tool=todo_tool,
+            stacks=self._runtime.rules.stacks,
             context=context,
             kinds=own_tools,
             human_part=human_part,

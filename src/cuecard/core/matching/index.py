@@ -134,19 +134,21 @@ def candidates(index: Index, event: Event) -> list[int]:
 
 def _shown_by(event: Event, name: str, shelf: Shelf) -> Iterable[str]:
     """What to look up on a shelf."""
+    if name == "part":
+        parts: list[str] = []
+        for file in event.files:
+            for form in file.forms:
+                parts += form.split("/")
+        return parts
     if name == "tool":
         return event.names
-    if name in ("signal", "any"):
-        return (event.signal, "")
     if name == "kind":
         return {event.kind, *[file.kind for file in event.files]}
+    if name in ("signal", "any"):
+        return (event.signal, "")
     if name in ("command", "short command"):
         return _fragments("\n".join(event.spellings), name, shelf)
-    paths: list[str] = []
-    for file in event.files:
-        paths += file.forms
-    if name == "part":
-        return "/".join(paths).split("/")
+    paths = [form for file in event.files for form in file.forms]
     return _fragments("\n".join(paths), name, shelf)
 
 

@@ -52,6 +52,8 @@ class Rulebook:
         fields = {name for summary in summaries for name in summary.fields}
         self.reads_added_lines = not fields.isdisjoint(_ON_ADDED_LINES)
         self.follows_work = not fields.isdisjoint(_ON_WHAT_WAS_MADE)
+        counts_edits = any(summary.counts_edits for summary in summaries)
+        self.follows_scripts = counts_edits or self.follows_work or "file-changed" in self.signals
 
     def with_nested(self, books: Sequence[Rulebook]) -> Rulebook:
         """This book together with those of some subfolders."""
@@ -61,6 +63,7 @@ class Rulebook:
         stack.signals = self.signals.union(*(book.signals for book in books))
         stack.reads_added_lines = any(book.reads_added_lines for book in (self, *books))
         stack.follows_work = any(book.follows_work for book in (self, *books))
+        stack.follows_scripts = any(book.follows_scripts for book in (self, *books))
         return stack
 
     def pack(self) -> dict[str, Any]:

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
     from cuecard.core.matching.index import Key
 
-    PackedSummary = tuple[int, str, str, str, Sequence[str], Sequence[str], Sequence[Key], bytes]
+    Names = Sequence[str]
+    PackedSummary = tuple[int, str, str, str, Names, Names, bool, Sequence[Key], bytes]
 
 
 class Summary:
@@ -26,6 +27,7 @@ class Summary:
         id: str,
         signals: Sequence[str],
         fields: Sequence[str],
+        counts_edits: bool,
         keys: Sequence[Key],
         rule: Rule | bytes,
     ) -> None:
@@ -35,6 +37,7 @@ class Summary:
         self.id = id
         self.signals = signals
         self.fields = fields  # the names of the trigger fields that it uses
+        self.counts_edits = counts_edits  # in its history
         self.keys = keys
         self.rule = rule
 
@@ -51,6 +54,7 @@ class Summary:
             rule.id,
             signals=tuple(signal for fields in wanted for signal in fields.get("signal", ())),
             fields=tuple({name for fields in wanted for name in fields}),
+            counts_edits=any(clause.counts_edits for clause in rule.clauses),
             keys=(),
             rule=rule,
         )
@@ -58,7 +62,8 @@ class Summary:
     def pack(self) -> PackedSummary:
         """The arguments that make it again, as plain data."""
         identity = self.priority, self.name, self.scope, self.id
-        return *identity, self.signals, self.fields, self.keys, packed(self.rule)
+        needs = self.signals, self.fields, self.counts_edits
+        return *identity, *needs, self.keys, packed(self.rule)
 
 
 def packed(rule: Rule | bytes) -> bytes:
