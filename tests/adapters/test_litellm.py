@@ -33,6 +33,7 @@ def engine(make_engine):
 @pytest.fixture
 def litellm(engine, monkeypatch):
     import litellm
+    import litellm.google_genai
 
     from cuecard.hosts.litellm import Cuecard
 
@@ -98,3 +99,37 @@ def test_it_says_what_it_cannot_do(litellm, provider, errors):
     litellm.responses(input="On.", previous_response_id=first.id, **request)
     assert provider.main.texts().count("Hello") == 1
     assert "previous_response_id" in errors.pop()
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+def test_geminis_own_call(litellm, provider, mode):
+    request = {
+        "model": "gemini/gemini-3.1-pro-preview",
+        "api_base": provider.url + "/v1beta",
+        "api_key": "k",
+        "contents": [{"role": "user", "parts": [{"text": "Go."}]}],
+    }
+    if mode == "sync":
+        litellm.google_genai.generate_content(**request)
+    else:
+        asyncio.run(litellm.google_genai.agenerate_content(**request))
+    assert provider.main.texts().count("Hello") == 1
+
+
+@pytest.mark.parametrize(
+    ("call_type", "data", "reports"),
+    [
+        ("pass_through_endpoint", {"messages": []}, 1),
+        ("pass_through_endpoint", {"input": ["text to embed"]}, 0),
+        ("acreate_interaction", {"input": "Go."}, 1),
+        ("aembedding", {"input": "text"}, 0),
+    ],
+)
+def test_a_proxy_route_that_it_cannot_follow_is_reported_once(
+    litellm, errors, call_type, data, reports
+):
+    for _ in range(2):
+        hook = litellm.callbacks[0].async_pre_call_hook(None, None, dict(data), call_type)
+        assert asyncio.run(hook) == data
+    assert sum("cannot follow" in error for error in errors) == reports
+    del errors[:reports]

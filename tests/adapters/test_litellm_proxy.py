@@ -7,6 +7,8 @@ from contextlib import ExitStack
 import anthropic
 import openai
 import pytest
+from google import genai
+from google.genai import types
 
 from tests.adapters import litellm_proxy
 from tests.conftest import program
@@ -149,3 +151,25 @@ def test_the_responses_route(proxy):
         history += [*reply.output, {"type": "function_call_output", "call_id": id, "output": "ok"}]
     assert [talk.texts().count(f"Mind {name}.") for name in ("hello", "each")] == [1, 1]
     assert "cuecard_session" not in str(talk.requests[-1].body)
+
+
+@pytest.mark.parametrize("model", ["gemini", "chat"])
+def test_geminis_route(proxy, model):
+    provider, urls = proxy
+    name = "contents" + model
+    talk, history = provider.conversations[name], [types.UserContent(f"Go. #{name}")]
+    talk.script += [work("a.py"), "Finished."]
+    plain, streaming = (
+        genai.Client(api_key="sk-acme", http_options={"base_url": url, "api_version": "v1beta"})
+        for url in urls
+    )
+    reply = plain.models.generate_content(model=model, contents=history)
+    result = types.FunctionResponse(
+        id=reply.function_calls[0].id, name="work", response={"output": "ok"}
+    )
+    history += [
+        reply.candidates[0].content,
+        types.UserContent(types.Part(function_response=result)),
+    ]
+    list(streaming.models.generate_content_stream(model=model, contents=history))
+    assert [talk.texts().count(f"Mind {name}.") for name in ("hello", "each")] == [1, 1]

@@ -256,3 +256,19 @@ def test_a_branch_of_a_history_on_the_server_forgets_the_other(runner, model, pr
 
     assert asyncio.run(talk()).final_output == "Changed."
     assert PLAN not in provider.main.texts()
+
+
+def test_run_sync_stays_on_the_threads_event_loop_as_the_sdk_does(runner, model):
+    """Clients and sessions are bound to the loop that first used them."""
+    loops = []
+
+    @function_tool(name_override="work")
+    async def note_loop(path: str):
+        loops.append(asyncio.get_running_loop())
+
+    script = PLANS, work("a"), "All done.", work("b"), FINISHES, "Done.", work("c"), "Done."
+    agent = Agent(name="a", model=model(*script), tools=[note_loop])
+    first = runner.run_sync(agent, "Go.", conversation="c", **QUIET)
+    history = [*first.to_input_list(), {"role": "user", "content": "More."}]
+    runner.run_sync(agent, history, conversation="c", **QUIET)
+    assert loops == [asyncio.get_event_loop()] * 3

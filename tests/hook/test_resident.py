@@ -94,7 +94,9 @@ def test_it_sees_an_edited_reminder_and_outlasts_bad_input():
         for text in ("First.", "The second."):
             reminder("r", "cooldown: 0\ntriggers: [{tool: Grep}]", text)
             time.sleep(RECHECK_SECONDS)
-            print('{"cut', "[1]", "", sep="\n", file=client.process.stdin)
+            print('{"cut', "[1]", "", sep="\n", file=client.process.stdin, flush=True)
+            replies = [json.loads(client.process.stdout.readline()) for _ in range(2)]
+            assert [reply["error"]["code"] for reply in replies] == [-32700] * 2  # nobody waits
             assert "error" in client.request("tools/call", name="other")
             assert said(client.answer(payload("PostToolUse", **GREP))) == text
 

@@ -35,7 +35,7 @@ def read(body, headers, server):
             )
     tools = {
         one["name"]: one
-        for tool in body.get("tools", ())
+        for tool in body.get("tools") or ()
         for one in tool.get("functionDeclarations", ())
     }
     return Request(body, json.dumps(body.get("systemInstruction")), tools, atoms)

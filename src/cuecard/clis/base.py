@@ -61,6 +61,7 @@ class Hook:
     """
 
     events: Mapping[str, EventName] = COMMON_EVENTS
+    background_flag = ""  # the argument with which its shell tool leaves a command running
     can_ask = False  # it can put a call to the person for approval
     echoes_send_backs = False  # the reason for a refused stop comes back as the next prompt
     escapes_tags = False  # it turns `<` and `>` in our text into entities
@@ -182,7 +183,9 @@ class Hook:
 
     def began_in_background(self) -> str:
         """A name for the job that this event leaves running, or nothing."""
-        return ""
+        arguments = table(self.payload, "tool_input")
+        began = self.event() == "after_tool" and arguments.get(self.background_flag)
+        return text(arguments, "command") if began else ""
 
     def ended_in_background(self) -> str:
         return ""

@@ -49,6 +49,7 @@ def own_words(line: str) -> list[str] | None:
     options = "".join(f" {word}" for word in words[words.index("hook") + 1 :])
     if not _OPTIONS.fullmatch(options) or command != shlex.join(words):
         return None
+    # A line with two halves is ours only if its PowerShell half is unchanged too.
     return words if line in (sh_half, hook_line(words, silent=True)) else None
 
 

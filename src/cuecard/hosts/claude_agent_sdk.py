@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 with needs("claude-agent-sdk"):
     from claude_agent_sdk import ClaudeAgentOptions, HookMatcher, create_sdk_mcp_server, tool
 
+__all__ = ["with_cuecard"]
+
 _EVENTS = (
     *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"),
     *("PostToolBatch", "Stop", "SubagentStop"),
@@ -47,7 +49,7 @@ def with_cuecard(
     merged: Any = dict(given.hooks or {})
     for event in _EVENTS:
         merged[event] = [*merged.get(event, ()), HookMatcher(hooks=[hooks.answer])]
-    if not hooks.courier.todo_tool:
+    if not courier.todo_tool:
         return replace(given, hooks=merged)
     if not isinstance(given.mcp_servers, dict):
         raise ValueError(
@@ -110,11 +112,15 @@ class _Hooks:
         hook.can_ask = self.can_ask
         if event == "prompt" and not main.state().turn:
             main.start(deliver=False)  # the SDK's hooks are not yet attached at SessionStart
-        wanted = {"before_tool": self.courier.holds, "stop": self.courier.gate}.get(event, True)
-        reply = serve.reply(hook, serve.serve(main, hook)) if event and wanted else {}
+        reply = serve.reply(hook, serve.serve(main, hook)) if self._wants(event) else {}
         if event == "before_tool" and hook.tool() == _TODO and not reply:
             self.callers.append((hook.arguments(), serve.speaker(main, hook)))
         return reply or self._defused(hook)
+
+    def _wants(self, event: EventName) -> bool:
+        if event == "before_tool":
+            return self.courier.holds
+        return self.courier.gate if event == "stop" else bool(event)
 
     def _defused(self, hook: _SdkHook) -> Fields:
         """A reply that replaces a result in which someone has forged our tags."""

@@ -33,6 +33,7 @@ def configure(folder, provider_url, store_url):
     models = {
         "chat": ("openai/m", provider_url + "/v1"),
         "claude": ("anthropic/claude-sonnet-4-6", provider_url),
+        "gemini": ("gemini/gemini-3.1-pro-preview", provider_url + "/v1beta"),
     }
     config = {
         "model_list": [

@@ -6,7 +6,7 @@ import os
 
 from cuecard import fastjson
 from cuecard.clis.base import Hook, table, tables, text
-from cuecard.clis.records import UNEXPECTED, comes_last, json_files, last_record
+from cuecard.clis.host_files import UNEXPECTED, comes_last, json_files, last_record
 from cuecard.core.text import text_of
 
 TYPE_CHECKING = False
@@ -29,6 +29,7 @@ _NEVER_SENT = ("timestamp", "turn_id", "conversation_id", "hook")
 
 
 class ClaudeCodeHook(Hook):
+    background_flag = "run_in_background"
     can_ask = True
     run_by_other_hosts = True
 
@@ -118,10 +119,9 @@ class ClaudeCodeHook(Hook):
             return None
 
     def began_in_background(self) -> str:
-        arguments = table(self.payload, "tool_input")
-        moved_there = text(table(self.payload, "tool_response"), "backgroundTaskId")
-        began = self.event() == "after_tool" and (moved_there or arguments.get("run_in_background"))
-        return text(arguments, "command") if began else ""
+        if text(table(self.payload, "tool_response"), "backgroundTaskId"):  # the host moved it
+            return text(self.arguments(), "command")
+        return super().began_in_background()
 
     def is_waiting(self, step: Step) -> bool | None:
         from cuecard.clis import background

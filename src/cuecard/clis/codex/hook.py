@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from cuecard.clis.base import Hook, table, text
-from cuecard.clis.records import UNEXPECTED, comes_last, last_record
+from cuecard.clis.host_files import UNEXPECTED, comes_last, last_record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

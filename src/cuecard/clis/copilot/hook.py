@@ -6,7 +6,8 @@ import os
 import time
 
 from cuecard.clis.base import FIRST_LINE, Hook, table, text
-from cuecard.clis.records import UNEXPECTED, comes_last, last_record
+from cuecard.clis.host_files import UNEXPECTED, comes_last, last_record
+from cuecard.core.calls.outcome import read_outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ _SNAKE_CASE = {
     "toolResult": "tool_result",
     "transcriptPath": "transcript_path",
 }
+SHELLS = ("bash", "powershell")
 _THIS_STOP = ("hook.start", "agentStop")
 _FLUSH_SECONDS = 1.0
 _NOTIFICATION = "<system_notification>"
@@ -69,13 +71,13 @@ class CopilotHook(Hook):
         output = text(result, "text_result_for_llm") or text(result, "textResultForLlm")
         if (result.get("result_type") or result.get("resultType")) != "success":
             return output, False
-        is_shell = self.tool().lower() in ("bash", "powershell")
+        is_shell = self.tool().lower() in SHELLS
         return output, exited_well(output) if is_shell else True
 
     def began_in_background(self) -> str:
         if self.field("hook_event_name") == "SubagentStart":
             return self.field("agent_id")
-        status = self._status_line()
+        status = _status_line(self.outcome()[0])
         return _shell_id(status) if "in background" in status or "still running" in status else ""
 
     def ended_in_background(self) -> str:
@@ -83,13 +85,8 @@ class CopilotHook(Hook):
             return self.field("agent_id")
         if self.prompt().startswith(_NOTIFICATION):
             return _shell_id(self.prompt())
-        return _shell_id(self._status_line()) if "completed" in self._status_line() else ""
-
-    def _status_line(self) -> str:
-        """Copilot ends a shell's output with a line such as `<shellId: 0 completed …>`."""
-        output = self.outcome()[0]
-        last_line = output[-400:].rpartition("\n")[2] if isinstance(output, str) else ""
-        return last_line if last_line.startswith("<") else ""
+        status = _status_line(self.outcome()[0])
+        return _shell_id(status) if "completed" in status else ""
 
     # What only the session's own files say
 
@@ -173,9 +170,14 @@ def _both_ways(reply: Fields) -> Fields:
 
 
 def exited_well(output: str) -> bool | None:
-    """A failed command is a successful call, whose last line gives the exit code."""
-    _, found, code = output[-100:].rstrip().rpartition(" with exit code ")
-    return code == "0>" if found and code.endswith(">") else None
+    """A failed command is a successful call, whose status line gives the exit code."""
+    return read_outcome(_status_line(output))
+
+
+def _status_line(output: object) -> str:
+    """Copilot ends a shell's output with a line such as `<shellId: 0 completed …>`."""
+    last_line = output[-400:].rstrip().rpartition("\n")[2] if isinstance(output, str) else ""
+    return last_line if last_line.startswith("<") else ""
 
 
 def _shell_id(notice: str) -> str:

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from cuecard.clis.base import table, text
-from cuecard.clis.copilot.hook import exited_well
+from cuecard.clis.copilot.hook import SHELLS, exited_well
 from cuecard.clis.copilot.todos import ReplayedTodos
 from cuecard.clis.recording import Branch, Entry, home, ran_in
 from cuecard.follow.content import Message
@@ -32,7 +32,7 @@ def read(lines: Iterator[Message]) -> Iterator[Entry]:
             if line.get("agentId") or data.get("parentToolCallId"):
                 continue
             if kind == "tool.execution_start":
-                if data.get("toolName") in ("bash", "powershell"):
+                if data.get("toolName") in SHELLS:
                     shells.add(id)
                 yield _call(id, data, todos)
             elif kind == "tool.execution_complete":

@@ -6,7 +6,7 @@ import os
 
 from cuecard import fastjson
 from cuecard.clis.base import Hook, table, tables, text
-from cuecard.clis.records import UNEXPECTED, last_record
+from cuecard.clis.host_files import UNEXPECTED, last_record
 from cuecard.core.text import text_of
 
 TYPE_CHECKING = False

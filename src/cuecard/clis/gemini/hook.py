@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from cuecard.clis.base import Hook, table, text
-from cuecard.clis.records import UNEXPECTED, comes_last, json_files, last_record, size_of
+from cuecard.clis.base import Hook, table
+from cuecard.clis.host_files import UNEXPECTED, comes_last, json_files, last_record, size_of
+from cuecard.core.calls.outcome import read_outcome
 from cuecard.core.text import text_of
 
 TYPE_CHECKING = False
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from cuecard.core.step import Step
     from cuecard.session import Session
 
-_EVENTS: Mapping[str, EventName] = {
+EVENTS: Mapping[str, EventName] = {
     "SessionStart": "start",
     "BeforeAgent": "prompt",
     "BeforeTool": "before_tool",
@@ -27,11 +28,13 @@ _EVENTS: Mapping[str, EventName] = {
 }
 _WINDOW = 1_048_576  # tokens; no payload or record says it
 _STATUSES = {"open": "pending", "closed": "completed"}
+SHELL = "run_shell_command"
 _DELEGATE = "invoke_agent"
 
 
 class GeminiHook(Hook):
-    events = _EVENTS
+    events = EVENTS
+    background_flag = "is_background"
     can_ask = False  # it has `ask`, but a headless run then waits for ever
     echoes_send_backs = True
     escapes_tags = True
@@ -49,8 +52,8 @@ class GeminiHook(Hook):
         output, ok = super().outcome()
         if isinstance(output, dict) and "llmContent" in output:
             output = text_of(output["llmContent"])
-        if ok and self.tool() == "run_shell_command":
-            ok = not _has_failed(text_of(output))
+        if ok and self.tool() == SHELL:
+            ok = exited_well(text_of(output))
         return output, ok
 
     def answer(self) -> str:
@@ -74,11 +77,6 @@ class GeminiHook(Hook):
             ]
         except UNEXPECTED:
             return None
-
-    def began_in_background(self) -> str:
-        arguments = table(self.payload, "tool_input")
-        began = self.event() == "after_tool" and arguments.get("is_background")
-        return text(arguments, "command") if began else ""
 
     def carries_text(self) -> bool:
         return not table(self.payload, "tool_response").get("error")
@@ -119,12 +117,17 @@ class GeminiHook(Hook):
             step.set_note("delegation", {**delegation, "running": running})
 
 
-def _has_failed(output: str) -> bool:
-    """Gemini adds these lines after a command's output, and only if it failed."""
-    last_lines = output[-400:].split("\n")[-4:]
-    status = ("Exit Code: ", "Signal: ")
-    fine = ("Exit Code: 0", "Signal: (none)")
-    return any(line.startswith(status) and line not in fine for line in last_lines)
+def exited_well(output: str) -> bool:
+    """Gemini adds a status after a command's output, and may leave it out if all went well.
+
+    So only those lines count: the command's own may tell of another program's exit.
+    """
+    for line in output[-400:].split("\n")[-4:]:
+        if line.startswith("Signal: ") and line != "Signal: (none)":
+            return False
+        if line.startswith("Exit Code: ") and read_outcome(line) is False:
+            return False
+    return True
 
 
 HOOK = GeminiHook

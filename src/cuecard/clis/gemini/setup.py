@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from cuecard.clis.gemini.hook import EVENTS
 from cuecard.clis.setup import APPEND, TIMEOUT_SECONDS, Setting, Setup, is_under_any, read_json
 
 _OWN_TODO = Setting("settings.json", ("experimental", "taskTracker"), True)
@@ -18,7 +19,7 @@ class GeminiSetup(Setup):
         "Trust the folder (headless: GEMINI_CLI_TRUST_WORKSPACE=true). --skip-trust runs without"
         " hooks."
     )
-    events = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd")
+    events = tuple(EVENTS)
     own_todo = _OWN_TODO
     off_switches = (Setting("settings.json", ("hooksConfig", "enabled"), False),)
     shows_stderr = True

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
+from cuecard.clis.gemini.hook import SHELL, exited_well
 from cuecard.clis.recording import Entry, Subagent, Unread, home
 from cuecard.core.text import text_of
 from cuecard.follow.content import Message, record, records, words
@@ -93,9 +94,10 @@ def _latest_versions(lines: Iterator[Message]) -> Iterator[Message]:
 
 
 def _result(call: Message) -> Result:
-    parts = [
-        record(record(p.get("functionResponse")).get("response"))
-        for p in records(call.get("result"))
-    ]
-    failed = call.get("status") in ("error", "cancelled") or any(p.get("error") for p in parts)
-    return Result(text_of(call.get("id")), text_of(parts), False if failed else None)
+    responses = [record(part.get("functionResponse")) for part in records(call.get("result"))]
+    values = [record(response.get("response")) for response in responses]
+    id, output = text_of(call.get("id")), text_of(values)
+    if call.get("status") in ("error", "cancelled") or any(value.get("error") for value in values):
+        return Result(id, output, ok=False)
+    is_command = values and call.get("name") == SHELL
+    return Result(id, output, exited_well(output) if is_command else None)

@@ -20,7 +20,7 @@ from cuecard.version import __version__
 
 Message = dict[str, Any]
 _PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
-_METHOD_NOT_FOUND = -32601
+_PARSE_ERROR, _METHOD_NOT_FOUND = -32700, -32601
 _LAST_ANSWER_SECONDS = 9
 _IDLE_RESPONDERS = 4
 
@@ -44,8 +44,11 @@ class Resident:
     def _handle(self, line: bytes) -> None:
         try:
             message = parsed(line)
-        except ValueError:
+        except ValueError as error:
             self._answer(line)  # which logs what is wrong with it
+            # Without a line in reply, opencode's plugin would keep the agent waiting.
+            problem = {"code": _PARSE_ERROR, "message": str(error)}
+            self._send({"jsonrpc": "2.0", "id": None, "error": problem})
             return
         if "jsonrpc" not in message:
             self._send(self._answer(message))

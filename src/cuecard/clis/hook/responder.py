@@ -95,7 +95,8 @@ class Responder:
         return self._engines[folder]
 
     def _for_the_person(self, hook: Hook, lines: list[str]) -> Fields:
-        if not hook.tell_person("?"):
+        host_can_show_it = bool(hook.tell_person("anything"))
+        if not host_can_show_it:
             self.errors.log_new(hook.session_id())
             return {}
         errors = self.errors.message(hook.session_id(), starting=hook.event() == "start")

@@ -50,7 +50,9 @@ def sessions(path: Path) -> Iterator[Iterator[Entry]] | None:
         return None
 
     def is_wanted(id: str, parent: str | None) -> bool:
-        return parent is None if file == path else path.name.endswith(f"#{id}")
+        if file == path:  # no session is named, so all but the subagents'
+            return parent is None
+        return path.name.endswith(f"#{id}")
 
     return (
         _stored(file, id, folder, parent) for id, folder, parent in listed if is_wanted(id, parent)
@@ -102,7 +104,7 @@ def _message(about: Message, parts: list[Message]) -> Iterator[Entry]:
     if about.get("role") == "user":
         if texts:
             yield Status(mode=text(about, "agent") or None)
-            yield Prompt(typed) if typed else Prompt(text(texts[0], "text"), human=False)
+            yield Prompt(typed or text(texts[0], "text"), human=None if typed else False)
         return
     if about.get("summary") is True:
         yield Compaction()

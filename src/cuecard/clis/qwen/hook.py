@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from cuecard.clis.base import Hook, table, tables, text
-from cuecard.clis.records import UNEXPECTED, last_record
+from cuecard.clis.base import Hook, tables
+from cuecard.clis.host_files import UNEXPECTED, last_record
 from cuecard.core.text import text_of
 
 TYPE_CHECKING = False
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 class QwenHook(Hook):
+    background_flag = "is_background"
     can_ask = True
     echoes_send_backs = True
     escapes_tags = True
@@ -48,11 +49,6 @@ class QwenHook(Hook):
             return float(record["usageMetadata"]["totalTokenCount"] / record["contextWindowSize"])
         except UNEXPECTED:
             return None
-
-    def began_in_background(self) -> str:
-        arguments = table(self.payload, "tool_input")
-        began = self.event() == "after_tool" and arguments.get("is_background")
-        return text(arguments, "command") if began else ""
 
     def is_waiting(self, step: Step) -> bool:
         """The stop lists subagents and schedules, but no commands."""

@@ -19,11 +19,13 @@ from cuecard.hosts.amplifier import state
 from cuecard.hosts.amplifier.config import HOOK_KEYS, make_follower, warn_of_unknown_keys
 from cuecard.notices import human_part
 
+__all__ = ["mount"]
+
 __amplifier_module_type__ = "hook"
 Data = dict[str, Any]
 
 
-class Hook:
+class _Hook:
     def __init__(self, coordinator: Any, config: Data) -> None:
         self.coordinator = coordinator
         self.follower = make_follower(coordinator, config)
@@ -171,13 +173,13 @@ class Hook:
                 await self.aside(self.session.set_plan, todos)
 
 
-class Orchestrator:
+class _Orchestrator:
     """Stands in for the mounted one, since no event can veto a stop or change a prompt."""
 
     _inner: Any
-    _hook: Hook
+    _hook: _Hook
 
-    def __init__(self, inner: Any, hook: Hook) -> None:
+    def __init__(self, inner: Any, hook: _Hook) -> None:
         vars(self).update(_inner=inner, _hook=hook)
 
     def __getattr__(self, name: str) -> Any:
@@ -206,7 +208,7 @@ class Orchestrator:
 async def mount(coordinator: Any, config: Data | None = None) -> Callable[[], None]:
     config = config or {}
     warn_of_unknown_keys("hooks-cuecard", config, HOOK_KEYS)
-    hook = Hook(coordinator, config)
+    hook = _Hook(coordinator, config)
 
     def register(event: str, act: Callable[[Data], Awaitable[HookResult | None]]) -> Any:
         async def handler(event: str, data: Data) -> HookResult:
@@ -228,5 +230,5 @@ async def mount(coordinator: Any, config: Data | None = None) -> Callable[[], No
     orchestrator = coordinator.get("orchestrator")  # none when a module is mounted to validate it
     is_subagent = bool(getattr(coordinator, "parent_id", None))
     if orchestrator and not is_subagent and (hook.follower.gate or hook.follower.defuses):
-        await coordinator.mount("orchestrator", Orchestrator(orchestrator, hook))
+        await coordinator.mount("orchestrator", _Orchestrator(orchestrator, hook))
     return cleanup

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from cuecard.core.calls.outcome import settled
 from cuecard.core.plan import todo
 from cuecard.core.plan.items import Item
 from cuecard.core.text import text_of
@@ -36,25 +37,32 @@ def calls_and_results(message: Message, at: int) -> Iterator[Part]:
         yield Result(text_of(message.get("tool_call_id")), output, ok, at, ran)
 
 
-def outcome(result: object) -> tuple[object, bool]:
-    """A tool's output and whether it succeeded, from either loop's form of a result."""
+def outcome(result: object) -> tuple[object, bool | None]:
+    """A tool's output, and what the host says of its success, from either loop's form of it."""
     if isinstance(result, dict) and "success" in result and result.keys() & {"output", "error"}:
         if result["success"]:
             return result.get("output"), True
         return text_of([result.get("output"), result.get("error")]), False
-    failed = isinstance(result, str) and (result.startswith("Error: ") or result == "Failed")
-    return result, not failed
+    return result, False if result == "Failed" else None  # a failure with no output or message
 
 
 async def restore(coordinator: Any) -> None:
     """After a resume, take the plan from the arguments of the `todo` calls in the history."""
     if getattr(coordinator, "todo_state", None):
         return
-    history = enumerate(await messages(coordinator))
-    for batch in batched(
-        part for at, message in history for part in calls_and_results(message, at)
-    ):
-        for call in batch.calls if isinstance(batch, Batch) else ():
-            worked = call.tool == "todo" and call.result and call.result.ran and call.result.ok
-            if worked and (plan := todo.run(record(call.args), [])[0]) is not None:
+    parts: list[Part] = []
+    for at, message in enumerate(await messages(coordinator)):
+        parts += calls_and_results(message, at)
+    batches = [batch for batch in batched(parts) if isinstance(batch, Batch)]
+    for call in (call for batch in batches for call in batch.calls):
+        if call.tool == "todo" and _worked(call):
+            plan, _ = todo.run(record(call.args), [])
+            if plan is not None:
                 publish(coordinator, plan)
+
+
+def _worked(call: Call) -> bool:
+    result = call.result
+    if result is None or not result.ran:
+        return False
+    return settled(call.tool, result.output, result.ok) is not False

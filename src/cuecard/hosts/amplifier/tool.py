@@ -9,6 +9,8 @@ from cuecard.core.plan import todo
 from cuecard.hosts.amplifier import state
 from cuecard.hosts.amplifier.config import warn_of_unknown_keys
 
+__all__ = ["mount"]
+
 __amplifier_module_type__ = "tool"
 
 

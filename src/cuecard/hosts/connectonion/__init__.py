@@ -17,6 +17,8 @@ from cuecard.hosts.connectonion.conversation import Context, Conversation, Link
 with needs("connectonion"):
     import connectonion
 
+__all__ = ["HeldCall", "SystemReminder", "system_reminder"]
+
 Handler = Callable[[Any], None]
 _QUIET: Options = {"gate": False, "hold": False, "todo_tool": False}
 _EVENTS = ("after_user_input", "before_llm", "after_llm", "after_each_tool", "on_stop_signal")

@@ -25,9 +25,10 @@ with needs("langchain"):
     from langgraph.managed.is_last_step import RemainingStepsManager
     from langgraph.types import Command
 
-    from cuecard.hosts.langchain.messages import cue_message, defused, read
-    from cuecard.hosts.langchain.messages import without_cues as without_cues
+    from cuecard.hosts.langchain.messages import cue_message, defused, read, without_cues
     from cuecard.hosts.langchain.stops import can_ask, judge, last_reply, result_message, stand_in
+
+__all__ = ["Cuecard", "without_cues"]
 
 _STEPS_FOR_A_SEND_BACK = 3  # this one, a tool's, and the new answer's
 

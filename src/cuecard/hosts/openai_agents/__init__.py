@@ -30,10 +30,11 @@ with needs("openai-agents"):
     )
     from agents.run_internal.run_steps import NextStepRunAgain
 
-    from cuecard.hosts.openai_agents.pauses import approval_reasons as approval_reasons
-    from cuecard.hosts.openai_agents.pauses import note_pause, paused_conversation
+    from cuecard.hosts.openai_agents.pauses import approval_reasons, note_pause, paused_conversation
     from cuecard.hosts.openai_agents.scope import Scope, add_cues, entered
     from cuecard.hosts.openai_agents.tools import watch_tools
+
+__all__ = ["Cuecard", "approval_reasons", "without_cues"]
 
 _SERVER_HISTORY = ("previous_response_id", "auto_previous_response_id", "conversation_id")
 
@@ -70,7 +71,18 @@ class Cuecard:
         return result
 
     def run_sync(self, agent: Agent[Any], input: Any, **options: Any) -> RunResult:
-        return asyncio.run(self.run(agent, input, **options))
+        run = _Run(self._adapter, input, options.pop("conversation", ""), options)
+        with entered(run.scope):
+            # The SDK keeps one event loop for the thread, since clients and sessions are bound to
+            # it. So it must run the agent itself, and our own loop must not replace that one.
+            result = Runner.run_sync(agent, input, **run.options)
+            with asyncio.Runner(loop_factory=asyncio.new_event_loop) as own_loop:
+                while state := own_loop.run(run.rest(result)):
+                    try:
+                        result = Runner.run_sync(agent, state, **run.options)
+                    except InputGuardrailTripwireTriggered:
+                        break
+        return result
 
     def run_streamed(
         self, agent: Agent[Any], input: Any, *, conversation: str = "", **options: Any

@@ -1,15 +1,14 @@
 """Google ADK: `App(..., plugins=[Cuecard()])`. For the gate, run it with this module's `Runner`."""
 
-from collections.abc import AsyncGenerator, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass, field
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from cuecard.core.plan.todo import TODO_TOOL
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import MARK, Call, Edit, Message, Options, Part, Prompt, Result, is_marked
-from cuecard.follow.formats import gemini
+from cuecard.follow import MARK, Options, is_marked
 from cuecard.hosts.adapter import (
     CALLS_FOR_A_SEND_BACK,
     REJECTED,
@@ -28,7 +27,9 @@ with needs("google-adk"):
     from google.adk.tools.base_tool import BaseTool
     from google.genai import types
 
-_RETOLD = "For context: "  # how ADK starts its account of what another agent did
+    from cuecard.hosts.google_adk.messages import View, text_in, without_cues
+
+__all__ = ["Cuecard", "Runner", "without_cues"]
 
 
 @dataclass
@@ -73,10 +74,10 @@ class Cuecard(BasePlugin):
             if run := self._runs.get((theirs.user_id, theirs.id)):
                 run.sessions[callback_context.agent_name] = session
                 run.model_calls += 1
-            view = _View(list(theirs.events), callback_context.agent_name)
+            view = View(list(theirs.events), callback_context.agent_name)
             await self._adapter.aside(self._add_cues, session, view, llm_request)
 
-    def _add_cues(self, session: Session, view: "_View", request: Any) -> None:
+    def _add_cues(self, session: Session, view: View, request: Any) -> None:
         before = [content.model_dump(exclude_none=True) for content in request.contents]
         after = self._adapter.rewrite(session, view, before, model=request.model or "")
         request.contents = [
@@ -138,60 +139,6 @@ class _Todo(BaseTool):
         return result["output"] if result["success"] else {"error": result["error"]["message"]}
 
 
-class _View:
-    """Gemini's format, with what only the session's events can tell about one agent's request."""
-
-    def __init__(self, events: list[Event], agent: str) -> None:
-        self.events, self.agent = events, agent
-
-    def read(self, messages: Iterable[Message]) -> Iterator[Part]:
-        users = [event for event in self.events if event.author == "user"]
-        ours = {_text(event) for event in users if is_marked(event)}
-        typed = {_text(event) for event in users} - ours
-        others = self._calls_of_others()
-        for part in gemini.read(messages):
-            if isinstance(part, Result):
-                yield replace(part, ran=part.output != REJECTED)
-            elif not isinstance(part, Prompt) or part.text in typed:
-                yield part
-            elif part.text.startswith(_RETOLD):
-                yield from _retold(part, others)
-            else:
-                yield replace(part, ours=part.text in ours)
-
-    def _calls_of_others(self) -> list[Call]:
-        """An identity that was verified before a transfer is still verified after it."""
-        calls: dict[str | None, Call] = {}
-        for event in self.events:
-            if event.author not in ("user", self.agent):
-                for call in event.get_function_calls():
-                    calls[call.id] = Call(call.id or "", call.name or "", call.args)
-                for response in event.get_function_responses():
-                    if response.id in calls:
-                        calls[response.id].result = Result(
-                            response.id or "", response.response or {}
-                        )
-        return [call for call in calls.values() if call.result and call.tool != "todo"]
-
-    def defused(self, message: Message, edit: Edit) -> Message:
-        return gemini.defused(message, edit)
-
-    def place(self, messages: list[Message], at: int, text: str, role: str) -> None:
-        gemini.place(messages, at, text, role)
-
-
-def _retold(prompt: Prompt, others: list[Call]) -> Iterator[Part]:
-    """The calls whose results this text quotes. Each is taken out of `others`."""
-    yield replace(prompt, human=False)
-    for call in list(others):
-        output: Any = call.result.output if call.result else None
-        if f"`{call.tool}` tool returned" in prompt.text and str(output) in prompt.text:
-            others.remove(call)
-            yield Call(call.id, call.tool, call.args)
-            value = output["result"] if list(output) == ["result"] else output  # ADK wraps a value
-            yield Result(call.id, value, False if output.get("error") else None, prompt.at)
-
-
 class Runner(runners.Runner):
     """ADK's runner, with the gate: no plugin hook can go on without forging a model turn."""
 
@@ -214,7 +161,7 @@ class Runner(runners.Runner):
             if not _is_answer(last) or (limited and calls_left < CALLS_FOR_A_SEND_BACK):
                 return
             adapter, session = plugin._adapter, run.sessions[last.author]
-            if not (text := await adapter.aside(adapter.send_back, session, _text(last))):
+            if not (text := await adapter.aside(adapter.send_back, session, text_in(last))):
                 return
             changes = {
                 "custom_metadata": {**(config.custom_metadata or {}), MARK: True},
@@ -228,11 +175,6 @@ class Runner(runners.Runner):
             }
 
 
-def without_cues(events: Iterable[Event]) -> list[Event]:
-    """The session's events to show to a person."""
-    return [event for event in events if not is_marked(event)]
-
-
 def _temporary(state: dict[str, Any]) -> dict[str, Any]:
     """ADK forgets these keys after an invocation, but to the program this is still the same one."""
     return {key: value for key, value in state.items() if key.startswith("temp:")}
@@ -240,9 +182,4 @@ def _temporary(state: dict[str, Any]) -> dict[str, Any]:
 
 def _is_answer(event: Event) -> bool:
     failed_or_paused = event.error_code or event.get_function_calls()
-    return not failed_or_paused and event.is_final_response() and bool(_text(event))
-
-
-def _text(event: Event) -> str:
-    parts = event.content.parts if event.content else None
-    return "\n".join(part.text for part in parts or () if part.text and not part.thought)
+    return not failed_or_paused and event.is_final_response() and bool(text_in(event))

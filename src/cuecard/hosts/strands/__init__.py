@@ -1,33 +1,24 @@
 """Strands: `Agent(..., plugins=[Cuecard()])`."""
 
 import copy
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
 from cuecard.core.plan.todo import TODO_TOOL
-from cuecard.core.text import seal, text_of
+from cuecard.core.text import text_of
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import (
     MARK,
-    Call,
-    Compaction,
-    Edit,
     Options,
-    Part,
-    Prompt,
-    Reply,
-    Result,
     Verdict,
-    edited,
     todo_text,
 )
 from cuecard.follow.content import words
 from cuecard.follow.courier import is_todo_error
-from cuecard.follow.marks import is_tagged
 from cuecard.hosts.adapter import REJECTED, Adapter, ContextSource, RunningCall, running_call
+from cuecard.hosts.strands.messages import Message, add_cue, defused, read, without_cues
 from cuecard.session import Session
 
 with needs("strands"):
@@ -43,9 +34,9 @@ with needs("strands"):
     from strands.plugins import Plugin, hook
     from strands.tools.tools import PythonAgentTool
 
-Message = Any
+__all__ = ["Cuecard", "without_cues"]
+
 _ASKS = "cuecard_asks"  # in the agent's state: call id → the reminder's text
-_CUES = "cuecard_blocks"  # in a message's metadata: the seals of the text blocks that are cues
 
 
 @dataclass
@@ -117,13 +108,13 @@ class Cuecard(Plugin):
 
     def _remind(self, run: _Run, agent: Any) -> None:
         model = text_of(agent.model.get_config().get("model_id"))
-        due = self._adapter.follow(run.session, _read(agent.messages), model=model)
+        due = self._adapter.follow(run.session, read(agent.messages), model=model)
         last = agent.messages[-1]
         if due.new and last["role"] == "user":
-            _add_cue(last, due.new)
+            add_cue(last, due.new)
         for message in agent.messages:
             if message["role"] == "user":
-                content = _defused(message, due.defuse)
+                content = defused(message, due.defuse)
                 if due.passing and message is last:
                     content.append({"text": due.passing})
                 if content != message["content"]:
@@ -178,17 +169,8 @@ class Cuecard(Plugin):
             answer = words(result.message["content"])
             if text := await self._adapter.aside(self._adapter.send_back, run.session, answer):
                 message: Message = {"role": "user", "content": []}
-                _add_cue(message, text)
+                add_cue(message, text)
                 event.resume = [message]
-
-
-def without_cues(messages: Iterable[Message]) -> list[Message]:
-    """The history to show to a person. Give the agent the whole one."""
-    shown = []
-    for message in messages:
-        if content := [block for block in message["content"] if not _is_cue(message, block)]:
-            shown.append({**message, "content": content})
-    return shown
 
 
 def _approved(event: BeforeToolCallEvent, text: str) -> bool:
@@ -198,59 +180,3 @@ def _approved(event: BeforeToolCallEvent, text: str) -> bool:
     state.set(_ASKS, {**(state.get(_ASKS) or {}), use["toolUseId"]: text})
     reason = {"tool": use["name"], "input": use["input"], "text": text}
     return default_evaluate(event.interrupt(MARK, reason))
-
-
-def _add_cue(message: Message, text: str) -> None:
-    custom = message.setdefault("metadata", {}).setdefault("custom", {})
-    custom[_CUES] = [*custom.get(_CUES, ()), seal(text)]
-    if not message["content"]:
-        custom[MARK] = True  # the whole message is ours
-    message["content"].append({"text": text})
-
-
-def _is_cue(message: Message, block: Any) -> bool:
-    seals = message.get("metadata", {}).get("custom", {}).get(_CUES)
-    return bool(seals) and "text" in block and seal(block["text"]) in seals
-
-
-def _defused(message: Message, defuse: Edit) -> list[Any]:
-    blocks = message["content"]
-    return [block if _is_cue(message, block) else edited(block, defuse) for block in blocks]
-
-
-def _read(messages: list[Message]) -> Iterator[Part]:
-    for at, message in enumerate(messages):
-        if message["role"] != "assistant":
-            yield from _read_user(message, at)
-            continue
-        yield Reply(words(message["content"]))
-        for use in (block["toolUse"] for block in message["content"] if "toolUse" in block):
-            yield Call(use["toolUseId"], use["name"], use["input"])
-
-
-def _read_user(message: Message, at: int) -> Iterator[Part]:
-    theirs: list[Any] = []
-    cues: list[Prompt] = []
-    for block in message["content"]:
-        if _is_cue(message, block):
-            cues.append(Prompt(block["text"], at, ours=True))
-        elif theirs and is_tagged(block.get("text", "")):
-            # Version 1.0 did not mark its cues. The journal knows whether this is one.
-            cues.append(Prompt(block["text"], at, human=False))
-        else:
-            theirs.append(block)
-    if results := [block["toolResult"] for block in theirs if "toolResult" in block]:
-        yield from (_result(result, at) for result in results)
-    elif summaries := [block["summary"] for block in theirs if "summary" in block]:
-        yield Compaction(text_of(summaries))
-    elif theirs:
-        yield Prompt(words(theirs), at)
-    yield from cues
-
-
-def _result(result: Any, at: int) -> Result:
-    structures = [block["json"] for block in result["content"] if "json" in block]
-    text = words(result["content"])
-    output = structures[0] if structures else text
-    ok = False if result["status"] == "error" else None
-    return Result(result["toolUseId"], output, ok, at, ran=text != REJECTED)

@@ -1,7 +1,5 @@
 """Pydantic AI: `Agent(..., capabilities=[Cuecard()])`."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, Unpack
 
 from cuecard.core.calls.tools import planner_tools
@@ -10,17 +8,8 @@ from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import (
     MARK,
-    Call,
-    Compaction,
     Due,
-    Edit,
     Options,
-    Part,
-    Prompt,
-    Reply,
-    Result,
-    edited,
-    is_marked,
     todo_text,
 )
 from cuecard.hosts.adapter import (
@@ -36,20 +25,17 @@ with needs("pydantic-ai"):
     from pydantic_ai import ApprovalRequired, FunctionToolset, RunContext, Tool
     from pydantic_ai.capabilities import AbstractCapability
     from pydantic_ai.messages import (
-        CompactionPart,
         ModelMessage,
         ModelRequest,
-        ModelResponse,
-        TextContent,
         ToolCallPart,
-        ToolReturnPart,
-        UserPromptPart,
         post_compaction_window,
     )
     from pydantic_ai.models import ModelRequestContext
     from pydantic_graph import End
 
-_NEVER_RAN = ("denied", "skipped")
+    from cuecard.hosts.pydantic_ai.messages import cue_part, defused, read, without_cues
+
+__all__ = ["Cuecard", "without_cues"]
 
 
 class Cuecard(AbstractCapability[Any]):
@@ -87,18 +73,18 @@ class Cuecard(AbstractCapability[Any]):
             session = self._session(ctx)
             due, messages = await self._adapter.aside(self._follow, session, ctx, request_context)
             if due.passing:
-                messages.append(ModelRequest([_cue(due.passing)]))
+                messages.append(ModelRequest([cue_part(due.passing)]))
             request_context.messages = messages
             if due.new:
-                ctx.enqueue(_cue(due.new))
+                ctx.enqueue(cue_part(due.new))
         return request_context
 
     def _follow(
         self, session: Session, ctx: RunContext[Any], request: ModelRequestContext
     ) -> tuple[Due, list[ModelMessage]]:
-        history = _read(post_compaction_window(ctx.messages), ctx.prompt)
+        history = read(post_compaction_window(ctx.messages), ctx.prompt)
         due = self._adapter.follow(session, history, model=request.model.model_name)
-        return due, [_defused(message, due.defuse) for message in request.messages]
+        return due, [defused(message, due.defuse) for message in request.messages]
 
     async def wrap_tool_execute(
         self,
@@ -140,36 +126,14 @@ class Cuecard(AbstractCapability[Any]):
             if (answer := _answer(result)) is not None and _has_requests_left(ctx):
                 session = self._session(ctx)
                 if text := await self._adapter.aside(self._adapter.send_back, session, answer):
-                    ctx.enqueue(_cue(text))
+                    ctx.enqueue(cue_part(text))
         return result
-
-
-def without_cues(messages: Iterable[ModelMessage]) -> list[ModelMessage]:
-    """The history to show to a person. Give the agent the whole one."""
-    shown: list[ModelMessage] = []
-    for message in messages:
-        if not isinstance(message, ModelRequest):
-            shown.append(message)
-        elif parts := [part for part in message.parts if not _is_cue(part)]:
-            shown.append(replace(message, parts=parts))
-    return shown
 
 
 def _planner_kinds(ctx: RunContext[Any]) -> dict[str, str]:
     """The harness's `Planning` uses names that a business tool may have too."""
     tools = ctx.tool_manager.tools if ctx.tool_manager else None
     return planner_tools(tools or ())
-
-
-def _cue(text: str) -> UserPromptPart:
-    # The mark is on the text, since Pydantic AI merges requests that follow one another.
-    return UserPromptPart([TextContent(text, metadata={MARK: True})])
-
-
-def _is_cue(part: object) -> bool:
-    if not isinstance(part, UserPromptPart) or isinstance(part.content, str):
-        return False
-    return any(isinstance(item, TextContent) and is_marked(item) for item in part.content)
 
 
 def _answer(result: object) -> str | None:
@@ -182,58 +146,3 @@ def _answer(result: object) -> str | None:
 def _has_requests_left(ctx: RunContext[Any]) -> bool:
     limit = ctx.usage_limits.request_limit if ctx.usage_limits else None
     return limit is None or limit - ctx.usage.requests >= CALLS_FOR_A_SEND_BACK
-
-
-def _read(messages: Sequence[ModelMessage], prompt: object) -> Iterator[Part]:
-    for at, message in enumerate(messages):
-        if isinstance(message, ModelResponse):
-            yield Reply(message.text or "")
-        has_results = any(isinstance(part, ToolReturnPart) for part in message.parts)
-        for part in message.parts:
-            if isinstance(part, UserPromptPart):
-                # `ToolReturn(content=...)` arrives as a prompt, beside the results.
-                from_tool = has_results and part.content != prompt
-                yield Prompt(_text(part), at, False if from_tool else None, ours=_is_cue(part))
-            elif isinstance(part, ToolCallPart):
-                yield Call(part.tool_call_id, part.tool_name, part.args)
-            elif isinstance(part, ToolReturnPart):
-                ok = None if part.outcome == "success" else False
-                ran = part.outcome not in _NEVER_RAN
-                yield Result(part.tool_call_id, _without_files(part), ok, at, ran)
-            elif isinstance(part, CompactionPart):
-                yield Compaction(part.content or part.id or "")
-
-
-def _text(part: UserPromptPart) -> str:
-    items = [part.content] if isinstance(part.content, str) else part.content
-    texts = [item.content if isinstance(item, TextContent) else item for item in items]
-    return "\n".join(text for text in texts if isinstance(text, str))
-
-
-def _without_files(part: ToolReturnPart) -> object:
-    return part.model_response_str(wrap_if_error=False) if part.files else part.content
-
-
-def _defused(message: ModelMessage, defuse: Edit) -> ModelMessage:
-    if not isinstance(message, ModelRequest):
-        return message
-    return replace(message, parts=[_defused_part(part, defuse) for part in message.parts])
-
-
-def _defused_part(part: Any, defuse: Edit) -> Any:
-    if isinstance(part, ToolReturnPart):
-        # The result may be any object, so look at the text that the model would get.
-        text = part.model_response_str(wrap_if_error=False)
-        if (safe := defuse(text)) != text:
-            return replace(part, content=[safe, *part.files] if part.files else safe)
-    elif isinstance(part, UserPromptPart) and not _is_cue(part):
-        if isinstance(part.content, str):
-            return replace(part, content=defuse(part.content))
-        return replace(part, content=[_defused_item(item, defuse) for item in part.content])
-    return part
-
-
-def _defused_item(item: Any, defuse: Edit) -> Any:
-    if isinstance(item, TextContent):
-        return replace(item, content=defuse(item.content))
-    return edited(item, defuse)

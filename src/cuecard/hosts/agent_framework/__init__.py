@@ -1,10 +1,7 @@
 """Microsoft Agent Framework: `Agent(client, middleware=cuecard_middleware())`."""
 
-import copy
 import uuid
-import warnings
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
@@ -13,17 +10,7 @@ from cuecard.core.text import text_of
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import (
-    MARK,
-    Call,
-    Compaction,
-    Edit,
     Options,
-    Part,
-    Prompt,
-    Reply,
-    Result,
-    edited,
-    is_marked,
     todo_text,
 )
 from cuecard.hosts.adapter import Adapter, ContextSource, calling, running_call
@@ -31,7 +18,6 @@ from cuecard.session import Session
 
 with needs("agent-framework"):
     from agent_framework import (
-        AgentLoopMiddleware,
         AgentMiddleware,
         ChatMiddleware,
         Content,
@@ -39,10 +25,12 @@ with needs("agent-framework"):
         FunctionTool,
         Message,
         MiddlewareTermination,
-        add_usage_details,
     )
 
-_REJECTED = "Error: Tool call invocation was rejected by user."  # the framework's words
+    from cuecard.hosts.agent_framework.gate import Gate
+    from cuecard.hosts.agent_framework.messages import cue_message, defused, read, without_cues
+
+__all__ = ["cuecard_middleware", "without_cues"]
 
 
 def cuecard_middleware(
@@ -55,11 +43,6 @@ def cuecard_middleware(
     """
     runs = _Runs(Adapter(engine, "Agent Framework", options, context))
     return [runs, _Requests(runs), _Calls(runs)]
-
-
-def without_cues(messages: Iterable[Message]) -> list[Message]:
-    """The history to show to a person. Give the agent the whole one."""
-    return [message for message in messages if not is_marked(message)]
 
 
 @dataclass
@@ -102,56 +85,13 @@ class _Runs(AgentMiddleware):
                 input_model=TODO_TOOL["input_schema"],
             )
             theirs = context.tools or []
-            context.tools = [*(theirs if isinstance(theirs, (list, tuple)) else [theirs]), tool]
+            if not isinstance(theirs, (list, tuple)):
+                theirs = [theirs]
+            context.tools = [*theirs, tool]
         if adapter.gate:
-            await _Gate(adapter, session).run(context, call_next)
+            await Gate(adapter, session).run(context, call_next)
         else:
             await call_next()
-
-
-@dataclass
-class _Gate:
-    adapter: Adapter
-    session: Session
-    text: str = ""
-    earlier: list[Any] = field(default_factory=list)  # the responses that were sent back
-
-    async def run(self, context: Any, call_next: Any) -> None:
-        with warnings.catch_warnings(action="ignore"):  # it announces that it is experimental
-            loop = AgentLoopMiddleware(
-                self._goes_on,
-                next_message=lambda **_: _cue(self.text),
-                inject_progress=False,
-                return_final_only=True,
-            )
-        await loop.process(context, call_next)
-        if context.stream:
-            context.result.with_update_transform(self._unseen).with_result_transform(self._whole)
-        else:
-            self._whole(context.result)
-
-    async def _goes_on(self, last_result: Any, **_: Any) -> bool:
-        last = last_result.messages[-1] if last_result.messages else None
-        if last is None or last.role != "assistant" or last_result.user_input_requests:
-            return False  # middleware ended the run, or it waits for the program
-        self.text = await self.adapter.aside(self.adapter.send_back, self.session, last.text)
-        if self.text:
-            self.earlier.append(last_result)
-        return bool(self.text)
-
-    def _unseen(self, update: Any) -> Any:
-        """The loop streams its next message too, and a chat would print it."""
-        if update.role == "user" and update.text == self.text:
-            update.contents = []
-        return update
-
-    def _whole(self, response: Any) -> Any:
-        """Cover every round. `text` joins all messages, so answers sent back are left out."""
-        for earlier in reversed(self.earlier):
-            response.messages = [*earlier.messages[:-1], *response.messages]
-            usage = add_usage_details(earlier.usage_details, response.usage_details)
-            response.usage_details = usage or None
-        return response
 
 
 class _Requests(ChatMiddleware):
@@ -165,7 +105,7 @@ class _Requests(ChatMiddleware):
         async def answered(response: Any) -> None:
             if response.conversation_id:  # the service holds the history
                 await adapter.aside(
-                    adapter.saw_response, run.session, batch, _read(response.messages)
+                    adapter.saw_response, run.session, batch, read(response.messages)
                 )
 
         with adapter.engine.harmless():
@@ -181,15 +121,15 @@ class _Requests(ChatMiddleware):
         live = [m for m in context.messages if not m.additional_properties.get("_excluded")]
         model = text_of(options.get("model") or getattr(context.client, "model", ""))
         after = "" if options.get("conversation_id") else None
-        due = self.adapter.follow(session, _read(live), model=model, after=after)
+        due = self.adapter.follow(session, read(live), model=model, after=after)
 
         cues_after: dict[int, list[Message]] = {}
         for at, text, _ in due.kept:
-            cues_after.setdefault(id(live[at]), []).append(_cue(text))
+            cues_after.setdefault(id(live[at]), []).append(cue_message(text))
         messages = []
         for message in context.messages:
-            messages += [_defused(message, due.defuse), *cues_after.get(id(message), ())]
-        return [*messages, _cue(due.passing)] if due.passing else messages
+            messages += [defused(message, due.defuse), *cues_after.get(id(message), ())]
+        return [*messages, cue_message(due.passing)] if due.passing else messages
 
 
 class _Calls(FunctionMiddleware):
@@ -223,42 +163,3 @@ def _approval_request(context: Any, text: str) -> Content:
     arguments = arguments.model_dump() if hasattr(arguments, "model_dump") else dict(arguments)
     call = Content.from_function_call(call_id, context.function.name, arguments=arguments, id=id)
     return Content.from_function_approval_request(id, call, additional_properties={"reason": text})
-
-
-def _cue(text: str) -> Message:
-    return Message("user", [text], additional_properties={MARK: True})
-
-
-def _read(messages: Iterable[Any]) -> Iterator[Part]:
-    for at, message in enumerate(messages):
-        if _is_summary(message):
-            yield Compaction(message.text)
-        elif message.role == "user" and message.contents:
-            yield Prompt(message.text, at, ours=is_marked(message))
-        elif message.role == "assistant":
-            yield Reply(message.text)
-        for content in message.contents:
-            if content.type == "function_call":
-                yield Call(content.call_id, content.name, content.arguments)
-            elif content.type == "function_result":
-                ok = False if content.exception else None
-                yield Result(content.call_id, content.result, ok, at, content.result != _REJECTED)
-
-
-def _is_summary(message: Any) -> bool:
-    group = message.additional_properties.get("_group") or {}
-    return "_summary_of_message_ids" in group
-
-
-def _defused(message: Any, defuse: Edit) -> Any:
-    if message.role not in ("user", "tool") or is_marked(message):
-        return message
-    texts = [content.result or content.text for content in message.contents]
-    if edited(texts, defuse) == texts:
-        return message
-    safe = copy.deepcopy(message)
-    for content in safe.contents:
-        content.result = edited(content.result, defuse)
-        for item in (content, *(content.items or ())):
-            item.text = edited(item.text, defuse)
-    return safe

@@ -1,24 +1,27 @@
 """LiteLLM: `litellm.callbacks = [Cuecard()]` in the SDK, or a callback in its proxy's config."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, Unpack
 
-from cuecard.core.text import seal, text_of
+from cuecard.core.text import text_of
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import Call, Follower, Format, Message, Options, Prompt, Reply
-from cuecard.follow.content import plain, record
+from cuecard.follow import Follower, Format, Message, Options
+from cuecard.follow.content import plain, record, records
 from cuecard.follow.formats import anthropic, chat, gemini, responses
-from cuecard.follow.keeper import fork
-from cuecard.session import Session
+from cuecard.hosts.litellm.callers import (
+    CONTEXT,
+    SESSION,
+    Caller,
+    proxy_caller,
+    sdk_caller,
+    session_of,
+)
 
 with needs("litellm"):
     from litellm.integrations.custom_logger import CustomLogger
 
-SESSION_HEADERS = ("x-cuecard-session", "x-litellm-session-id")
-SESSION, CONTEXT = "cuecard_session", "cuecard_context"  # keys of a request's metadata
+__all__ = ["Cuecard", "callback"]
+
 _DONE = "cuecard"  # a key in LiteLLM's record of a call
 
 # LiteLLM's name for a kind of call → its format, and where its history is.
@@ -27,18 +30,18 @@ _CALLS: dict[str, tuple[Format, str]] = {
     "acompletion": (chat, "messages"),
     "anthropic_messages": (anthropic, "messages"),
     "aresponses": (responses, "input"),
+    "agenerate_content": (gemini, "contents"),
+    "agenerate_content_stream": (gemini, "contents"),
 }
-_CONVERSATIONS = (*_CALLS, "responses")
-
-
-@dataclass
-class _Caller:
-    """Whose conversation a request belongs to."""
-
-    scope: str  # the proxy's key. No name that a client gives reaches outside it.
-    name: str  # empty if the client gave none
-    user: str
-    context: Mapping[str, object]
+_CONVERSATIONS = (*_CALLS, "responses", "generate_content", "generate_content_stream")
+# The proxy's other ways to a model.
+_UNFOLLOWED = {
+    "atext_completion": "/completions",
+    "acreate_interaction": "Gemini's /interactions",
+    "_arealtime": "/realtime",
+    "_aresponses_websocket": "/responses over a WebSocket",
+}
+_PASS_THROUGH = ("pass_through_endpoint", "allm_passthrough_route")
 
 
 class Cuecard(CustomLogger):  # type: ignore[misc]
@@ -58,8 +61,13 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
         """In the proxy: once for each request, after its key was checked."""
         with self._follower.engine.harmless():
             if call_type in _CALLS:
-                caller = _proxy_caller(data, user_api_key_dict)
+                caller = proxy_caller(data, user_api_key_dict)
                 data |= await self._follower.aside(self._changes, data, *_CALLS[call_type], caller)
+            elif route := _unfollowed_route(call_type, data):
+                self._follower.engine.report(
+                    f"through LiteLLM, cuecard cannot follow {route}, so reminders are missed"
+                    " there: see docs/litellm.md for the routes that it follows"
+                )
         return data
 
     async def async_pre_call_deployment_hook(
@@ -76,7 +84,7 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
             format, key = _CALLS[kind]
             # LiteLLM makes one kind of call by way of another. A retry is of the same kind.
             if key in kwargs and details.setdefault(_DONE, kind) == kind:
-                caller = _caller(kwargs)
+                caller = sdk_caller(kwargs)
                 changes = await self._follower.aside(self._changes, kwargs, format, key, caller)
                 return kwargs | changes
         return None
@@ -99,11 +107,11 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
                     " use acompletion or the proxy"
                 )
                 return
-            caller = _caller({**params, "user": kwargs.get("user")})
+            caller = sdk_caller({**params, "user": kwargs.get("user")})
             body.update(self._changes({**body, "model": model}, *found, caller))
             kwargs[_DONE] = body
 
-    def _changes(self, request: Message, format: Format, key: str, caller: _Caller) -> Message:
+    def _changes(self, request: Message, format: Format, key: str, caller: Caller) -> Message:
         """The fields of a request that get new values."""
         changes: Message = {}
         metadata = record(request.get("metadata"))
@@ -122,7 +130,7 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
         if not isinstance(messages, list) or not all(isinstance(m, dict) for m in messages):
             return changes  # LiteLLM will say what is wrong with it
         changes[key] = self._follower.rewrite(
-            self._session(caller, format, messages),
+            session_of(self._follower.engine, caller, format, messages),
             format,
             messages,
             model=text_of(request.get("model")),
@@ -131,75 +139,13 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
         )
         return changes
 
-    def _session(self, caller: _Caller, format: Format, messages: list[Message]) -> Session:
-        def session(name: str) -> Session:
-            return self._follower.engine.session(
-                f"{caller.scope}/{name}" if caller.scope else name,
-                context=caller.context,
-                watch_files=not caller.scope,  # a proxy's clients have their files elsewhere
-            )
 
-        if caller.name:
-            return session(caller.name)
-        # Many conversations open alike. From the model's first turn on, each has its own session.
-        opening, first_turn, turns = _start(format, messages)
-        start = _name(caller.user, caller.context, opening)
-        if not turns:
-            return session(start)
-        own = session(_name(start, first_turn))
-        if turns == 1:
-            with self._follower.engine.harmless():
-                fork(session(start), own)
-        return own
-
-
-def _start(format: Format, messages: list[Message]) -> tuple[list[str], list[object], int]:
-    """The prompts before the model's first turn, that turn, and its turns: 0, 1, or 2 for more."""
-    opening: list[str] = []
-    first_turn: list[object] = []
-    turns, speaking = 0, False
-    for part in format.read(messages):
-        was_speaking, speaking = speaking, isinstance(part, (Reply, Call))
-        if speaking and opening and not was_speaking:
-            turns += 1
-        if turns > 1:
-            break
-        if isinstance(part, Prompt) and not turns:
-            opening.append(part.text)
-        elif isinstance(part, Reply) and turns:
-            first_turn.append(part.text)
-        elif isinstance(part, Call) and turns:
-            first_turn.append([part.id, part.tool])
-    return opening, first_turn, turns
-
-
-def _name(*facts: object) -> str:
-    return seal(json.dumps(facts, sort_keys=True, default=str))
-
-
-def _caller(request: Message) -> _Caller:
-    metadata = {**record(request.get("metadata")), **record(request.get("litellm_metadata"))}
-    name = metadata.get(SESSION) or metadata.get("session_id") or request.get("litellm_session_id")
-    return _Caller("", text_of(name), text_of(request.get("user")), record(metadata.get(CONTEXT)))
-
-
-def _proxy_caller(data: Message, key: Any) -> _Caller:
-    caller = _caller(data)
-    sent = record(record(data.get("proxy_server_request")).get("headers"))
-    headers = {name.lower(): value for name, value in sent.items()}
-    if caller.name == headers.get("x-litellm-trace-id"):  # it may be new with every request
-        caller.name = ""
-    names = [headers[name] for name in SESSION_HEADERS if headers.get(name)]
-    # What the operator has set for the team or the key overrides what a client claims.
-    context = dict(caller.context)
-    for metadata in (key.team_metadata, key.metadata):
-        context |= record(record(metadata).get(CONTEXT))
-    return _Caller(
-        scope=_name(key.api_key, key.team_id, key.user_id),
-        name=names[0] if names else caller.name,
-        user=caller.user or text_of(key.end_user_id),
-        context=context,
-    )
+def _unfollowed_route(call_type: str, data: Message) -> str:
+    if call_type not in _PASS_THROUGH:
+        return _UNFOLLOWED.get(call_type, "")
+    body = record(data.get("data")) or data  # the Bedrock route wraps the client's body
+    has_history = "messages" in body or "contents" in body or records(body.get("input"))
+    return "a pass-through route" if has_history else ""
 
 
 def _provider_format(call: Message, provider: object) -> tuple[Format, str] | None:
