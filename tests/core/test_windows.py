@@ -130,7 +130,7 @@ def test_git_is_not_asked_after_every_call(session, disk):
 
 
 def test_a_held_call_opens_no_window_and_one_that_is_asked_about_does(disk):
-    session = begin(rule(triggers={"command": "make"}, action="ask"), facts=disk)
+    session = begin(rule(triggers={"command": "make"}, action="ask"), edits_at_stop(), facts=disk)
     session.before_tool("Bash", {"command": "make"})
     assert not session.state().writing_since
     session.before_tool("Bash", {"command": "make all"}, can_ask=True)
