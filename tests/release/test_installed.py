@@ -22,31 +22,20 @@ def uv(*arguments):
     run(sys.executable, "-m", "uv", "--quiet", *arguments)
 
 
-@pytest.fixture
-def checkout(tmp_path):
-    """A repository of what is in the working tree, whether committed or not."""
-    copy, git = tmp_path / "checkout", program("git")
+def repository_of_the_working_tree(copy):
+    """Whether its files are committed or not."""
+    git = program("git"), "-C", copy
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests", "docs"))
-    run(git, "-C", copy, "init", "--quiet")
-    run(git, "-C", copy, "add", ".")
-    run(
-        git,
-        "-C",
-        copy,
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.com",
-        "commit",
-        "--quiet",
-        "-m",
-        "Copy",
-    )
+    run(*git, "init", "--quiet")
+    run(*git, "add", ".")
+    author = "-c", "user.name=test", "-c", "user.email=test@example.com"
+    run(*git, *author, "commit", "--quiet", "-m", "Copy")
     return copy
 
 
 @pytest.mark.parametrize("route", ["wheel", "git", "amplifier"])
-def test_the_demo_and_a_hook_run(route, checkout, tmp_path):
+def test_the_demo_and_a_hook_run(route, tmp_path):
+    checkout = repository_of_the_working_tree(tmp_path / "checkout")
     uv("venv", "--python", sys.executable, tmp_path / "env")
     if route == "wheel":
         uv("build", "--out-dir", tmp_path / "dist", checkout)

@@ -9,10 +9,7 @@ from cuecard.core.plan.todo import TODO_TOOL
 from cuecard.core.text import text_of
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import (
-    Options,
-    todo_text,
-)
+from cuecard.follow import Options, todo_text
 from cuecard.hosts.adapter import Adapter, ContextSource, calling, running_call
 from cuecard.session import Session
 

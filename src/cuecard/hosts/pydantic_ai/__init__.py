@@ -6,12 +6,7 @@ from cuecard.core.calls.tools import planner_tools
 from cuecard.core.plan.todo import TODO_TOOL
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import (
-    MARK,
-    Due,
-    Options,
-    todo_text,
-)
+from cuecard.follow import MARK, Due, Options, todo_text
 from cuecard.hosts.adapter import (
     CALLS_FOR_A_SEND_BACK,
     Adapter,

@@ -9,12 +9,7 @@ from cuecard.core.plan.todo import TODO_TOOL
 from cuecard.core.text import text_of
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import (
-    MARK,
-    Options,
-    Verdict,
-    todo_text,
-)
+from cuecard.follow import MARK, Options, Verdict, todo_text
 from cuecard.follow.content import words
 from cuecard.follow.courier import is_todo_error
 from cuecard.hosts.adapter import REJECTED, Adapter, ContextSource, RunningCall, running_call

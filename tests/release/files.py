@@ -1,0 +1,76 @@
+"""A release's files as one JSON document, with stand-ins for the folders of the machine."""
+
+import json
+import os
+import sys
+from hashlib import sha256
+from pathlib import Path
+
+from tests.support import write
+
+HERE = Path(__file__).parent
+RELEASES = sorted(HERE.glob("v[0-9]*"))
+
+
+def having(name):
+    return [release for release in RELEASES if (release / name).exists()]
+
+
+def _folders():
+    """The stand-in of each folder. Tests and the recorder both run in the project."""
+    return {
+        "/the-project": Path.cwd(),
+        "/the-home": Path.home(),
+        "/the-state": Path(os.environ["CUECARD_HOME"]),
+        "/the-programs": Path(sys.executable).parent,
+    }
+
+
+def _stand_ins():
+    found = {name: folder.as_posix() for name, folder in _folders().items()}
+    # A trust record and a receipt are named by a digest of a path. That is part of their format.
+    found["trust/DIGEST"] = f"trust/{_digest(Path.cwd().resolve())[:32]}"
+    for label, base in (("PROJECT", Path.cwd()), ("HOME", Path.home())):
+        for name in ".claude .codex .gemini .qwen .github .copilot .cursor .opencode".split():
+            found[f"DIGEST-{label}{name}"] = _digest(base / name)[:24]
+    found["DIGEST-HOME.config-opencode"] = _digest(Path.home() / ".config" / "opencode")[:24]
+    return found
+
+
+def _digest(path):
+    return sha256(os.fsencode(path)).hexdigest()
+
+
+def portable(text):
+    for stand_in, real in _stand_ins().items():
+        text = text.replace(real, stand_in)
+    return text
+
+
+def local(text):
+    for stand_in, real in _stand_ins().items():
+        text = text.replace(stand_in, real)
+    return text
+
+
+def present(*folders):
+    """The lines of each file in these folders, by its path."""
+    paths = sorted(path for folder in folders for path in Path(folder).absolute().rglob("*"))
+    return {
+        path.as_posix(): path.read_bytes().decode().split("\n")
+        for path in paths
+        if path.is_file() and ".git" not in path.parts
+    }
+
+
+def put_back(files):
+    for path, lines in files.items():
+        write(path, "\n".join(lines))
+
+
+def save(path, document):
+    write(path, portable(json.dumps(document, indent=1, ensure_ascii=False)) + "\n")
+
+
+def load(path):
+    return json.loads(local(path.read_text("utf-8")))
