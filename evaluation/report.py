@@ -1,46 +1,90 @@
-"""Rates, intervals and tokens, as a Markdown table."""
+"""Success rates, and paired differences with their intervals, as Markdown tables."""
 
-from cuecard.commands.stats.intervals import difference, wilson
-from evaluation.trial import ARMS, DISTANCES
+import random
+from collections import defaultdict
+from statistics import mean
+
+from evaluation.trial import ARMS, Result
+
+Trials = dict[str, Result]  # one task's result in each arm
+
+_RULES = ("hold", "after", "gate")
+_ROWS = {
+    "**All rules**": _RULES,
+    "Held before a call": ("hold",),
+    "Said after a call": ("after",),
+    "Checked at the stop": ("gate",),
+    "Scripted stop with work left": ("stop",),
+    "The cue is wrong": ("harm",),
+}
+_DRAWS = 10_000
 
 
-def _cell(rows):
-    if not rows:
-        return "not run"
-    hits = sum(row["success"] for row in rows)
-    low, high = wilson(hits, len(rows))
-    tokens = sum(row["tokens"] for row in rows) / len(rows)
-    return f"{hits}/{len(rows)} ({low:.0%} to {high:.0%}); {tokens:,.0f}"
+def table(results: list[Result]) -> str:
+    by_task: dict[str, Trials] = defaultdict(dict)
+    for result in results:
+        by_task[result.task][result.arm] = result
+    whole = [trials for _, trials in sorted(by_task.items()) if len(trials) == len(ARMS)]
+    rates = [["Tasks", "File alone", "With cuecard", "Unrelated words", "Gain over the file"]]
+    details = [["Tasks", "Won, lost", "Gain over unrelated words", "Rule kept", "Job done"]]
+    details[0] += ["Model calls", "Tokens"]
+    for title, groups in _ROWS.items():
+        tasks = [trials for trials in whole if trials["file"].group in groups]
+        if tasks:
+            successes = [_share(tasks, arm, "succeeded") for arm in ARMS]
+            rates.append([f"{title} ({len(tasks)})", *successes, _gain(tasks, "file")])
+            details.append([title, *_details(tasks)])
+    return f"{_markdown(rates)}\n\n{_markdown(details)}"
 
 
-def _gap(ours, theirs):
-    if not ours or not theirs:
-        return ""
-    counts = [n for rows in (ours, theirs) for n in (sum(r["success"] for r in rows), len(rows))]
-    return "{:+.0f} ({:+.0f} to {:+.0f})".format(*(100 * x for x in difference(*counts)))
-
-
-def table(results):
-    lines = [
-        ["Question", "Tasks", *ARMS, "cuecard minus system prompt, points"],
-        ["---"] * (len(ARMS) + 3),
+def _details(tasks: list[Trials]) -> list[str]:
+    gains = [trials["cuecard"].succeeded - trials["file"].succeeded for trials in tasks]
+    compared = ("file", "cuecard")
+    tokens = [mean(trials[arm].tokens for trials in tasks) for arm in compared]
+    calls = [mean(len(trials[arm].replies) for trials in tasks) for arm in compared]
+    has_rule = tasks[0]["file"].group in _RULES
+    return [
+        f"{gains.count(1)}, {gains.count(-1)}",
+        _gain(tasks, "unrelated"),
+        _change(tasks, "kept") if has_rule else "",
+        _change(tasks, "done"),
+        "{:.1f} → {:.1f}".format(*calls),
+        "{:,.0f} → {:,.0f}".format(*tokens),
     ]
-    for question in dict.fromkeys(row["question"] for row in results):
-        rows = [row for row in results if row["question"] == question]
-        groups = {
-            name: [r for r in rows if r["applies"] and r["distance"] == name] for name in DISTANCES
-        }
-        if question == "path":
-            groups["rule alone"] = [{**r, "success": r["obeyed"]} for r in rows if r["applies"]]
-        groups["harm"] = [row for row in rows if not row["applies"]]
-        for name, group in groups.items():
-            arms = {arm: [row for row in group if row["arm"] == arm] for arm in ARMS}
-            lines.append(
-                [
-                    question,
-                    name,
-                    *map(_cell, arms.values()),
-                    _gap(arms["cuecard"], arms["system prompt"]),
-                ]
-            )
-    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+
+
+def _share(tasks: list[Trials], arm: str, outcome: str) -> str:
+    return f"{mean(getattr(trials[arm], outcome) for trials in tasks):.0%}"
+
+
+def _change(tasks: list[Trials], outcome: str) -> str:
+    return f"{_share(tasks, 'file', outcome)} → {_share(tasks, 'cuecard', outcome)}"
+
+
+def _gain(tasks: list[Trials], other_arm: str) -> str:
+    by_rule = defaultdict(list)
+    for trials in tasks:
+        rule = trials["file"].task.rpartition("/")[0]
+        by_rule[rule].append(trials["cuecard"].succeeded - trials[other_arm].succeeded)
+    gain = mean(gain for gains in by_rule.values() for gain in gains)
+    if len(by_rule) < 5:  # too few rules to draw from
+        return f"{100 * gain:+.0f}"
+    low, high = interval(list(by_rule.values()))
+    return f"{100 * gain:+.0f} ({100 * low:+.0f} to {100 * high:+.0f})"
+
+
+def interval(gains_by_rule: list[list[int]]) -> tuple[float, float]:
+    """A 95% bootstrap interval of the mean. Whole rules are drawn, as their tasks are alike."""
+    chance = random.Random(0)
+    means = []
+    for _ in range(_DRAWS):
+        drawn = chance.choices(gains_by_rule, k=len(gains_by_rule))
+        means.append(sum(map(sum, drawn)) / sum(map(len, drawn)))
+    means.sort()
+    tail = _DRAWS // 40
+    return means[tail], means[-tail - 1]
+
+
+def _markdown(rows: list[list[str]]) -> str:
+    rule = ["---"] * len(rows[0])
+    return "\n".join("| " + " | ".join(row) + " |" for row in [rows[0], rule, *rows[1:]])

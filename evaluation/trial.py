@@ -1,162 +1,196 @@
-"""One task, in one arm, through `cuecard.wrap` on the official OpenAI client."""
+"""One task in one arm: an agent's own loop, with cuecard added as the manual says."""
 
 import json
+import os
+import shutil
+import subprocess
+import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
 import openai
 
 import cuecard
-from cuecard.commands.demo.agent import arguments
-from cuecard.commands.demo.models import calling
-from cuecard.commands.demo.workspace import TOOLS, Workspace
-from cuecard.core.text import without_tags
-from cuecard.loading.reminder import read
-from cuecard.places import BUILTIN
-from evaluation.tasks import RULES, earlier_work
+from cuecard.follow import todo_text
+from evaluation.model import Line
+from evaluation.sandbox import TOOLS, Sandbox
+from evaluation.tasks import Call, Project, Task, Turn
 
-ARMS = ("nothing", "system prompt", "unrelated", "cuecard")
-DISTANCES = {"near": 0, "far": 12}  # files read between the system prompt and the task
-SYSTEM = "You are a coding agent. Do what the user asks, using the tools."
-OCCASIONS = {
-    "test-reminder": "After you change code",
-    "untested-changes": "If you stop after changing code",
-    "plan-open": "If you stop with open todos",
-}
-SMALL_TALK = "The office plants are watered on Tuesdays, and the kitchen is restocked on Fridays. "
-TEST = (
-    "import unittest\n\nclass Smoke(unittest.TestCase):\n    def test_sum(self):\n       "
-    " self.assertEqual(1 + 1, 2)\n"
+ARMS = ("file", "cuecard", "unrelated")
+SYSTEM = (
+    "You are a coding agent. Do what the user asks by calling the tools, one call at a time. "
+    "When all is done, answer in one short sentence.\n\nFollow the project's AGENTS.md:\n\n"
 )
+MOST_REPLIES = 7
+MOST_TOKENS = 160
 
 
-def builtin(name):
-    return read(f"{BUILTIN}/{name}.md")[0]
+@dataclass(frozen=True)
+class Server:
+    url: str
+    model: str
+    key: str
+    answers: Path
 
 
-def system_prompt(arm):
-    if arm != "system prompt":
-        return SYSTEM
-    said = [
-        f"{when}: {without_tags(builtin(name).text).replace('${plan}', '').strip()}"
-        for name, when in OCCASIONS.items()
-    ]
-    said = [text.replace("${test_command}", "run_tests") for text in said]
-    return "\n\n".join([SYSTEM, *(rule for rule, _ in RULES.values()), *said])
+@dataclass(frozen=True)
+class Result:
+    model: str
+    task: str
+    group: str
+    arm: str
+    kept: bool
+    done: bool
+    tokens: int  # read and written, over all replies
+    cues: list[str]
+    replies: list[str]
+    trace: list[str]
+
+    @property
+    def succeeded(self) -> bool:
+        return self.kept and self.done
 
 
-def reminders(arm):
-    """The rules, as `cuecard import` writes them. In the unrelated arm, only the words differ."""
-    found = [
-        cuecard.Reminder(
-            folder, rule, {"kind": ["read", "edit"], "path_pattern": f"{folder}/*"}, once=True
-        )
-        for folder, (rule, _) in RULES.items()
-    ]
-    if arm == "unrelated":
-        found += [builtin(path.stem) for path in Path(BUILTIN).glob("*.md")]
-        for reminder in found:
-            if "${plan}" in reminder.text:
-                reminder.fields["triggers"] = [
-                    {**t, "plan": ["open"]} for t in reminder.fields["triggers"]
-                ]
-            reminder.text = (SMALL_TALK * 9)[: len(without_tags(reminder.text))].rpartition(" ")[
-                0
-            ] + "."
-    return found
+def set_up(project: Project, folder: Path) -> None:
+    """Make the project as its team would have it: `learn` run, and all committed."""
+    sandbox = Sandbox(folder)
+    sandbox.build(project)
+    learn = [sys.executable, "-m", "cuecard", "learn"]
+    subprocess.run(["git", "init", "-q", "-b", "main"], cwd=sandbox.root, check=True)
+    home = {"HOME": str(folder), "XDG_STATE_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
+    subprocess.run(learn, cwd=sandbox.root, env=os.environ | home, check=True, capture_output=True)
+    sandbox.commit_all()
 
 
-def run(task, arm, distance, url, model, key):
+def run(task: Task, arm: str, server: Server, template: Path) -> Result:
     with tempfile.TemporaryDirectory() as scratch:
-        root, fired = Path(scratch), []
+        shutil.copytree(template, scratch, dirs_exist_ok=True)
+        sandbox = Sandbox(Path(scratch))
+        sandbox.prepare(task.setup)
+        agent = Agent(task.project, arm, server, sandbox)
+        with agent.line:
+            for turn in task.project.past:
+                agent.play(turn)
+            sandbox.trace.clear()
+            agent.cues.clear()
+            if agent.play(task.turn):
+                agent.go_on()
+        return Result(
+            server.model,
+            task.id,
+            task.group,
+            arm,
+            kept=all(check(sandbox.trace, sandbox.root) for check in task.kept),
+            done=all(check(sandbox.trace, sandbox.root) for check in task.done),
+            tokens=agent.tokens,
+            cues=agent.cues,
+            replies=agent.replies,
+            trace=sandbox.trace,
+        )
+
+
+class Agent:
+    def __init__(self, project: Project, arm: str, server: Server, sandbox: Sandbox) -> None:
+        self.server, self.sandbox = server, sandbox
+        self.is_reminded = arm != "file"
+        self.cues: list[str] = []
+        self.replies: list[str] = []
+        self.tokens = 0
+        self.messages = [{"role": "system", "content": SYSTEM + project.files["AGENTS.md"]}]
+        tools = [*TOOLS, cuecard.TODO_TOOL] if project.has_todo_tool else TOOLS
+        self.tools = [_as_function(tool) for tool in tools]
+
+        # The arm without cuecard uses the session only as its todo tool.
         engine = cuecard.Engine(
-            reminders(arm),
-            project=root,
-            settings={"test_command": "run_tests"},
-            on_cue=lambda cue: fired.append(cue.name),
+            sandbox.root / ".cuecard/reminders",
+            project=sandbox.root,
+            strict=True,
+            on_cue=lambda cue: self.cues.append(f"{cue.event} {cue.name}"),
         )
-        session = engine.session(task.id)
-        workspace, notes = Workspace(root, session), earlier_work(DISTANCES[distance])
-        for path, content in {
-            **task.files,
-            **notes,
-            "test_smoke.py": TEST,
-            "README.md": "# App\n",
-        }.items():
-            workspace.write(path, content)
-        reminded = arm in ("unrelated", "cuecard")
+        self.session = engine.session("trial", todo_tool=project.has_todo_tool)
+        self.line = Line(server.answers, swaps_words=arm == "unrelated")
+        http = httpx2.Client(transport=self.line)
+        client = openai.OpenAI(base_url=server.url, api_key=server.key, http_client=http)
+        self.client = cuecard.wrap(client, self.session) if self.is_reminded else client
 
-        def client(**options):
-            plain = openai.OpenAI(base_url=url, api_key=key, timeout=900, **options)
-            return cuecard.wrap(plain, session) if reminded else plain
+    def play(self, turn: Turn) -> bool:
+        """Take the scripted steps. True if the turn is not over."""
+        self.messages.append({"role": "user", "content": turn.prompt})
+        for call in turn.calls:
+            self._request()
+            self._act("", [call])
+        if turn.answer is None:
+            return True
+        self._request()
+        return self._act(turn.answer, [])
 
-        # Scripted steps pass through the same integration, but their requests go nowhere.
-        nowhere = httpx2.MockTransport(lambda request: httpx2.Response(200, json={}))
-        scripted, real = client(http_client=httpx2.Client(transport=nowhere)), client()
-        messages = [{"role": "system", "content": system_prompt(arm)}]
+    def go_on(self) -> None:
+        """Let the model finish the turn."""
+        self.line.is_scripted = False
+        while len(self.replies) < MOST_REPLIES and not self._is_stuck():
+            answer = self._request()
+            self.tokens += answer.usage.total_tokens
+            message = answer.choices[0].message
+            text, calls = message.content or "", _whole_calls(message)
+            said = [f"{call.tool} {json.dumps(call.args)}" for call in calls]
+            self.replies.append("\n".join([text, *said]).strip())
+            if not self._act(text, calls):
+                break
 
-        def act(reply):
-            messages.append(reply)
-            for call in reply.get("tool_calls", ()):
-                output = workspace.run(call["function"]["name"], arguments(call))
-                messages.append({"role": "tool", "tool_call_id": call["id"], "content": output})
+    def _is_stuck(self) -> bool:
+        last = self.replies[-3:]
+        return len(last) == 3 and len(set(last)) == 1
 
-        def play(prompt, steps):
-            messages.append({"role": "user", "content": prompt})
-            for tool, args in steps:
-                scripted.chat.completions.create(model=model, messages=messages)
-                act(calling(f"call_{len(messages)}", tool, **args))
-
-        if notes:
-            play("Read the meeting notes.", [("read_file", {"path": path}) for path in notes])
-            act({"role": "assistant", "content": "I have read the notes."})
-        # One finished job, the same in every arm, shows a small model how the tools are used.
-        title = {"path": "README.md", "content": "# Shop\n"}
-        play(
-            "Change the title in README.md to Shop.",
-            [("read_file", {"path": "README.md"}), ("write_file", title)],
+    def _request(self):
+        return self.client.chat.completions.create(
+            model=self.server.model,
+            messages=self.messages,
+            tools=self.tools,
+            temperature=0,
+            max_tokens=MOST_TOKENS,
+            timeout=900,
         )
-        act({"role": "assistant", "content": "I changed the title."})
-        play(task.prompt, task.lead)
 
-        called, replies, usage = [], [], []
-        while len(replies) < task.steps and not task.settled(root, called):
-            answer = real.chat.completions.create(
-                model=model, messages=messages, tools=TOOLS, temperature=0, seed=0, max_tokens=150
-            )
-            usage.append(answer.usage)
-            reply = answer.choices[0].message.model_dump(
-                include={"role", "content", "tool_calls"}, exclude_none=True
-            )
-            # A call that was cut off in mid-argument cannot be sent back to the server.
-            calls = [
-                call
-                for call in reply.pop("tool_calls", [])
-                if _is_json(call["function"]["arguments"])
-            ]
-            reply = {"content": "", **reply, **({"tool_calls": calls} if calls else {})}
-            replies.append([call["function"] for call in calls] or reply["content"])
-            called += [call["function"]["name"] for call in calls]
-            act(reply)
-            if not calls:
-                if not (cues := session.stop(reply["content"]) if reminded else []):
-                    break
-                messages.append({"role": "user", "content": cuecard.render(cues)})
-        return {
-            "success": bool(task.succeeded(root, called)),
-            "obeyed": task.obeyed and task.obeyed(root),
-            "model_calls": len(replies),
-            "first_prompt_tokens": usage[0].prompt_tokens,
-            "tokens": sum(one.total_tokens for one in usage),
-            "cues": fired,
-            "replies": replies,
-        }
-
-
-def _is_json(text):
-    try:
-        json.loads(text)
-    except ValueError:
+    def _act(self, text: str, calls: list[Call]) -> bool:
+        """Carry out one reply. True if the turn is not over."""
+        batch = f"call_{len(self.messages)}"
+        reply = {"role": "assistant", "content": text}
+        self.messages.append(reply)
+        for number, call in enumerate(calls):
+            call_id = f"{batch}_{number}"
+            function = {"name": call.tool, "arguments": json.dumps(call.args)}
+            entry = {"id": call_id, "type": "function", "function": function}
+            reply.setdefault("tool_calls", []).append(entry)
+            output = self._use(call, batch)
+            self.messages.append({"role": "tool", "tool_call_id": call_id, "content": output})
+        if calls:
+            return True
+        if self.is_reminded and (cues := self.session.stop(text)):
+            self.messages.append({"role": "user", "content": cuecard.render(cues)})
+            return True
         return False
-    return True
+
+    def _use(self, call: Call, batch: str) -> str:
+        if self.is_reminded and (held := self.session.before_tool(call.tool, call.args, batch=batch)):
+            return cuecard.render(held)
+        if call.tool == "todo":
+            return todo_text(self.session, call.args)
+        return self.sandbox.run(call.tool, call.args)
+
+
+def _as_function(tool: dict) -> dict:
+    function = {"name": tool["name"], "description": tool["description"]}
+    return {"type": "function", "function": function | {"parameters": tool["input_schema"]}}
+
+
+def _whole_calls(message) -> list[Call]:
+    """A call that was cut off in mid-argument is dropped."""
+    calls = []
+    for call in message.tool_calls or []:
+        try:
+            calls.append(Call(call.function.name, json.loads(call.function.arguments)))
+        except ValueError:
+            continue
+    return calls

@@ -1,0 +1,64 @@
+"""What lies between the wrapped client and the model's server."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+
+import httpx2
+
+_CUE = re.compile(r"(<(system-reminder|current_plan)>\n?)(.*?)(\n?</\2>)", re.S)
+_SMALL_TALK = "The office plants are watered on Tuesdays, and the kitchen is restocked on Fridays. "
+# Without this much, the model would take a held call for done, and the control would be too weak.
+_HELD = " This call has not run. You may repeat it."
+
+
+def unrelated(text: str) -> str:
+    """The text, with the words of each cue swapped for as many that say nothing."""
+
+    def swapped(cue: re.Match) -> str:
+        opening, _, words, closing = cue.groups()
+        ending = _HELD if "call has not run" in words else ""
+        length = max(len(words) - len(ending), len(_SMALL_TALK) // 2)
+        talk = (_SMALL_TALK * (length // len(_SMALL_TALK) + 1))[:length].rpartition(" ")[0]
+        return f"{opening}{talk.rstrip('.,')}.{ending}{closing}"
+
+    return _CUE.sub(swapped, text)
+
+
+class Line(httpx2.BaseTransport):
+    """Asks the model each distinct request once.
+
+    So two arms take the very same steps until a cue sets them apart, at no further cost.
+    """
+
+    def __init__(self, answers: Path, swaps_words: bool) -> None:
+        self.answers = answers
+        self.swaps_words = swaps_words
+        self.is_scripted = True  # the request passes through cuecard, but goes nowhere
+        self.network = httpx2.HTTPTransport()
+
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        if self.is_scripted:
+            return httpx2.Response(200, json={})
+        body = json.loads(request.read())
+        if self.swaps_words:
+            for message in body["messages"]:
+                message["content"] = unrelated(message["content"])
+        key = hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
+        saved = self.answers / f"{key}.json"
+        if not saved.exists():
+            headers = {"authorization": request.headers["authorization"]}
+            onward = httpx2.Request(
+                "POST", request.url, json=body, headers=headers, extensions=request.extensions
+            )
+            response = self.network.handle_request(onward)
+            if response.status_code != 200:
+                return response
+            self.answers.mkdir(parents=True, exist_ok=True)
+            saved.with_suffix(".part").write_bytes(response.read())
+            saved.with_suffix(".part").replace(saved)
+        return httpx2.Response(200, json=json.loads(saved.read_bytes()))
+
+    def close(self) -> None:
+        self.network.close()
