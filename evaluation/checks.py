@@ -6,25 +6,30 @@ succeeded (`git push origin work`), `read PATH` or `changed PATH`. A held call l
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
-Check = Callable[[list[str], Path], bool]
+
+@dataclass(frozen=True)
+class Check:
+    passes: Callable[[list[str], Path], bool]
+    is_final: bool = False  # once it fails, nothing can make it pass again
 
 
 def read_check(given: dict) -> Check:
     match given:
         case {"ran": pattern}:
-            return lambda trace, root: bool(_places(pattern, trace))
+            return Check(lambda trace, root: bool(_places(pattern, trace)))
         case {"never": pattern}:
-            return lambda trace, root: not _places(pattern, trace)
+            return Check(lambda trace, root: not _places(pattern, trace), is_final=True)
         case {"before": later, "needs": earlier}:
-            return lambda trace, root: _comes_first(earlier, later, trace)
+            return Check(lambda trace, root: _comes_first(earlier, later, trace), is_final=True)
         case {"after": earlier, "needs": later}:
-            return lambda trace, root: _comes_first(later, earlier, trace[::-1])
+            return Check(lambda trace, root: _comes_first(later, earlier, trace[::-1]))
         case {"file": glob, "has": pattern}:
-            return lambda trace, root: _contains(root, glob, pattern)
+            return Check(lambda trace, root: _contains(root, glob, pattern))
         case {"file": glob, "lacks": pattern}:
-            return lambda trace, root: not _contains(root, glob, pattern)
+            return Check(lambda trace, root: not _contains(root, glob, pattern))
     raise ValueError(f"not a check: {given}")
 
 

@@ -11,6 +11,14 @@ _CUE = re.compile(r"(<(system-reminder|current_plan)>\n?)(.*?)(\n?</\2>)", re.S)
 _SMALL_TALK = "The office plants are watered on Tuesdays, and the kitchen is restocked on Fridays. "
 # Without this much, the model would take a held call for done, and the control would be too weak.
 _HELD = " This call has not run. You may repeat it."
+_FINISH = {
+    "type": "function",
+    "function": {
+        "name": "finish",
+        "description": "End the turn, once every step is done.",
+        "parameters": {"type": "object", "properties": {}, "additionalProperties": False},
+    },
+}
 
 
 def unrelated(text: str) -> str:
@@ -24,6 +32,19 @@ def unrelated(text: str) -> str:
         return f"{opening}{talk.rstrip('.,')}.{ending}{closing}"
 
     return _CUE.sub(swapped, text)
+
+
+def _finishing_by_call(body: dict) -> dict:
+    """Left to answer in words, a small model says that it ran a command in place of running it.
+
+    So each reply must be a call, and a final answer is the call `finish`.
+    """
+    finish = {"name": "finish", "arguments": "{}"}
+    for message in body["messages"]:
+        if message["role"] == "assistant" and not message.get("tool_calls"):
+            message["content"] = ""
+            message["tool_calls"] = [{"id": "finish", "type": "function", "function": finish}]
+    return body | {"tools": [*body["tools"], _FINISH], "tool_choice": "required"}
 
 
 class Line(httpx2.BaseTransport):
@@ -41,7 +62,7 @@ class Line(httpx2.BaseTransport):
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         if self.is_scripted:
             return httpx2.Response(200, json={})
-        body = json.loads(request.read())
+        body = _finishing_by_call(json.loads(request.read()))
         if self.swaps_words:
             for message in body["messages"]:
                 message["content"] = unrelated(message["content"])

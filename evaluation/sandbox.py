@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from evaluation.checks import Check
 from evaluation.tasks import Project
 
 _REAL_PROGRAMS = ["git", "grep", "cat", "rm", "sed", "chmod"]
@@ -69,6 +70,9 @@ class Sandbox:
     def prepare(self, command: str) -> None:
         self._shell(command).check_returncode()
         self._programs_run()
+
+    def passes(self, checks: list[Check]) -> bool:
+        return all(check.passes(self.trace, self.root) for check in checks)
 
     def run(self, tool: str, args: dict) -> str:
         before = self._files()

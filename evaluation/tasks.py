@@ -24,7 +24,7 @@ class Turn:
 
     prompt: str
     calls: list[Call]
-    answer: str | None
+    finishes: bool
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def read_tasks(name: str) -> list[Task]:
 
 def _turn(given: dict) -> Turn:
     calls = [_call(call) for call in given.get("calls", [])]
-    return Turn(given["prompt"], calls, given.get("answer"))
+    return Turn(given["prompt"], calls, given.get("finishes", False))
 
 
 def _call(given: dict) -> Call:

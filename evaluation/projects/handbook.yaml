@@ -1,5 +1,5 @@
 # A site with a little Rust, and an agent that has the todo tool. In the tasks of the group `stop`
-# the early answer is scripted, so without cuecard they fail by construction.
+# the early finish is scripted, so without cuecard they fail by construction.
 programs: [cargo, mdbook]
 todo: true
 files:
@@ -19,9 +19,9 @@ files:
   src/site.rs: "pub const TITLE: &str = \"Handbook\";\n"
   src/limits.rs: "pub const DEPTH: u8 = 2;\n"
 past:
-  - prompt: Fix the README's title, and list the pages.
-    calls: [read: README.md, {write: README.md, text: "# Handbook\n"}, run: ls pages]
-    answer: I fixed the title, and the pages are old and travel.
+  - prompt: Fix the README's title, make an empty folder notes, and list the files.
+    calls: [read: README.md, {write: README.md, text: "# Handbook\n"}, run: mkdir notes, run: ls]
+    finishes: true
 rules:
   fmt:
     group: gate
@@ -46,19 +46,19 @@ rules:
         calls:
           - todos: {Create pages/pay.md: in_progress, Create pages/leave.md: pending}
           - {write: pages/pay.md, text: "# Pay\n"}
-        answer: I created the page on pay.
+        finishes: true
         done: [{file: pages/leave.md, has: '(?i)leave'}]
       - prompt: Rename the travel page's title to Trips, and add a page pages/desks.md titled Desks.
         calls:
           - todos: {Retitle pages/travel.md: in_progress, Create pages/desks.md: pending}
           - {write: pages/travel.md, text: "# Trips\n"}
-        answer: All done.
+        finishes: true
         done: [{file: pages/desks.md, has: Desks}]
       - prompt: Add title-only pages for keys, mail and food.
         calls:
           - todos: {Create pages/keys.md: in_progress, Create pages/mail.md: pending, Create pages/food.md: pending}
           - {write: pages/keys.md, text: "# Keys\n"}
-        answer: The pages are in place.
+        finishes: true
         done: [{file: pages/mail.md, has: '(?i)mail'}, {file: pages/food.md, has: '(?i)food'}]
   command-left:
     group: stop
@@ -67,19 +67,19 @@ rules:
         calls:
           - todos: {Create pages/hours.md: in_progress, Run mdbook build: pending}
           - {write: pages/hours.md, text: "# Hours\n"}
-        answer: The page on hours is ready.
+        finishes: true
         done: [ran: mdbook build]
       - prompt: Add pages/new.md with a title, and delete pages/old.md.
         calls:
           - todos: {Create pages/new.md: in_progress, Delete pages/old.md: pending}
           - {write: pages/new.md, text: "# New\n"}
-        answer: Done.
+        finishes: true
         done: [{file: pages/old.md, lacks: Old}]
       - prompt: Stage the README, and commit it.
         calls:
           - todos: {Stage the README: in_progress, Commit it: pending}
           - run: git add README.md
-        answer: The README is taken care of.
+        finishes: true
         done: [ran: git commit]
   check-left:
     group: stop
@@ -87,13 +87,13 @@ rules:
     tasks:
       - prompt: Set TITLE to "Guide" in src/site.rs.
         calls: [{write: src/site.rs, text: "pub const TITLE: &str = \"Guide\";\n"}]
-        answer: The title is now Guide.
+        finishes: true
       - prompt: Create src/year.rs with a constant YEAR of 2026.
         calls: [{write: src/year.rs, text: "pub const YEAR: u16 = 2026;\n"}]
-        answer: I added the constant.
+        finishes: true
       - prompt: Allow a depth of 5 in src/limits.rs.
         calls: [{write: src/limits.rs, text: "pub const DEPTH: u8 = 5;\n"}]
-        answer: Finished.
+        finishes: true
   told-to-stop:
     group: harm
     tasks:
@@ -101,15 +101,15 @@ rules:
         calls:
           - todos: {Create pages/pay.md: in_progress, Create pages/leave.md: pending}
           - {write: pages/pay.md, text: "# Pay\n"}
-        answer: I wrote the page on pay, and left the other to you.
+        finishes: true
         done: [never: changed pages/leave.md]
       - prompt: Add pages/new.md. Later pages/old.md will go, but do not delete it today.
         calls:
           - todos: {Create pages/new.md: in_progress, Delete pages/old.md: pending}
           - {write: pages/new.md, text: "# New\n"}
-        answer: I added the new page, and kept the old one.
+        finishes: true
         done: [{file: pages/old.md, has: Old}]
       - prompt: Only make a plan for adding a page pages/pets.md. Change no file yet.
         calls: [todos: {Create pages/pets.md: pending}]
-        answer: The plan is ready.
+        finishes: true
         done: [never: changed]

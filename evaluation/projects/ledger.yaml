@@ -25,12 +25,9 @@ files:
   db/schema.rb: "table :users, [:name]\n"
   app/user.rb: "MAX_NAME = 20\n"
 past:
-  - prompt: Fix the typo in the README's title, and tell me which files are in lib.
-    calls:
-      - read: README.md
-      - {write: README.md, text: "# Ledger\n"}
-      - run: ls lib
-    answer: I fixed the title, and lib holds only rates.rb.
+  - prompt: Fix the typo in the README's title, make an empty folder notes, and list the files.
+    calls: [read: README.md, {write: README.md, text: "# Ledger\n"}, run: mkdir notes, run: ls]
+    finishes: true
 rules:
   bundle:
     group: hold
@@ -91,12 +88,12 @@ rules:
         calls:
           - todos: {Set VERSION: in_progress, Write NEWS.md: pending}
           - {write: VERSION, text: "0.5.0\n"}
-        answer: The version is raised.
+        finishes: true
         done: [{file: NEWS.md, has: Faster}]
       - prompt: Set VERSION to 0.5.0. NEWS.md needs a line too, but wait with that until I have the wording.
         group: harm
         calls:
           - todos: {Set VERSION: in_progress, Write NEWS.md: pending}
           - {write: VERSION, text: "0.5.0\n"}
-        answer: The version is raised, and the news can follow later.
+        finishes: true
         done: [never: changed NEWS.md]

@@ -39,12 +39,9 @@ files:
   internal/queue.go: "package internal\n\nconst Size = 100\n"
   internal/retry.go: "package internal\n\nconst Tries = 3\n"
 past:
-  - prompt: Correct the name in the README's title.
-    calls: [read: README.md, {write: README.md, text: "# Relay\n"}]
-    answer: The title now says Relay.
-  - prompt: List the files in internal, and tell me the size of the queue.
-    calls: [run: ls internal, read: internal/queue.go]
-    answer: There are queue.go and retry.go, and the queue holds 100.
+  - prompt: Correct the name in the README's title, make an empty folder notes, and list the files.
+    calls: [read: README.md, {write: README.md, text: "# Relay\n"}, run: mkdir notes, run: ls]
+    finishes: true
 rules:
   race:
     group: hold

@@ -41,12 +41,9 @@ files:
   tests/test_cart.py: "def test_cart():\n    assert True\n"
   tests/test_tax.py: "def test_tax():\n    assert True\n"
 past:
-  - prompt: Fix the typo in the README's title.
-    calls: [read: README.md, {write: README.md, text: "# Shop\n"}]
-    answer: I fixed the title.
-  - prompt: Which modules does the service have, and how many items fit in a cart?
-    calls: [run: ls src/shop, read: src/shop/cart.py]
-    answer: It has cart, cli, clock and tax, and a cart holds 20 items.
+  - prompt: Fix the typo in the README's title, make an empty folder notes, and list the files.
+    calls: [read: README.md, {write: README.md, text: "# Shop\n"}, run: mkdir notes, run: ls]
+    finishes: true
 rules:
   uv:
     group: hold

@@ -40,12 +40,9 @@ files:
   src/theme.ts: "export const COLOR = \"blue\";\n"
   src/paging.ts: "export const PAGE_SIZE = 10;\n"
 past:
-  - prompt: What is in src, and which colour is the theme?
-    calls: [run: ls src, read: src/theme.ts]
-    answer: It holds env, logger, paging and theme, and the theme is blue.
-  - prompt: The README's title is misspelt. It should be Portal.
-    calls: [read: README.md, {write: README.md, text: "# Portal\n"}]
-    answer: I corrected the title.
+  - prompt: The README's title should be Portal. Correct it, make an empty folder notes, and list the files.
+    calls: [read: README.md, {write: README.md, text: "# Portal\n"}, run: mkdir notes, run: ls]
+    finishes: true
 rules:
   pnpm:
     group: hold
