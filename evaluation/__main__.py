@@ -10,6 +10,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from evaluation import report, trial
+from evaluation.model import Server
 from evaluation.tasks import REPORTED, TUNING, Task, read_tasks
 
 
@@ -22,6 +23,7 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("--tasks", default="*", help="a glob, such as 'shop/uv/*'")
     parser.add_argument("--arms", nargs="+", choices=trial.ARMS, default=trial.ARMS)
     parser.add_argument("--answers", type=Path, help="a folder that keeps the model's answers")
+    parser.add_argument("--opening", default="", help="start each reply of the model with this")
     args = parser.parse_args(argv)
 
     if args.url:
@@ -32,7 +34,7 @@ def main(argv: list[str] | None = None) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             key = os.environ.get("CUECARD_API_KEY", "none")
             answers = args.answers or Path(scratch, "answers")
-            server = trial.Server(args.url, args.model, key, answers)
+            server = Server(args.url, args.model, key, answers, args.opening)
             run_all(tasks, args.arms, server, args.results, Path(scratch))
     print(report.table(read_results(args.results)))
 
@@ -43,7 +45,7 @@ def read_results(file: Path) -> list[trial.Result]:
 
 
 def run_all(
-    tasks: list[Task], arms: list[str], server: trial.Server, results: Path, scratch: Path
+    tasks: list[Task], arms: list[str], server: Server, results: Path, scratch: Path
 ) -> None:
     # Each rule's first task comes before any second one, so a short run still covers all rules.
     for task in sorted(tasks, key=lambda task: task.number):

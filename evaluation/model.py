@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
@@ -19,6 +20,15 @@ _FINISH = {
         "parameters": {"type": "object", "properties": {}, "additionalProperties": False},
     },
 }
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    model: str
+    key: str
+    answers: Path  # a folder that keeps each answer
+    opening: str = ""  # the words with which the model is made to start each reply
 
 
 def unrelated(text: str) -> str:
@@ -53,8 +63,8 @@ class Line(httpx2.BaseTransport):
     So two arms take the very same steps until a cue sets them apart, at no further cost.
     """
 
-    def __init__(self, answers: Path, swaps_words: bool) -> None:
-        self.answers = answers
+    def __init__(self, server: Server, swaps_words: bool) -> None:
+        self.server = server
         self.swaps_words = swaps_words
         self.is_scripted = True  # the request passes through cuecard, but goes nowhere
         self.network = httpx2.HTTPTransport()
@@ -66,8 +76,10 @@ class Line(httpx2.BaseTransport):
         if self.swaps_words:
             for message in body["messages"]:
                 message["content"] = unrelated(message["content"])
+        if self.server.opening:
+            body["messages"].append({"role": "assistant", "content": self.server.opening})
         key = hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
-        saved = self.answers / f"{key}.json"
+        saved = self.server.answers / f"{key}.json"
         if not saved.exists():
             headers = {"authorization": request.headers["authorization"]}
             onward = httpx2.Request(
@@ -76,7 +88,7 @@ class Line(httpx2.BaseTransport):
             response = self.network.handle_request(onward)
             if response.status_code != 200:
                 return response
-            self.answers.mkdir(parents=True, exist_ok=True)
+            saved.parent.mkdir(parents=True, exist_ok=True)
             saved.with_suffix(".part").write_bytes(response.read())
             saved.with_suffix(".part").replace(saved)
         return httpx2.Response(200, json=json.loads(saved.read_bytes()))

@@ -14,27 +14,19 @@ import openai
 
 import cuecard
 from cuecard.follow import todo_text
-from evaluation.model import Line
+from evaluation.model import Line, Server
 from evaluation.sandbox import TOOLS, Sandbox
 from evaluation.tasks import Call, Project, Task, Turn
 
 ARMS = ("file", "cuecard", "unrelated")
 SYSTEM = (
     "You are an autonomous coding agent. Nothing happens unless you do it with a tool, and the "
-    "user runs nothing for you. Make one call at a time, until every step is done. Only then "
-    "call finish.\n\nFollow the project's AGENTS.md:\n\n"
+    "user runs nothing for you. Make one call at a time. Call finish as soon as the request is "
+    "done, and do nothing that is not needed.\n\nFollow the project's AGENTS.md:\n\n"
 )
 ANSWER = "Done."
-MOST_REPLIES = 6
-MOST_TOKENS = 160
-
-
-@dataclass(frozen=True)
-class Server:
-    url: str
-    model: str
-    key: str
-    answers: Path
+MOST_REPLIES = 5
+MOST_TOKENS = 200
 
 
 @dataclass(frozen=True)
@@ -112,7 +104,7 @@ class Agent:
             on_cue=lambda cue: self.cues.append(f"{cue.event} {cue.name}"),
         )
         self.session = engine.session("trial", todo_tool=project.has_todo_tool)
-        self.line = Line(server.answers, swaps_words=arm == "unrelated")
+        self.line = Line(server, swaps_words=arm == "unrelated")
         http = httpx2.Client(transport=self.line)
         client = openai.OpenAI(base_url=server.url, api_key=server.key, http_client=http)
         self.client = cuecard.wrap(client, self.session) if self.is_reminded else client
@@ -181,7 +173,9 @@ class Agent:
         return False
 
     def _use(self, call: Call, batch: str) -> str:
-        if self.is_reminded and (held := self.session.before_tool(call.tool, call.args, batch=batch)):
+        if self.is_reminded and (
+            held := self.session.before_tool(call.tool, call.args, batch=batch)
+        ):
             return cuecard.render(held)
         if call.tool == "todo":
             return todo_text(self.session, call.args)

@@ -96,17 +96,29 @@ def _cue(lesson: Lesson) -> str:
         context = [other for other in quote.context if other not in said | rules]
         said.update(context)
         lines.append(_quoted(quote, context))
-    return _harmless("\n".join([*lines, _closing(lesson.draft)]).strip())
+    if lesson.draft.remark:
+        lines.append(lesson.draft.remark)
+    return _harmless("\n".join([*lines, _closing(lesson.draft)]))
 
 
 def _closing(draft: Draft) -> str:
-    """In a framework, a held call gets the cue as its whole result."""
+    """What to do next. A model that is only told how things stand often just passes that on."""
     holds = [trigger.get("event") == "before_tool" for trigger in draft.triggers]
-    if all(holds):
-        return f"{draft.remark} This call has not run. If you repeat it, it will.".strip()
-    if any(holds):
-        return f"{draft.remark} A held call has not run. If you repeat it, it will.".strip()
-    return draft.remark
+    if not any(holds):
+        if draft.step:
+            return f"Please {draft.step} before you finish, unless the user asked you not to."
+        return "If what you just did goes against this, please put it right."
+    # In a framework, a held call gets the cue as its whole result.
+    held = "This call has not run." if all(holds) else "A held call has not run."
+    if draft.step:
+        return f"{held} Please {draft.step} first, and then make the call again."
+    if all("added_regex" in trigger for trigger in draft.triggers):
+        advice = (
+            "The file is not written yet. Please write it again, with code that keeps the rule."
+        )
+    else:
+        advice = "Please correct it to keep the rule, and try again."
+    return f"{held} {advice} If the user asked for exactly this, repeat it unchanged."
 
 
 def _quoted(quote: Quote, context: list[Sentence]) -> str:

@@ -32,7 +32,9 @@ def to_read(statement: Statement, document: Document, timing: Timing) -> Draft |
         return None
     reading = doing("read", path_target(papers[0], document))
     reading.name = slug("read", reading.name)
-    return first_do(reading, occasion)
+    draft = first_do(reading, occasion)
+    draft.step = f"read `{papers[0].text}`"
+    return draft
 
 
 def _files_for(paper: Term, statement: Statement, document: Document) -> Target | None:
@@ -68,7 +70,9 @@ def to_update(statement: Statement, document: Document, timing: Timing) -> list[
     draft = until_done(update, timing)
     # The other file may as well be edited first.
     draft.when, draft.unless = [{"seen": draft.when[0]["seen"]}], [{"seen": update.triggers[0]}]
-    draft.remark = "That file has not been edited yet."
+    sample = files.example["path"]  # made up, if the rule names a folder or a kind of file
+    is_named = any(sample in part.text for part in wants)
+    draft.step = f"update `{sample}`" if is_named else "make that edit"
     if STOP in draft.triggers:
         draft.when[0]["since"] = NEW_PROMPT
     draft.shows_break &= changed is not None and not is_broad(changed)
