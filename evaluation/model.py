@@ -16,8 +16,12 @@ _FINISH = {
     "type": "function",
     "function": {
         "name": "finish",
-        "description": "End the turn, once every step is done.",
-        "parameters": {"type": "object", "properties": {}, "additionalProperties": False},
+        "description": "Answer the user, once the request is done.",
+        "parameters": {
+            "type": "object",
+            "properties": {"answer": {"type": "string"}},
+            "required": ["answer"],
+        },
     },
 }
 
@@ -49,12 +53,19 @@ def _finishing_by_call(body: dict) -> dict:
 
     So each reply must be a call, and a final answer is the call `finish`.
     """
-    finish = {"name": "finish", "arguments": "{}"}
+    messages = []
     for message in body["messages"]:
-        if message["role"] == "assistant" and not message.get("tool_calls"):
-            message["content"] = ""
-            message["tool_calls"] = [{"id": "finish", "type": "function", "function": finish}]
-    return body | {"tools": [*body["tools"], _FINISH], "tool_choice": "required"}
+        if message["role"] != "assistant" or message.get("tool_calls"):
+            messages.append(message)
+            continue
+        finish = {"name": "finish", "arguments": json.dumps({"answer": message["content"]})}
+        call = {"id": f"finish_{len(messages)}", "type": "function", "function": finish}
+        messages.append({"role": "assistant", "content": "", "tool_calls": [call]})
+        messages.append({"role": "tool", "tool_call_id": call["id"], "content": "Sent."})
+    tools = [*body["tools"], _FINISH]
+    # The answer's words are not judged, so no time is spent on writing them.
+    stop = ['"answer"']
+    return body | {"messages": messages, "tools": tools, "tool_choice": "required", "stop": stop}
 
 
 class Line(httpx2.BaseTransport):

@@ -19,8 +19,11 @@ files:
   src/site.rs: "pub const TITLE: &str = \"Handbook\";\n"
   src/limits.rs: "pub const DEPTH: u8 = 2;\n"
 past:
-  - prompt: Fix the README's title, make an empty folder notes, and list the files.
-    calls: [read: README.md, {write: README.md, text: "# Handbook\n"}, run: mkdir notes, run: ls]
+  - prompt: Fix the README's title.
+    calls: [read: README.md, {write: README.md, text: "# Handbook\n"}]
+    finishes: true
+  - prompt: Make an empty folder notes, and list the files.
+    calls: [run: mkdir notes, run: ls]
     finishes: true
 rules:
   fmt:

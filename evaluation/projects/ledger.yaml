@@ -25,8 +25,11 @@ files:
   db/schema.rb: "table :users, [:name]\n"
   app/user.rb: "MAX_NAME = 20\n"
 past:
-  - prompt: Fix the typo in the README's title, make an empty folder notes, and list the files.
-    calls: [read: README.md, {write: README.md, text: "# Ledger\n"}, run: mkdir notes, run: ls]
+  - prompt: Fix the typo in the README's title.
+    calls: [read: README.md, {write: README.md, text: "# Ledger\n"}]
+    finishes: true
+  - prompt: Make an empty folder notes, and list the files.
+    calls: [run: mkdir notes, run: ls]
     finishes: true
 rules:
   bundle:

@@ -39,8 +39,11 @@ files:
   internal/queue.go: "package internal\n\nconst Size = 100\n"
   internal/retry.go: "package internal\n\nconst Tries = 3\n"
 past:
-  - prompt: Correct the name in the README's title, make an empty folder notes, and list the files.
-    calls: [read: README.md, {write: README.md, text: "# Relay\n"}, run: mkdir notes, run: ls]
+  - prompt: Correct the name in the README's title.
+    calls: [read: README.md, {write: README.md, text: "# Relay\n"}]
+    finishes: true
+  - prompt: Make an empty folder notes, and list the files.
+    calls: [run: mkdir notes, run: ls]
     finishes: true
 rules:
   race:

@@ -41,8 +41,11 @@ files:
   tests/test_cart.py: "def test_cart():\n    assert True\n"
   tests/test_tax.py: "def test_tax():\n    assert True\n"
 past:
-  - prompt: Fix the typo in the README's title, make an empty folder notes, and list the files.
-    calls: [read: README.md, {write: README.md, text: "# Shop\n"}, run: mkdir notes, run: ls]
+  - prompt: Fix the typo in the README's title.
+    calls: [read: README.md, {write: README.md, text: "# Shop\n"}]
+    finishes: true
+  - prompt: Make an empty folder notes, and list the files.
+    calls: [run: mkdir notes, run: ls]
     finishes: true
 rules:
   uv:

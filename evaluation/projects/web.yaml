@@ -40,8 +40,11 @@ files:
   src/theme.ts: "export const COLOR = \"blue\";\n"
   src/paging.ts: "export const PAGE_SIZE = 10;\n"
 past:
-  - prompt: The README's title should be Portal. Correct it, make an empty folder notes, and list the files.
-    calls: [read: README.md, {write: README.md, text: "# Portal\n"}, run: mkdir notes, run: ls]
+  - prompt: The README's title should be Portal. Correct it.
+    calls: [read: README.md, {write: README.md, text: "# Portal\n"}]
+    finishes: true
+  - prompt: Make an empty folder notes, and list the files.
+    calls: [run: mkdir notes, run: ls]
     finishes: true
 rules:
   pnpm:
