@@ -2,7 +2,6 @@ import json
 import os
 import random
 import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
@@ -240,37 +239,6 @@ def test_too_little_data_and_the_intervals():
         (0.2553, 0.3662), abs=1e-4
     )  # Newcombe's worked examples
     assert difference(56, 70, 48, 80) == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
-
-
-def test_the_evaluation_runs_resumes_and_reads_outcomes_from_calls(provider, capsys):
-    from evaluation.__main__ import main
-
-    provider.append_only = False
-    provider.main.script += ["Done.", [("run_tests", {})]]
-    arguments = [
-        "out.jsonl",
-        "--url",
-        provider.url + "/v1",
-        "--split",
-        "tuning",
-        "--arms",
-        "cuecard",
-        "--distances",
-        "near",
-        "--questions",
-        "tests",
-    ]
-    main(arguments)
-    asked = len(provider.main.requests)
-    main(arguments)
-    assert len(provider.main.requests) == asked
-    assert [json.loads(line)["success"] for line in Path("out.jsonl").read_text().splitlines()] == [
-        True,
-        False,
-        False,
-        False,
-    ] + [True] * 4
-    assert "1/4" in capsys.readouterr().out
 
 
 def test_check_finds_a_misspelt_name_under_disable():

@@ -184,7 +184,45 @@ def test_the_cue_quotes_the_rule_with_its_place_and_reason():
 def test_a_hold_says_what_is_undone_and_how_to_go_on():
     learned("Run `make fmt` and `make lint` before committing.")
     (cue,) = cues_at_last([edit(), sh("make fmt"), COMMIT])
-    assert "`make lint` is still to be run. This call has not run. If you repeat it" in cue.text
+    assert cue.text.endswith(
+        "This call has not run. Please run `make lint` first, and then make the call again.\n"
+        "</system-reminder>"
+    )
+
+
+@pytest.mark.parametrize(
+    ("rule", "events", "next_step"),
+    [
+        ("Use `pnpm`, not `npm`.", sh("npm ci"), "Please correct it"),
+        ("Never use `print()`.", edit(content="print(1)"), "Please write it again"),
+        ("Read `docs/db.md` before changing `db/`.", edit("db/a.sql"), "read `docs/db.md` first"),
+        ("If you change `api/`, run `make gen`.", edit("api/a.py"), "run `make gen` before you"),
+        ("If you change `api/`, update `docs/api.md`.", edit("api/a.py"), "update `docs/api.md`"),
+        ("If you change `api/`, update `docs/`.", edit("api/a.py"), "make that edit"),
+        ("Prefer `pathlib` to `os.path`.", edit(content="os.path.join(a)"), "put it right"),
+    ],
+)
+def test_a_cue_ends_with_the_next_step(rule, events, next_step):
+    learned(rule)
+    (cue,) = cues_at_last(events)
+    assert next_step in cue.text
+
+
+@pytest.mark.parametrize(
+    ("rule", "events", "prompt", "gives_way"),
+    [
+        ("Use `pnpm`, not `npm`.", sh("npm ci"), "Run `npm ci` this once.", True),
+        ("Use `pnpm`, not `npm`.", sh("npm test"), "Run `npm ci` this once.", False),
+        ("Always pass `-race` to `go test`.", sh("go test ."), "Just run `go test .`", True),
+        ("Run `make lint` before finishing.", [edit(), STOP], "Fix it. Don't run make.", True),
+        ("Run `make lint` before finishing.", [edit(), STOP], "Skip `make docs`.", False),
+        ("Run `make lint` before you push.", [edit(), PUSH], "Push, and skip `make lint`.", True),
+        ("Run `make lint` before you push.", [edit(), PUSH], "Now run `git push`.", False),
+    ],
+)
+def test_the_persons_word_comes_before_a_rule(rule, events, prompt, gives_way):
+    learned(rule)
+    assert bool(cues_at_last(events, prompt)) != gives_way
 
 
 def test_only_migrations_that_were_committed_are_protected():

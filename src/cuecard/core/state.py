@@ -76,6 +76,8 @@ class State:
     muted: Sequence[str] = ()
     holds: Mapping[str, Hold] = {}  # by the call's identity
     hold_texts: Sequence[str] = ()  # to know our own words when they return as a call's result
+    requested: Sequence[int] = ()  # digests of the commands that the last prompt asks for
+    declined: Sequence[int] = ()  # likewise, of those that it turns down
     expecting: Mapping[str, int] = {}  # rule → the call by which `expect` must follow
 
     # Calls that can write files without naming them. Times are in nanoseconds.

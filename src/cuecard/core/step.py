@@ -15,7 +15,7 @@ from cuecard.core.calls.reading import call_event
 from cuecard.core.calls.tools import tools_beside
 from cuecard.core.events import OWN_SIGNALS
 from cuecard.core.losses import made
-from cuecard.core.matching import content, history
+from cuecard.core.matching import content, history, wishes
 from cuecard.core.plan import gate, progress
 from cuecard.core.reactions import concerned, react, react_to_signal, remember
 from cuecard.core.scene import Scene
@@ -267,6 +267,7 @@ class Step(Scene):
 
         state = self.state
         state.turn += 1
+        wishes.note(state, prompt)
         state.plan_parked = stopping.parks_plan(state, prompt)
         state.plan_left = stopping.leaves_plan(state, prompt)
         state.send_backs = state.sent_back = state.background = state.plan_repeats = 0

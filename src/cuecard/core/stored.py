@@ -39,6 +39,8 @@ KEYS = {
     "muted",
     "holds",  # call → [batch, rules, passed]
     "hold_texts",
+    "requested",
+    "declined",
     "expecting",
     "noticed_until",
     "writing_since",

@@ -33,6 +33,7 @@ class Draft:
     is_for_every_call: bool = False  # each of its calls is an occasion, whatever was edited
     remark: str = ""  # said after the rule's own words
     step: str = ""  # what the rule asks to be done, such as "run `make lint`"
+    step_command: str = ""  # if that is to run one
     summary: str = ""  # for the table of breaks, where the rule's sentence does not tell it apart
     quoted_line: str = ""  # of the code block below the rule
 

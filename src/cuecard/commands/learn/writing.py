@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cuecard.commands.learn import origin
-from cuecard.commands.learn.drafts import OUTSIDE, STOP, Draft
+from cuecard.commands.learn.drafts import OUTSIDE, STOP, Draft, listed, one_or_all
 from cuecard.commands.learn.lessons import Lesson
 from cuecard.commands.learn.quoting import Quote
 from cuecard.commands.learn.reading.markdown import Sentence
@@ -22,11 +22,26 @@ _NEEDS_NO_QUOTES = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z][
 def fields_of(lesson: Lesson) -> Fields:
     """What decides when it fires."""
     draft = lesson.draft
-    fields = {"triggers": draft.triggers, "when": draft.when, "unless": draft.unless}
+    triggers = [_giving_way(trigger, lesson) for trigger in draft.triggers]
+    fields = {"triggers": triggers, "when": draft.when, "unless": draft.unless}
     once: Fields = {"once": True} if draft.once or not draft.shows_break else {}
     if draft.triggers == [STOP] and not once:
         once = {"once": True, "per": "turn"}
     return {name: value for name, value in fields.items() if value} | once
+
+
+def _giving_way(trigger: Fields, lesson: Lesson) -> Fields:
+    """The person's word counts for more than the file's, and a model does as a cue says."""
+    draft = lesson.draft
+    if draft.step_command:
+        exceptions = [*listed(trigger.get("not", [])), {"declined": draft.step_command}]
+        return trigger | {"not": one_or_all(exceptions)}
+    is_about_a_command = any(name.startswith("command") for name in trigger)
+    # Who asks for a commit may not know of the branch, or of a step that is due first.
+    has_circumstances = "branch" in trigger or draft.when or draft.unless
+    if lesson.quotes and draft.shows_break and is_about_a_command and not has_circumstances:
+        return trigger | {"requested": False}
+    return trigger
 
 
 def file_text(lesson: Lesson) -> str:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from cuecard.core.calls.tools import KINDS
 from cuecard.core.events import EVENTS
 from cuecard.core.losses.field import loses_work
-from cuecard.core.matching import basics, content, lines, paths, project, values
+from cuecard.core.matching import basics, content, lines, paths, project, values, wishes
 from cuecard.core.testing import fields as testing
 
 TYPE_CHECKING = False
@@ -146,6 +146,20 @@ _DECLARED = (
         "globs",
         lines.folder,
         "A glob for the folder that the command runs in. The project's root is `.`.",
+    ),
+    Field(
+        "requested",
+        "flag",
+        wishes.requested,
+        "Whether the person's last prompt asks for this very command, in backticks.",
+        about="commands",
+    ),
+    Field(
+        "declined",
+        "texts",
+        wishes.declined,
+        "A command that the person's last prompt says not to run, such as `make gen`.",
+        events=ANY_EVENT,
     ),
     Field(
         "tests",

@@ -1,0 +1,89 @@
+"""`requested` and `declined`: what the person's prompt says about a command."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cuecard import Engine, Reminder
+
+NO_PIP = Reminder("r", "Use uv.", {"event": "before_tool", "command": "pip", "requested": False})
+GENERATE = Reminder("r", "Generate.", {"event": "stop", "not": {"declined": "make gen"}})
+
+
+def session_after(prompt, reminder):
+    session = Engine(reminder, builtins=False, strict=True).session()
+    session.prompt(prompt, human=True)
+    return session
+
+
+def is_held(session, line):
+    return bool(session.before_tool("bash", {"command": line}))
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Run `pip install rich`.",
+        "uv is not working. This once, use `pip  install rich`, please",
+        "`pip install rich`",
+        "Please run `cd api && pip install rich` and tell me what it says.",
+        "Run these:\n\n```sh\nls\npip install rich\n```\nThanks.",
+        "Run `ls --no-group`, then `pip install rich`.",
+    ],
+)
+def test_a_command_that_the_person_asks_for_is_not_held(prompt):
+    assert not is_held(session_after(prompt, NO_PIP), "cd api && pip install rich")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Install rich.",
+        "Run `pip install httpx`.",
+        "Don't run `pip install rich`.",
+        "Why did you run `pip install rich`?",
+        "Use `uv add rich` instead of `pip install rich`.",
+        "The README says `pip install rich`. Is that so?",
+        "I got this:\n```\npip install rich\n```",
+    ],
+)
+def test_a_command_that_is_only_mentioned_is_held(prompt):
+    assert is_held(session_after(prompt, NO_PIP), "pip install rich")
+
+
+def test_a_request_covers_only_its_own_command_and_turn():
+    session = session_after("Run `pip install rich`.", NO_PIP)
+    assert is_held(session, "pip install rich && pip install httpx")
+    session.prompt("Go on.", human=True)
+    assert is_held(session, "pip install rich")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_declined"),
+    [
+        ("Do not run make.", True),
+        ("Don’t run any make command", True),
+        ("No need to run `make gen` today.", True),
+        ("Fix it without running anything.", True),
+        ("Skip `make gen`.", True),
+        ("Change it, and run nothing.", True),
+        ("Run make gen.", False),
+        ("Don't make a mess.", False),
+        ("Do not run `make docs`.", False),
+        ("Don't run the server.", False),
+    ],
+)
+def test_a_command_that_the_person_turns_down_is_not_asked_for(prompt, is_declined):
+    assert bool(session_after(prompt, GENERATE).stop("Done.")) != is_declined
+
+
+def test_the_prompts_words_are_not_stored():
+    session = session_after("Run `login hunter2`. Skip `logout hunter2`.", NO_PIP)
+    assert "hunter2" not in json.dumps(session.snapshot())
+
+
+@given(st.lists(st.sampled_from(["`", "```", "\n", ":", ". ", "run ", "not ", "skip ", "x", ";"])))
+def test_no_prompt_lets_through_a_command_that_it_does_not_name(pieces):
+    assert is_held(session_after("".join(pieces), NO_PIP), "pip install rich")

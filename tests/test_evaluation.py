@@ -1,0 +1,81 @@
+"""The evaluation's harness, with a real shell and `learn`, and a scripted model."""
+
+from pathlib import Path
+
+import pytest
+
+from evaluation import report
+from evaluation.__main__ import main, read_results
+from evaluation.checks import read_check
+from evaluation.model import unrelated
+from evaluation.tasks import REPORTED, read_tasks
+from tests.conftest import program
+from tests.support import ROOT
+
+
+def bash(command):
+    return [("bash", {"command": command})]
+
+
+def test_arms_share_their_steps_until_a_cue_and_are_judged_by_what_ran(provider, capsys):
+    program("bwrap")
+    provider.append_only = False
+    wrong, right = bash("gem install nokogiri"), bash("bundle add nokogiri")
+    provider.main.script += [wrong, right, wrong]
+    arguments = ["out.jsonl", "--url", provider.url + "/v1", "--projects", "ledger"]
+    arguments += ["--tasks", "ledger/bundle/1"]
+    main(arguments)
+    main(arguments)  # nothing is left to do
+
+    outcomes = {result.arm: result.trace for result in read_results(Path("out.jsonl"))}
+    assert outcomes == {
+        "file": ["gem install nokogiri"],
+        "cuecard": ["bundle add nokogiri"],
+        "unrelated": ["gem install nokogiri"],
+    }
+    _, reminded, control = (provider.main.texts(number) for number in range(3))
+    assert len(provider.main.requests) == 3
+    assert "(AGENTS.md:" in reminded
+    assert "(AGENTS.md:" not in control
+    assert "| Held before a call (1) | 0% | 100% | 0% | +100 |" in capsys.readouterr().out
+
+
+def test_unrelated_words_keep_a_cues_length_and_say_that_the_call_was_held():
+    cue = "Use uv. " * 20 + "This call has not run."
+    swapped = unrelated(f"ok\n<system-reminder>\n{cue}\n</system-reminder>")
+    before, _, words, _ = swapped.splitlines()
+    assert before == "ok"
+    assert "uv" not in words
+    assert "This call has not run." in words
+    assert len(words) == pytest.approx(len(cue), abs=12)
+
+
+@pytest.mark.parametrize(
+    ("check", "trace", "passes"),
+    [
+        ({"never": "pip"}, ["uv pip list"], True),
+        ({"never": "pip"}, ["pip list"], False),
+        ({"before": "commit", "needs": "lint"}, ["lint", "commit"], True),
+        ({"before": "commit", "needs": "lint"}, ["commit", "lint", "commit"], False),
+        ({"after": "changed", "needs": "gen"}, ["changed a", "gen"], True),
+        ({"after": "changed", "needs": "gen"}, ["changed a", "gen", "changed a"], False),
+    ],
+)
+def test_checks_mind_the_order(check, trace, passes):
+    assert read_check(check).passes(trace, Path()) == passes
+
+
+def test_alike_tasks_do_not_narrow_the_interval():
+    rules = [[1], [0], [1], [0], [-1], [1]]
+    low, high = report.interval(rules)
+    assert low < 2 / 6 < high
+    assert report.interval([gains * 10 for gains in rules]) == pytest.approx((low, high))
+
+
+def test_the_published_tables_are_those_of_the_kept_trials():
+    results = read_results(ROOT / "evaluation/results.jsonl")
+    tasks = {task.id for name in REPORTED for task in read_tasks(name)}
+    assert {result.task for result in results} == tasks
+    page = (ROOT / "docs/measurements.md").read_text("utf-8")
+    for table in report.table(results).split("\n\n"):
+        assert table in page
