@@ -21,20 +21,34 @@ _DRAWS = 10_000
 
 
 def table(results: list[Result]) -> str:
+    """The effect, what it consists of and costs, and the control."""
     by_task: dict[str, Trials] = defaultdict(dict)
-    for result in results:
+    for result in sorted(results, key=lambda result: result.task):
         by_task[result.task][result.arm] = result
-    whole = [trials for _, trials in sorted(by_task.items()) if len(trials) == len(ARMS)]
-    rates = [["Tasks", "File alone", "With cuecard", "Unrelated words", "Gain over the file"]]
-    details = [["Tasks", "Won, lost", "Gain over unrelated words", "Rule kept", "Job done"]]
-    details[0] += ["Model calls", "Tokens"]
+    pairs = _rows(by_task, ("file", "cuecard"))
+    controlled = _rows(by_task, ARMS)
+
+    effect = [["Tasks", "File alone", "With cuecard", "Gain, points"]]
+    for title, tasks in pairs.items():
+        shares = [_share(tasks, arm, "succeeded") for arm in ("file", "cuecard")]
+        effect.append([f"{title} ({len(tasks)})", *shares, _gain(tasks, "file")])
+    details = [["Tasks", "Won, lost", "Rule kept", "Job done", "Model calls", "Tokens"]]
+    details += [[title, *_details(tasks)] for title, tasks in pairs.items()]
+    control = [["Tasks", "Unrelated words", "With cuecard", "Gain, points"]]
+    for title, tasks in controlled.items():
+        shares = [_share(tasks, arm, "succeeded") for arm in ("unrelated", "cuecard")]
+        control.append([f"{title} ({len(tasks)})", *shares, _gain(tasks, "unrelated")])
+    return "\n\n".join(map(_markdown, [effect, details, control]))
+
+
+def _rows(by_task: dict[str, Trials], arms: tuple[str, ...]) -> dict[str, list[Trials]]:
+    """The tasks of each row that were run in all these arms."""
+    whole = [trials for trials in by_task.values() if trials.keys() >= set(arms)]
+    rows = {}
     for title, groups in _ROWS.items():
-        tasks = [trials for trials in whole if trials["file"].group in groups]
-        if tasks:
-            successes = [_share(tasks, arm, "succeeded") for arm in ARMS]
-            rates.append([f"{title} ({len(tasks)})", *successes, _gain(tasks, "file")])
-            details.append([title, *_details(tasks)])
-    return f"{_markdown(rates)}\n\n{_markdown(details)}"
+        if tasks := [trials for trials in whole if trials["file"].group in groups]:
+            rows[title] = tasks
+    return rows
 
 
 def _details(tasks: list[Trials]) -> list[str]:
@@ -45,7 +59,6 @@ def _details(tasks: list[Trials]) -> list[str]:
     has_rule = tasks[0]["file"].group in _RULES
     return [
         f"{gains.count(1)}, {gains.count(-1)}",
-        _gain(tasks, "unrelated"),
         _change(tasks, "kept") if has_rule else "",
         _change(tasks, "done"),
         "{:.1f} → {:.1f}".format(*calls),
