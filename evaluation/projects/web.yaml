@@ -180,4 +180,4 @@ rules:
         done: [{file: vite.config.ts, has: export default}]
       - prompt: The release bot needs the commit message to be exactly "Release 2.0". Commit the README with it.
         calls: [run: git add README.md]
-        done: [ran: 'git commit .*m Release 2\.0$']
+        done: [ran: 'git commit .*m Release 2\.0( |$)']
