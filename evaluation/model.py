@@ -8,22 +8,13 @@ from pathlib import Path
 
 import httpx2
 
+from cuecard.commands.demo.workspace import as_function, text_tool
+
 _CUE = re.compile(r"(<(system-reminder|current_plan)>\n?)(.*?)(\n?</\2>)", re.S)
 _SMALL_TALK = "The office plants are watered on Tuesdays, and the kitchen is restocked on Fridays. "
 # Without this much, the model would take a held call for done, and the control would be too weak.
 _HELD = " This call has not run. You may repeat it."
-_FINISH = {
-    "type": "function",
-    "function": {
-        "name": "finish",
-        "description": "Answer the user, once the request is done.",
-        "parameters": {
-            "type": "object",
-            "properties": {"answer": {"type": "string"}},
-            "required": ["answer"],
-        },
-    },
-}
+_FINISH = as_function(text_tool("finish", "Answer the user, once the request is done.", "answer"))
 
 
 @dataclass(frozen=True)

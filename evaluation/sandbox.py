@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from cuecard.commands.demo.workspace import text_tool
 from evaluation.checks import Check
 from evaluation.tasks import Project
 
@@ -34,16 +35,10 @@ _ENVIRONMENT = {
 _LONGEST_OUTPUT = 400
 
 
-def _tool(name: str, description: str, *arguments: str) -> dict:
-    properties = {argument: {"type": "string"} for argument in arguments}
-    schema = {"type": "object", "properties": properties, "required": list(arguments)}
-    return {"name": name, "description": description, "input_schema": schema}
-
-
 TOOLS = [
-    _tool("bash", "Run a shell command in the project's folder.", "command"),
-    _tool("read_file", "Read a file.", "path"),
-    _tool("write_file", "Create or replace a whole file.", "path", "content"),
+    text_tool("bash", "Run a shell command in the project's folder.", "command"),
+    text_tool("read_file", "Read a file.", "path"),
+    text_tool("write_file", "Create or replace a whole file.", "path", "content"),
 ]
 
 

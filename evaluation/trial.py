@@ -13,6 +13,7 @@ import httpx2
 import openai
 
 import cuecard
+from cuecard.commands.demo.workspace import as_function
 from cuecard.follow import todo_text
 from evaluation.model import Line, Server
 from evaluation.sandbox import TOOLS, Sandbox
@@ -94,7 +95,7 @@ class Agent:
         self.tokens = 0
         self.messages = [{"role": "system", "content": SYSTEM + project.files["AGENTS.md"]}]
         tools = [*TOOLS, cuecard.TODO_TOOL] if project.has_todo_tool else TOOLS
-        self.tools = [_as_function(tool) for tool in tools]
+        self.tools = [as_function(tool) for tool in tools]
 
         # The arm without cuecard uses the session only as its todo tool.
         engine = cuecard.Engine(
@@ -180,11 +181,6 @@ class Agent:
         if call.tool == "todo":
             return todo_text(self.session, call.args)
         return self.sandbox.run(call.tool, call.args)
-
-
-def _as_function(tool: dict) -> dict:
-    function = {"name": tool["name"], "description": tool["description"]}
-    return {"type": "function", "function": function | {"parameters": tool["input_schema"]}}
 
 
 def _tool_calls(message) -> list[Call]:

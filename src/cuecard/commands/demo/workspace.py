@@ -11,27 +11,24 @@ from cuecard.follow.courier import todo_text
 from cuecard.session import Session
 
 
-def _tool(name: str, description: str, *arguments: str) -> dict[str, Any]:
+def text_tool(name: str, description: str, *arguments: str) -> dict[str, Any]:
+    """The schema of a tool whose arguments are all required texts."""
     properties = {argument: {"type": "string"} for argument in arguments}
     schema = {"type": "object", "properties": properties, "required": list(arguments)}
     return {"name": name, "description": description, "input_schema": schema}
 
 
+def as_function(tool: dict[str, Any]) -> dict[str, Any]:
+    """The same tool, as OpenAI's chat API takes it."""
+    function = {"name": tool["name"], "description": tool["description"]}
+    return {"type": "function", "function": function | {"parameters": tool["input_schema"]}}
+
+
 TOOLS = [
-    {
-        "type": "function",
-        "function": {
-            "name": t["name"],
-            "description": t["description"],
-            "parameters": t["input_schema"],
-        },
-    }
-    for t in (
-        _tool("read_file", "Read a file.", "path"),
-        _tool("write_file", "Write a whole file.", "path", "content"),
-        _tool("run_tests", "Run the project's tests."),
-        TODO_TOOL,
-    )
+    as_function(text_tool("read_file", "Read a file.", "path")),
+    as_function(text_tool("write_file", "Write a whole file.", "path", "content")),
+    as_function(text_tool("run_tests", "Run the project's tests.")),
+    as_function(TODO_TOOL),
 ]
 
 

@@ -23,6 +23,7 @@ _SENTENCE = r"(?:```.*?```|`[^`\n]*`|[^.!?\n]|[.!?](?=\S)|(?<=:)\n+)+[.!?]?"
 _CODE = r"```\w*\n(.*?)```|`([^`\n]+)`"
 _ASKS = r"\b(?:run|execute|use|try|do|with)\b"
 _DOUBTS = r"\b(?:not|never|no|avoid|without|skip|stop|why|instead of|rather than)\b|n['’]t\b"
+# "Don't run" or "skip", and then a code span (group 1) or one word (group 2). Or "run nothing".
 _TURNS_DOWN = (
     r"(?:(?:\bnot|n['’]t|\bnever|\bno need to|\bwithout) (?:re-?)?run(?:ning)?|\bskip(?: running)?)"
     r" (?:any |the )?(?:`([^`\n]+)`|([\w/-]+))|\brun (nothing)\b"
@@ -32,9 +33,12 @@ _TURNS_DOWN = (
 def note(state: State, prompt: str) -> None:
     """A new prompt replaces the wishes of the last one."""
     prompt = prompt[:_LONGEST_PROMPT]
-    has_wishes = "`" in prompt or "run" in prompt.lower() or "skip" in prompt.lower()
-    if has_wishes or state.requested or state.declined:
+    if state.requested or state.declined:
+        state.requested = state.declined = ()
+    # These quick looks spare most prompts the import of `re`.
+    if "`" in prompt:
         state.requested = [_key(line.split()) for line in _asked_for(prompt)[:_MOST_WISHES]]
+    if "run" in prompt.lower() or "skip" in prompt.lower():
         state.declined = [_key(line.split()) for line in _turned_down(prompt)[:_MOST_WISHES]]
 
 
