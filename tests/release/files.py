@@ -53,6 +53,29 @@ def local(text):
     return text
 
 
+def moved(files, convert):
+    """The same files with other folders: `convert` is `portable` or `local`.
+
+    `install` seals a plugin in its last line, and each settings file in its receipt. Where the
+    sealed text names a folder, the seal changes with it.
+    """
+    originals = {convert(path): "\n".join(lines) for path, lines in files.items()}
+    texts = {path: convert(text) for path, text in originals.items()}
+    for sealed_part in (_without_last_line, str):
+        for path, original in originals.items():
+            old, new = _seal(sealed_part(original)), _seal(sealed_part(texts[path]))
+            texts = {name: text.replace(old, new) for name, text in texts.items()}
+    return {path: text.split("\n") for path, text in texts.items()}
+
+
+def _without_last_line(text):
+    return "".join(text.splitlines(keepends=True)[:-1])
+
+
+def _seal(text):
+    return sha256(text.encode()).hexdigest()[:24]
+
+
 def present(*folders):
     """The lines of each file in these folders, by its path."""
     paths = sorted(path for folder in folders for path in Path(folder).absolute().rglob("*"))

@@ -156,6 +156,7 @@ def record_install(target, state, words):
     before = files.present(".", Path.home())
     command("install", *words)
     after = files.present(".", Path.home(), state / "installed")
+    after = files.moved(after, files.portable)
     name = "-".join(word.lstrip("-") for word in words)
     files.save(target / f"installs/{name}.json", {"words": words, "before": before, "after": after})
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from cuecard.clis import setup_of
+from cuecard.commands.install.receipt import Receipt
 from tests.conftest import program
 from tests.release import files
 from tests.support import cli, reminder
@@ -30,9 +31,9 @@ process.stdout.write(output.output, () => process.exit())
 @pytest.fixture(params=INSTALLS, ids=lambda path: f"{path.parts[-3]}-{path.stem}")
 def install(request, monkeypatch):
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
-    recorded = files.load(request.param)
-    files.put_back(recorded["after"])
-    return recorded
+    as_stored = json.loads(request.param.read_bytes())
+    files.put_back(files.moved(as_stored["after"], files.local))
+    return files.load(request.param)
 
 
 def settings():
@@ -76,6 +77,16 @@ def after_an_edit(host, is_users):
 def test_the_hook_runs_as_it_was_installed(install):
     reminder("edited")
     assert "Mind edited." in after_an_edit(install["words"][0], "--user" in install["words"])
+
+
+def test_a_receipt_knows_the_files_that_it_was_written_for(install):
+    """If not, `uninstall` would take its other way, and the recorded one would go untested."""
+    words = install["words"]
+    folder = setup_of(words[0]).settings_folder(None if "--user" in words else os.getcwd())
+    receipt = Receipt(folder)
+    for name in receipt.edited_files():
+        text = Path(folder, name).read_bytes().decode()
+        assert receipt.undone(name, text) != text
 
 
 def uninstall(words):
