@@ -21,6 +21,7 @@ OPENINGS = (
 WRAPPERS = (
     *("system-reminders", "hook_context", "session_context", "environment_context"),
     *("user_instructions", "ide_opened_file", "ide_selection"),
+    *("system_instruction", "system-instruction"),
 )
 
 

@@ -300,3 +300,36 @@ def test_the_agent_may_stop_while_a_monitor_watches(session):
     assert session.stop("Half way.") == []
     session.prompt("<task-notification><status>completed</status></task-notification>", human=False)
     assert names(session.stop("Done.")) == ["untested-changes"]
+
+
+@pytest.mark.parametrize(("last_text", "cues"), [("x = 1", []), ("x = 3", ["untested-changes"])])
+def test_an_edit_that_a_second_one_takes_back_needs_no_test(session, last_text, cues):
+    for old, new in (("x = 1", "x = 2"), ("x = 2", last_text)):
+        session.before_tool("Edit", {"file_path": "app.py", "old_string": old, "new_string": new})
+        time.sleep(0.02)
+        write("app.py", f"{new}\n")
+        edit(session, "app.py", old, new)
+    assert names(session.stop("Done.")) == cues
+
+
+def test_an_edit_that_never_reached_this_disk_is_not_taken_back(session):
+    time.sleep(0.02)
+    session.before_tool("Edit", {"file_path": "app.py", "old_string": "1", "new_string": "2"})
+    edit(session, "app.py")
+    assert names(session.stop("Done.")) == ["untested-changes"]
+
+
+def test_a_run_that_the_host_repeats_by_a_short_name_counts(session):
+    bash(session, "pytest", "1 failed in 0.1s", ok=False)
+    edit(session, "app.py")
+    session.after_tool("Bash", {"rerun": "b1"}, "1 passed in 0.1s")
+    assert session.stop("All tests pass.") == []
+    assert [command for command, _ in session.state().test_commands.values()] == ["pytest"]
+
+
+@pytest.mark.parametrize(("file", "cues"), [("main_test.go", ["untested-changes"]), ("try.go", [])])
+def test_a_go_file_is_a_test_only_by_its_name(session, file, cues):
+    for path in ("go.mod", "main.go", f"test/{file}"):
+        write(path, "")
+    edit(session, "main.go")
+    assert names(session.stop("Done.")) == cues

@@ -65,3 +65,19 @@ def test_a_minor_folder_that_was_read_in_a_git_project_is_taken_for_committed():
     facts.on_branch("main")
     assert facts.unsaved("old", bool) == {}
     assert [facts.unsaved(folder, bool) for folder in ("src", "unread", ".")] == [None] * 3
+
+
+def test_a_branch_that_git_let_go_without_force_was_merged():
+    assert seen(bash("git branch -d fix")).has_own_commits("origin/fix", "") is False
+    assert seen(bash("git branch -D fix")).has_own_commits("origin/fix", "") is None
+
+
+def test_a_folder_in_which_git_removed_a_file_seems_committed():
+    for line, unsaved in (("git rm docs/old/a.md", {}), ("rm docs/old/a.md", None)):
+        facts = seen(bash("git switch -c fix"), bash(line))
+        assert facts.unsaved("docs/old", bool) == unsaved
+
+
+def test_a_test_folder_says_nothing_of_go():
+    facts = seen(bash("find .", "./main.go\n./test/try.go"))
+    assert facts.test_command("main.go") is None

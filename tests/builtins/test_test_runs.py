@@ -212,3 +212,15 @@ def test_a_run_in_the_background_has_not_ended():
 @given(st.text(max_size=40), st.text(max_size=80))
 def test_any_text_is_read(rest, output):
     assert result(f"pytest; {rest}", output) in ("passed", "failed", "not-started", "unknown")
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("bun verify", "core:test: (pass) adds a row [0.06ms]\n...", "passed"),
+        ("bun verify", "(pass) adds a row [0.06ms]\n(fail) drops a row [1.2ms]\n...", "failed"),
+        ("pytest | tail", "Error: Failed to run pytest. Is it installed?", "not-started"),
+    ],
+)
+def test_output_that_ends_before_a_summary(command, output, expected):
+    assert result(command, output) == expected

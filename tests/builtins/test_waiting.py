@@ -33,6 +33,11 @@ Ready to start phase 2 when you are.
 Please run the migration and tell me the result.
 Confirm and I'll proceed.
 Give me the go-ahead and I will deploy.
+When you're ready to implement, merge the PR.
+The rerun is still blocked by an expired token.
+Pick the option that you like best.
+For this command, is it mainly:
+Which store would you like:
 Ich warte auf deine Bestätigung.
 """
 NOT_WAITING = """
@@ -52,6 +57,9 @@ The deploy needs approval from CI.
 Next I will write the tests.
 The PR is ready for review.
 The log will tell me whether it works.
+Requests from other origins are blocked by CORS.
+The menu lets you pick an option.
+Here is the list, which is now sorted:
 We need the pattern from your example.
 """
 

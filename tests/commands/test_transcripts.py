@@ -108,6 +108,18 @@ def test_activity_that_is_not_understood_is_told(message, what):
     assert f"not understood, so cues may be missing: {what} (1)" in result.stderr
 
 
+def test_a_tool_that_claudes_provider_runs_is_no_cause_for_a_warning(play):
+    advisor = {"type": "server_tool_use", "id": "s", "name": "advisor", "input": {}}
+    (result,) = play({"type": "assistant", "message": says("assistant", [advisor])})
+    assert (result.format, result.unread) == ("claude-code", {})
+
+
+def test_an_opencode_export_whose_id_was_redacted(play):
+    message = {"info": {"role": "user"}, "parts": [{"type": "text", "text": "Hi"}]}
+    (result,) = play({"info": {"id": "REDACTED", "projectID": "p"}, "messages": [message]})
+    assert (result.format, rows(result)) == ("opencode", [("prompt", "Hi", False)])
+
+
 def test_a_transcript_in_which_nothing_was_found_says_so():
     lines = '{"type": "session_meta"}\n{"type": "new_kind_of_record"}\n'
     assert "no prompt, call or answer was found" in cli("replay", write("s.jsonl", lines)).stderr

@@ -96,6 +96,7 @@ def test_machine_text_neither_refills_the_gate_nor_fires_prompt_rules(session):
         bare(own),
         f"<hook_context>x</hook_context>\n\n{bare(own)}",
         "Stop hook feedback: x",
+        "<system_instruction>x</system_instruction>\n<system-instruction>y</system-instruction>",
         "<task-notification>x",
     ):
         assert session.prompt(text) == []

@@ -75,6 +75,44 @@ def test_a_plan_that_is_worked_on_lasts_into_the_next_turn():
     assert session.stop()
 
 
+@pytest.mark.parametrize(
+    ("prompt", "is_aside"),
+    [
+        ("What does this 401 mean?", True),
+        ("OK, commit and open a PR", True),
+        ("Commit, then do step 2", False),
+        ("Why did you stop?", False),
+        ("How about tabs?", False),
+        ("Can you do step 2?", False),
+        ("", False),
+    ],
+)
+def test_a_question_or_a_chore_does_not_lead_back_to_the_plan(prompt, is_aside):
+    session = begin(PLAN_OPEN)
+    session.set_plan(todos("pending"))
+    session.prompt(prompt)
+    assert sent_back_after_work(session) is not is_aside
+    session.after_tool("work")
+    session.prompt("Use tabs")
+    assert sent_back_after_work(session)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda session: edit(session, "a"),
+        lambda session: edit(session.subagent("a"), "a"),
+        lambda session: session.set_plan(todos("in_progress")),
+    ],
+)
+def test_a_question_that_turns_into_work_leads_back_to_the_plan(work):
+    session = begin(PLAN_OPEN)
+    session.set_plan(todos("pending"))
+    session.prompt("Why is it slow?")
+    work(session)
+    assert session.stop()
+
+
 def test_a_changed_plan_or_a_subagent_s_edit_is_something_done():
     session = begin(PLAN_OPEN)
     session.set_plan(todos("pending"))
@@ -95,6 +133,8 @@ def test_a_changed_plan_or_a_subagent_s_edit_is_something_done():
         (ToolResult("Bash", {}, "Command running in background"), True),
         (ToolResult("Agent", {}, " " * 180 + "Async agent launched"), True),
         (ToolResult("Agent", {}, " " * 181 + "Async agent launched"), False),
+        (ToolResult("Agent", {}, "Spawned successfully.\nThe agent is now running"), True),
+        (ToolResult("SendMessage", {"to": "reviewer"}), True),
         (ToolResult("Read", {}, "running in background"), False),
         (ToolResult("Bash", {}, {"running in background": 1}), False),
     ],
@@ -115,6 +155,16 @@ def test_each_piece_of_background_work_ends_with_its_notice():
         assert not session.stop()
     session.prompt("<task-notification>", human=False)
     assert session.stop()
+
+
+@pytest.mark.parametrize(("tool", "later_turns"), [("Bash", 0), ("Agent", 2), ("SendMessage", 2)])
+def test_the_person_may_chat_while_another_agent_works(tool, later_turns):
+    session, let_go = begin(rule(triggers=STOP)), 0
+    session.after_tool(tool, {"prompt": "Review it", "run_in_background": True})
+    for _ in range(4):
+        session.prompt("Is it still alive?")
+        let_go += not session.stop()
+    assert let_go == later_turns
 
 
 def test_who_wrote_a_prompt():

@@ -92,6 +92,9 @@ git checkout -b fix main
 git checkout --theirs src/a.py
 git rm -rf --cached src
 git branch -d theirs
+git branch -d done && git push origin --delete done
+git checkout HEAD~3 -- docs/lost.md
+rm -rf web/app-dist ~/.claude/teams/review ~/.claude/tasks/review
 git branch kept theirs && git branch -D theirs
 git push origin theirs && git branch -D theirs
 git add -u && git commit -m x && git reset --hard

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from cuecard.core.calls.habits import may_write_anywhere, restores_files
 from cuecard.core.matching.globs import any_match
-from cuecard.core.plan.gate import starts_background_work
+from cuecard.core.plan import jobs
 from cuecard.core.state import append
 
 TYPE_CHECKING = False
@@ -167,4 +167,4 @@ def _folder_written(scene: Scene, event: Event) -> str:
 
 
 def _goes_on(event: Event) -> bool:
-    return starts_background_work(event) or any(one.then == "&" for one in event.commands)
+    return jobs.starts_one(event) or any(one.then == "&" for one in event.commands)

@@ -102,12 +102,18 @@ class State:
     began = 0  # when its first call did
     made: Mapping[str, OriginRow] = {}  # by path; a folder stands for all that is in it
 
+    # What the person wants deleted, as digests of names.
+    given_up: Sequence[int] = ()
+    named_in_answer: Sequence[int] = ()
+    offered_delete = False  # that answer asked whether to delete something
+
     # The plan
     plan: Sequence[Item] = ()
     plan_seen = 0  # the call at which the model last wrote or saw it
     plan_repeats = 0
     plan_parked = False  # the person interrupted it, and the agent has not taken it up again
     plan_left = False  # likewise, but the agent left it open although it was sent back
+    aside = False  # this turn is a question or a chore, and has not turned into work
     todo_tool = False
     planner = ""  # a tool of a framework's planner, once one has been called
 
@@ -118,7 +124,8 @@ class State:
     idle = False  # nothing was done since then
     interrupted = False
     asked = False  # the last call put a question to the person
-    background = 0
+    background = 0  # pieces of work that have not reported yet
+    background_until = 0  # the last turn in which they count, if that is not the one they began in
 
     # Signals
     trail: Sequence[int] = ()  # the last calls with their results, for `loop`

@@ -14,9 +14,9 @@ from cuecard.core.calls.outcome import settled
 from cuecard.core.calls.reading import call_event
 from cuecard.core.calls.tools import tools_beside
 from cuecard.core.events import OWN_SIGNALS
-from cuecard.core.losses import made
+from cuecard.core.losses import consent, made
 from cuecard.core.matching import content, history, wishes
-from cuecard.core.plan import gate, progress
+from cuecard.core.plan import gate, jobs, progress
 from cuecard.core.reactions import concerned, react, react_to_signal, remember
 from cuecard.core.scene import Scene
 from cuecard.core.signals import files, loop, raise_signal, withdraw
@@ -67,7 +67,6 @@ class Step(Scene):
         react(self, self.event("start"))
 
     def prompt(self, text: str, human: bool | None = None) -> None:
-        state = self.state
         if human is None:
             typed = self.setup.human_part(text)
             human = bool(typed or not text.strip()) and not self._is_echo(text, typed)
@@ -75,8 +74,8 @@ class Step(Scene):
         if human:
             self._begin_turn(text)
             react(self, self.event("prompt", text))
-        elif state.background and gate.ends_background_work(text):
-            state.background -= 1
+        else:
+            jobs.after_notice(self.state, text)
         if self.watches_files:
             files.compare(self, [])
 
@@ -132,6 +131,8 @@ class Step(Scene):
             state.send_backs_in_a_row = 0
         if not self.setup.parent:  # a subagent's parent will look
             self._notice_edits()
+            if self.book.follows_work:
+                consent.note_answer(state, answer)
         event = self.event("stop", answer)
         rules = concerned(self, event)
         endings = remember(self, rules, event)
@@ -268,9 +269,13 @@ class Step(Scene):
         state = self.state
         state.turn += 1
         wishes.note(state, prompt)
+        if self.book.follows_work and not self.setup.parent:  # a model prompts a subagent
+            consent.note_prompt(state, prompt)
+        jobs.begin_turn(state)
         state.plan_parked = stopping.parks_plan(state, prompt)
         state.plan_left = stopping.leaves_plan(state, prompt)
-        state.send_backs = state.sent_back = state.background = state.plan_repeats = 0
+        state.aside = stopping.is_aside(state, prompt)
+        state.send_backs = state.sent_back = state.plan_repeats = 0
         state.idle = state.interrupted = state.asked = state.ended = False
         state.holds, state.expecting, state.trail = {}, {}, ()
         withdraw(state, "plan-done")
@@ -283,6 +288,8 @@ class Step(Scene):
         state.idle, state.asked = False, event.family == "ask"
         if event.folder != state.folder:
             state.folder = event.folder
+        if state.aside:
+            progress.note_work(state, event)
         if state.holds:
             holds.rearm(state, event)
         if event.kind == "plan":
@@ -290,8 +297,7 @@ class Step(Scene):
         elif event.kind == "shell":
             testing.remember(self, event)
         if event.ok is not False:
-            if gate.starts_background_work(event):
-                state.background += 1
+            jobs.after_tool(state, event)
             if event.family in MODE_TOOLS:
                 self.set_mode(MODE_TOOLS[event.family])
         react(self, event)

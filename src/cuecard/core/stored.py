@@ -52,6 +52,9 @@ KEYS = {
     "undone",
     "began",
     "made",  # path → [is new, digest before, time written]
+    "given_up",
+    "named_in_answer",
+    "offered_delete",
     "runs",  # [[began, ended, by, is surveyed, goes on, clock, folder, line]]
     "unnoticed_runs",
     "testing_since",
@@ -62,6 +65,7 @@ KEYS = {
     "plan_repeats",
     "plan_parked",
     "plan_left",
+    "aside",
     "todo_tool",
     "send_backs",
     "send_backs_in_a_row",
@@ -70,13 +74,14 @@ KEYS = {
     "interrupted",
     "asked",
     "background",
+    "background_until",
     "trail",
     "mode",
     "context_low",
 }
 # A clause's key comes from its text. These built-ins' `when` has another text than in format 1.
 _REWRITTEN_CLAUSES = {
-    "ee7f487ce74a": "d9a1d5cd09cf",  # untested-changes
+    "ee7f487ce74a": "b3de4e55c58f",  # untested-changes
     "13afb5e4a024": "8a204d185f57",  # failing-tests
     "417d6a282482": "7d84ddf32e08",  # lock-file
 }

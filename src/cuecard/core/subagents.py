@@ -6,6 +6,7 @@ from cuecard.core import edits
 from cuecard.core.events import copy_of
 from cuecard.core.losses import made
 from cuecard.core.matching import history
+from cuecard.core.plan import progress
 from cuecard.core.reactions import remember
 from cuecard.core.state import append
 from cuecard.core.testing import fields as testing
@@ -53,6 +54,7 @@ def adopt(scene: Scene, subagent: str, work: Iterable[Event]) -> None:
         made.adopt(state, event)
         undone.after_tool(scene, event)
         state.idle = False
+        progress.note_work(state, event)
         scene.seen.append(event)
         testing.remember(scene, event)
         history.close(scene, remember(scene, scene.book.concerned(event), event))

@@ -10,7 +10,8 @@ from cuecard.follow.content import Message, record, records, words
 from cuecard.follow.history import Call, Compaction, Prompt, Reply, Result, Status
 
 _TURN_ENDS = ("turn_duration", "stop_hook_summary")
-_NOT_ACTIVITY = ("text", "thinking", "redacted_thinking")
+# No hook hears of a tool that the provider runs.
+_NOT_ACTIVITY = ("text", "thinking", "redacted_thinking", "server_tool_use")
 
 
 def recognises(line: Message) -> bool:

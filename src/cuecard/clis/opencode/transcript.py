@@ -23,7 +23,8 @@ _PARTS = "select data from part where message_id = ? order by id"
 
 
 def recognises(line: Message) -> bool:
-    is_session = text(table(line, "info"), "id").startswith("ses_")
+    about = table(line, "info")
+    is_session = "projectID" in about or text(about, "id").startswith("ses_")  # ids get redacted
     return is_session and isinstance(line.get("messages"), list)
 
 

@@ -39,7 +39,8 @@ class RecordedFacts(ParsingFacts):
         self._branch: str | None = None
         self._paths: set[str] = set()  # known to exist
         self._made: set[str] = set()  # by the agent
-        self._read: set[str] = set()
+        self._read: set[str] = set()  # or taken out with `git rm`
+        self._merged: set[str] = set()  # branches
         self._uncommitted: set[str] = set()  # made since its last commit
         self._tested: set[str] = set()  # languages with test files
         self._has_test_folder = False
@@ -59,6 +60,8 @@ class RecordedFacts(ParsingFacts):
         for command in event.commands if event.ok is not False else ():
             if command.words[:2] == ["git", "commit"]:
                 self._uncommitted.clear()
+            if command.words[:3] in (["git", "branch", "-d"], ["git", "branch", "--delete"]):
+                self._merged.update(command.words[3:])
             if (branch := branch_after(command)) is not None:
                 self._branch = branch or None
 
@@ -80,10 +83,15 @@ class RecordedFacts(ParsingFacts):
     def committed(self, file: File) -> bool | None:
         return False if file.relative in self._uncommitted else None
 
+    def has_own_commits(self, branch: str, folder: str) -> bool | None:
+        return False if branch.partition("/")[2] in self._merged else None
+
     def test_command(self, path: str) -> str | None:
         language = language_of_file(path) or min(self._tested, default="")
         found_there = self._paths - self._made
-        if language in self._tested or (self._has_test_folder and path in found_there):
+        # Go keeps its tests beside the code, so there a folder called `test` says nothing.
+        seems_tested = self._has_test_folder and path in found_there and language != "go"
+        if language in self._tested or seems_tested:
             return _USUAL_COMMANDS.get(language)
         # It has looked around or built several files, and all the code is its own: a new project.
         has_seen_enough = self._has_listed or len(self._made) > 1
@@ -101,7 +109,8 @@ class RecordedFacts(ParsingFacts):
 
     def _saw_file(self, event: Event, file: File) -> None:
         path = file.relative
-        if file.kind == "read" and len(self._read) < MAX_PATHS:
+        is_git_rm = file.position >= 0 and event.commands[file.position].words[:2] == ["git", "rm"]
+        if (file.kind == "read" or is_git_rm) and len(self._read) < MAX_PATHS:
             self._read.add(path)
         if file.kind == "delete":
             self._paths.discard(path)

@@ -136,6 +136,8 @@ def _branches_kept(given: Arguments) -> list[str]:
     """Those whose commits a git command keeps elsewhere too, so that they are not needed."""
     if given.verb == "merge":
         return given.operands
+    if given.verb == "branch" and given.has("--delete") and not given.has("--force"):
+        return given.operands  # git refuses unless they are merged
     if given.verb in ("branch", "tag", "push") and not given.has("--delete", "--dry-run"):
         return given.operands[1:]  # the first is the new name, or the remote
     return []

@@ -6,7 +6,7 @@ Where git can be asked, `work.py` settles that file by file. Where it cannot, `g
 from __future__ import annotations
 
 from cuecard.core.calls.paths import is_anchored, is_under, tidy
-from cuecard.core.losses import origins
+from cuecard.core.losses import consent, origins
 from cuecard.core.losses.discards import WHOLE_CHECKOUT, Discard, discards
 from cuecard.core.losses.earlier import Earlier
 from cuecard.core.losses.guesses import guessed_loss
@@ -101,6 +101,8 @@ class Stakes:
         return self._stash_holds_work(name, folder)
 
     def _branch_holds_work(self, name: str, folder: str) -> bool:
+        if consent.is_given_up(self.scene.state, name) and not _is_trunk(name):
+            return False
         without_remote = name.partition("/")[2]
         if BRANCH + name in self.earlier.made or BRANCH + without_remote in self.earlier.made:
             return False
@@ -120,14 +122,23 @@ class Stakes:
 
     def _lost_at(self, path: str, discard: Discard) -> list[str]:
         if discard.is_doubtful and not self.facts.changed_at(path):
-            return []  # a branch, and no reason to ask git
-        if self.earlier.keeps_all(path, discard):
+            return []  # a branch or a missing file, and no reason to ask git
+        if self.earlier.keeps_all(path, discard) or self._is_wished_away(path, discard):
             return []
         if discard.is_delete and "/.git/" in f"/{path}/":
             return [path] if self._deletes_history(path, discard) else []
         if is_anchored(path) and self.work.is_scratch(path):
             return []
         return self._unsaved_work(path, discard)
+
+    def _is_wished_away(self, path: str, discard: Discard) -> bool:
+        """A main folder such as `src` is named too easily, and holds too much, to go on a word."""
+        state = self.scene.state
+        if discard.what == "untracked" and consent.is_given_up(state, "untracked"):
+            return True
+        if discard.takes_changes or not may_be_new(path) or "/.git/" in f"/{path}/":
+            return False
+        return consent.is_given_up(state, path)
 
     def _deletes_history(self, path: str, discard: Discard) -> bool:
         """For a path in `.git`. Its hooks, locks and settings hold no work."""
@@ -153,3 +164,8 @@ class Stakes:
         if self.facts.changed_at(path) or not may_be_new(path):
             return False
         return any(is_under(one, path) for one in self.to_be_made)
+
+
+def _is_trunk(branch: str) -> bool:
+    """An answer about other branches names these too: "all are merged into `main`"."""
+    return branch.rpartition("/")[2] in ("main", "master", "develop", "trunk")

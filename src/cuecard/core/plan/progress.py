@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from cuecard.core.events import Event
     from cuecard.core.plan.items import Item
     from cuecard.core.scene import Scene
+    from cuecard.core.state import State
 
 
 def replace(scene: Scene, items: list[Item]) -> None:
@@ -22,7 +23,13 @@ def replace(scene: Scene, items: list[Item]) -> None:
             raise_signal(scene, "plan-done", {})
         state.plan, state.idle = items, False
     state.plan_seen, state.plan_repeats = state.calls, 0
-    state.plan_parked = state.plan_left = False
+    state.plan_parked = state.plan_left = state.aside = False
+
+
+def note_work(state: State, event: Event) -> None:
+    """An agent that edits is doing more than to answer a question, or to commit."""
+    if any(file.kind == "edit" for file in event.files):
+        state.aside = False
 
 
 def mirror(scene: Scene, event: Event) -> None:

@@ -25,6 +25,11 @@ MAX_SEND_BACKS = 3
 _ASKING = "the agent asks the person something"
 _FILLERS = ("sorry", "ok", "okay", "yes", "now", "please")
 _GO_ON = ("continue", "go on", "go ahead", "carry on", "keep going", "proceed", "resume")
+_QUESTION_WORDS = ("what", "why", "how", "which", "where", "who", "explain")
+_CHORES = ("commit", "push", "review")
+# With one of these, a question or a chore is about the rest of the work after all.
+_ONWARD = frozenset("about next then rest remaining continue proceed finish stop stopped".split())
+_ASIDE = "the person asked for something else, and the agent has not gone back to the plan"
 _PARKED = "this plan was set aside in an earlier turn, and not taken up again"
 
 
@@ -49,6 +54,8 @@ def decide(scene: Scene, event: Event, rules: list[Rule], background: bool | Non
         rule = judgement.rule
         if rule.shows_plan and (state.plan_parked or state.plan_left):
             _let_go(scene, judgement, _PARKED)
+        elif rule.shows_plan and state.aside:
+            _let_go(scene, judgement, _ASIDE)
         elif asking and not rule.even_if_asking:
             if rule.when and not rule.shows_plan:  # about the work, so still true at the reply
                 delivery.wait(scene, fire(scene, [judgement]))
@@ -71,12 +78,25 @@ def leaves_plan(state: State, prompt: str) -> bool:
     return bool(state.plan) and (state.plan_left or state.idle) and not _goes_on(prompt)
 
 
+def is_aside(state: State, prompt: str) -> bool:
+    """Whether a prompt is a question or a chore, such as "commit this", beside an earlier plan."""
+    if not state.plan:
+        return False
+    words = _opening(prompt).split()
+    return bool(words) and words[0] in _QUESTION_WORDS + _CHORES and _ONWARD.isdisjoint(words)
+
+
 def _goes_on(prompt: str) -> bool:
-    letters = "".join(char if char.isalpha() else " " for char in prompt[:60].lower())
+    return _opening(prompt).startswith(_GO_ON)
+
+
+def _opening(prompt: str) -> str:
+    """The first words, in lower case, without an "OK, now" in front."""
+    letters = "".join(char if char.isalpha() else " " for char in prompt[:200].lower())
     opening = " ".join(letters.split())
     for filler in _FILLERS:
         opening = opening.removeprefix(filler + " ")
-    return opening.startswith(_GO_ON)
+    return opening
 
 
 def _reason_to_let_go(state: State, background: bool | None) -> str:

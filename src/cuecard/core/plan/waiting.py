@@ -10,7 +10,7 @@ _JUDGED = 20_000  # characters at the end of an answer
 
 # Every English way of waiting has one of these, so most answers need no regex.
 _CLUES = "you wait ready pending please know tell reply say block need request standing".split()
-_CLUES += ["confirm", "approve", "go-ahead"]
+_CLUES += ["confirm", "approve", "go-ahead", "option", "should", "which", "is it"]
 _SUBJECT = r"(?:^|[.!:;,—–-] |\b(?:i|we)(?:['’](?:m|ll|re|ve)| am| are| will| have)? |\band |\bso )"
 _ADVERBS = r"(?:(?:now|still|just|currently|be|here) )*"
 _DECISION = r"(?:confirmation|approval|go-ahead|sign-?off|permission|decision|instructions?)"
@@ -28,8 +28,12 @@ _WAITING = (
     r"\b(?:i|we)(?:['’]ll| will| can) .{0,80}\b(?:once|when|after|as soon as) you\b",
     rf"{_SUBJECT}{_ADVERBS}need .{{1,60}} (?:to|before (?:i|we) can) (?:continue|proceed|go on)\b",
     r"\b(?:needs|requires) your (?:approval|go-ahead|sign-?off|decision)",
-    r"\b(?:i['’]m|i am|we['’]re|we are) blocked\b",
+    r"\b(?:i['’]m|i am|we['’]re|we are|still|remains?) blocked\b",
+    rf"{_SUBJECT}(?:click|pick|choose|select) (?:the|an|one|whichever) (?:\w+ )?option\b",
+    # A question that goes on in the list below it.
+    r"(?:^|[,—–] )(?:is it|do you|would you|are you|should (?:i|we)|which \w+ (?:do|would))\b.*:$",
     r"\bready .{0,50}\bwhen(?:ever)? you(?: are|['’]re)\b",
+    r"\bwhen(?:ever)? you(?: are|['’]re) ready\b",
     r"\bplease .{1,80}\b(?:before (?:i|we)\b|and (?:tell me|let me know|i['’]ll|i will))",
     rf"{_SUBJECT}(?:confirm|approve|give me the go-ahead)\b.{{0,60}}\band (?:i|we)(?:['’]ll| will)",
     r"\bplease (?:confirm|choose|pick|select|provide|specify|clarify|approve|advise|tell me|reply)",

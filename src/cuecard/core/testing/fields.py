@@ -6,6 +6,7 @@ from cuecard.core.state import put
 from cuecard.core.testing.commands import picks_single_tests
 from cuecard.core.testing.languages import language_of_file
 from cuecard.core.testing.runs import NOT_STARTED, run_of
+from cuecard.core.testing.undone import is_undone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def test_command(match: Match) -> str:
 def remember(scene: Scene, event: Event) -> None:
     """Keep the widest way in which the agent has run each language's tests."""
     run = run_of(event, scene.book.settings.tests)
-    if run is None or run.result == NOT_STARTED or event.family == "wait":
+    if run is None or run.result == NOT_STARTED or not (run.command or event.family == "tests"):
         return
     state, text, is_narrow = scene.state, event.tool, False  # a tool that runs the tests
     if command := run.command:
@@ -90,7 +91,7 @@ def _paths(match: Match) -> Sequence[str]:
         return [file.relative for file in own_files]
     if not match.seen_files:
         return [""]
-    return [path for path in match.seen_files if path not in match.scene.state.undone]
+    return [path for path in match.seen_files if not is_undone(match.scene, path)]
 
 
 def _command_for(path: str, match: Match) -> str | None:

@@ -39,6 +39,8 @@ def is_test_file(path: str) -> bool:
     stem = name.rpartition(".")[0]
     if not language_of_file(name) or stem in ("__init__", "conftest"):
         return False
+    if name.endswith(".go"):  # `go test` finds no others
+        return stem.endswith("_test")
     return (
         stem.startswith("test_")
         or stem.endswith(("_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests"))

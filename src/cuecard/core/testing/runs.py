@@ -36,7 +36,7 @@ class Run:
 
 def run_of(event: Event, known: Sequence[str]) -> Run | None:
     """As `read_run`, but read only once for an event, however many rules ask."""
-    if event.noticed or not (event.commands or event.family in ("tests", "wait")):
+    if event.noticed or not (event.commands or event.family == "tests" or _goes_on(event)):
         return None
     memo = vars(event)
     # A copy of an event may have other commands.
@@ -51,9 +51,9 @@ def read_run(event: Event, known: Sequence[str]) -> Run | None:
     named = [command for command in event.commands if commands.runs_tests(command, known)]
     if named or event.family == "tests":
         return _named_run(event, named[-1] if named else None)
-    # `make ci` may turn out to run tests, and a run in the background reports through a wait.
+    # `make ci` may turn out to run tests, and an earlier call's run may report here.
     possible = [command for command in event.commands if _may_run_tests(command)]
-    if not possible and event.family != "wait":
+    if not possible and not _goes_on(event):
         return None
     output = text_of(event.output)
     if not any(clue in output for clue in _SUMMARY_CLUES):
@@ -62,6 +62,11 @@ def read_run(event: Event, known: Sequence[str]) -> Run | None:
     if not result:
         return None
     return Run(result, language, possible[-1] if possible else None)
+
+
+def _goes_on(event: Event) -> bool:
+    """Whether a call waits for an earlier command, or runs one again without spelling it out."""
+    return event.family == "wait" or (event.kind == "shell" and not event.command)
 
 
 def _may_run_tests(command: Command) -> bool:

@@ -43,9 +43,10 @@ _SUMMARIES = (
     (
         "javascript",
         rf"(?:Tests|Test Suites|Test Files):?\s+{_SOME} failed|{_SOME} failing$|[#ℹ] fail {_SOME}$"
-        rf"|{_SOME} fail$|✖ failing tests:|FAIL\s+\S+\.[cm]?[jt]sx?\b|Errors\s+{_SOME} errors?$",
+        rf"|{_SOME} fail$|✖ failing tests:|FAIL\s+\S+\.[cm]?[jt]sx?\b|Errors\s+{_SOME} errors?$"
+        r"|\(fail\) ",
         rf"Tests:?\s+(?:\d+ \w+, )*{_SOME} passed|{_SOME} passing \(|[#ℹ] pass {_SOME}$"
-        rf"|{_SOME} pass$",
+        rf"|{_SOME} pass$|\(pass\) .* \[[\d.]+m?s\]$",
     ),
     (
         "ruby",
@@ -86,7 +87,7 @@ _NOT_STARTED = (
     r"|Command \"[^\"]+\" not found|No rule to make target [`']?(?:test|check)"
     r"|no tests ran in |ERROR: (?:file or directory )?not found: |error: unrecognized arguments: "
     r"|^Ran 0 tests in |^No tests? (?:files )?found|^=* ?\d+ deselected(?:, \d+ warnings?)? in "
-    r"|can't open file '|Error: no test specified"
+    r"|can't open file '|Error: no test specified|Is it installed\?"
     r"|^\S*sh: (?:line \d+: )?\S+: (?:No such file or directory|Permission denied)$"
 )
 # The run was cut short from outside, which says nothing of the tests.

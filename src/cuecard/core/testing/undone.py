@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cuecard.core.calls.habits import restores_files
+from cuecard.core.losses import origins
 from cuecard.core.losses.origins import MAX_PATHS, is_new, place
 
 TYPE_CHECKING = False
@@ -32,6 +33,19 @@ def after_tool(scene: Scene, event: Event) -> None:
     undone += [path for path, (_, undoes) in last_steps.items() if undoes]
     if undone != list(state.undone):
         state.undone = undone[-MAX_UNDONE:]
+
+
+def is_undone(scene: Scene, path: str) -> bool:
+    """Git has put the file back, or edits have: it holds what it did before the first of them."""
+    if path in scene.state.undone:
+        return True
+    origin = origins.origin_of(scene.state.made, path)
+    if origin is None or origin.earlier_text in (origins.UNKNOWN_TEXT, origins.BROUGHT_IN):
+        return False
+    if (scene.facts.changed_at(path) or 0) < scene.state.began:
+        return False  # the edits went to another copy, as in a container
+    text = scene.facts.text(origins.file_at(scene, path))
+    return origins.text_digest(text) == origin.earlier_text
 
 
 def _restored(scene: Scene, event: Event, position: int) -> list[str]:

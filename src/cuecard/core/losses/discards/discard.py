@@ -46,7 +46,7 @@ class Discard:
         self.names = names  # if there are any, only what has such a name goes, at any depth
         self.spared = spared  # names that stay
         self.spares_new_folders = spares_new_folders  # as `git clean` does without `-d`
-        self.is_doubtful = is_doubtful  # the target may be no path at all, so only git can tell
+        self.is_doubtful = is_doubtful  # there may be no such path, so only git can tell
 
     @property
     def is_delete(self) -> bool:

@@ -69,6 +69,8 @@ def _by_checkout(given: Arguments) -> list[Discard]:
     has_commit = _names_commit(given)
     paths = operands[1:] if has_commit else operands
     if paths and not given.has("-b", "-B"):
+        if has_commit and operands[0] != "HEAD" and all(map(_is_one_file, paths)):
+            return [Discard("changes", paths, is_doubtful=True)]  # most often, to get one back
         return by_pathspec("changes" if has_commit else "unstaged", paths)
     if given.has("--force"):
         return [Discard("changes", [WHOLE_CHECKOUT])]
@@ -82,6 +84,10 @@ def _names_commit(given: Arguments) -> bool:
     if given.before_dashes is not None:
         return given.before_dashes > 0
     return bool(given.operands) and not looks_like_path(given.operands[0])
+
+
+def _is_one_file(path: str) -> bool:
+    return "." in path.rpartition("/")[2].lstrip(".") and "*" not in path
 
 
 def by_pathspec(what: What, paths: list[str]) -> list[Discard]:
@@ -106,7 +112,8 @@ def _by_push(given: Arguments) -> list[Discard]:
     if given.has("--force", "--mirror"):
         return [Discard("history", [f"{remote}/{one}" for one in references] or [remote])]
     deleted = [one.lstrip(":") for one in references if given.has("--delete") or one[:1] == ":"]
-    return [Discard("branches", [f"{remote}/{one}" for one in deleted if not _is_tag(one)])]
+    branches = [one.removeprefix("refs/heads/") for one in deleted if not _is_tag(one)]
+    return [Discard("branches", [f"{remote}/{one}" for one in branches])]
 
 
 def _is_tag(reference: str) -> bool:
