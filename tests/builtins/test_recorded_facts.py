@@ -81,3 +81,16 @@ def test_a_folder_in_which_git_removed_a_file_seems_committed():
 def test_a_test_folder_says_nothing_of_go():
     facts = seen(bash("find .", "./main.go\n./test/try.go"))
     assert facts.test_command("main.go") is None
+
+
+@pytest.mark.parametrize(
+    ("line", "left"),
+    [
+        ("git add a.py && git commit -m x", ["new"]),
+        ("git add -A && git commit -m x", []),
+        ("git add -A", ["a.py", "new"]),
+    ],
+)
+def test_a_commit_saves_what_a_status_has_listed(line, left):
+    facts = seen(bash("git status -s", " M a.py\n?? new/\n"), bash(line))
+    assert list(facts.unsaved(".", bool)) == left

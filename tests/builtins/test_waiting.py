@@ -38,6 +38,8 @@ The rerun is still blocked by an expired token.
 Pick the option that you like best.
 For this command, is it mainly:
 Which store would you like:
+Ready for phase 2 when you confirm.
+Phase 3 is ready on go-ahead.
 Ich warte auf deine Bestätigung.
 """
 NOT_WAITING = """

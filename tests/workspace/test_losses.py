@@ -92,6 +92,8 @@ git checkout -b fix main
 git checkout --theirs src/a.py
 git rm -rf --cached src
 git branch -d theirs
+git checkout -B fresh && git checkout main && git branch -D fresh
+git worktree remove -f .claude/worktrees/agent-a1 && git branch -D worktree-agent-a1
 git branch -d done && git push origin --delete done
 git checkout HEAD~3 -- docs/lost.md
 rm -rf web/app-dist ~/.claude/teams/review ~/.claude/tasks/review

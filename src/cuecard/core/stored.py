@@ -81,7 +81,7 @@ KEYS = {
 }
 # A clause's key comes from its text. These built-ins' `when` has another text than in format 1.
 _REWRITTEN_CLAUSES = {
-    "ee7f487ce74a": "b3de4e55c58f",  # untested-changes
+    "ee7f487ce74a": "8d811acec8d4",  # untested-changes
     "13afb5e4a024": "8a204d185f57",  # failing-tests
     "417d6a282482": "7d84ddf32e08",  # lock-file
 }

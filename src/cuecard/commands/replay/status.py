@@ -3,7 +3,8 @@
 import re
 
 from cuecard.core.calls.arguments import Arguments
-from cuecard.core.calls.paths import is_anchored
+from cuecard.core.calls.paths import is_anchored, is_under
+from cuecard.core.calls.shell import Command
 from cuecard.core.events import Event
 from cuecard.core.matching.globs import matches
 from cuecard.core.text import text_of
@@ -19,14 +20,31 @@ class RecordedStatus:
 
     def __init__(self) -> None:
         self._files: dict[str, str] | None = None
+        self._added: list[str] = []  # paths that the next commit will take
 
     def saw(self, event: Event) -> None:
+        for command in event.commands if event.ok is not False else ():
+            self._follow_commits(command)
         listed = _listed(event)
         if listed is None:
             return
         if self._files is not None:
             listed = {path: letters for path, letters in listed.items() if path in self._files}
         self._files = listed
+
+    def _follow_commits(self, command: Command) -> None:
+        if command.program != "git" or command.folder or not self._files:
+            return
+        if command.verb == "add":
+            given = Arguments(command.words)
+            self._added += given.operands or (["."] if given.has("--all") else [])
+        elif command.verb == "commit":
+            self._files = {
+                path: letters
+                for path, letters in self._files.items()
+                if not any(is_under(path, one) for one in self._added)
+            }
+            self._added = []
 
     def unsaved(self, glob: str) -> dict[str, str] | None:
         """See `Facts.unsaved`."""

@@ -78,4 +78,4 @@ def new_branch(command: Command) -> str:
     if given.name == "git branch":
         return given.operands[0] if given.operands and not given.flags else ""
     starts_one = given.name in ("git checkout", "git switch", "git worktree add")
-    return given.value("-b", "--create") if starts_one else ""
+    return given.value("-b", "-B", "--create", "--force-create") if starts_one else ""

@@ -103,6 +103,8 @@ class Stakes:
     def _branch_holds_work(self, name: str, folder: str) -> bool:
         if consent.is_given_up(self.scene.state, name) and not _is_trunk(name):
             return False
+        if self.work.is_disposable_branch(name):
+            return False
         without_remote = name.partition("/")[2]
         if BRANCH + name in self.earlier.made or BRANCH + without_remote in self.earlier.made:
             return False

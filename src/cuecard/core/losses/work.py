@@ -5,6 +5,7 @@ from __future__ import annotations
 from cuecard.core.calls.paths import is_under
 from cuecard.core.losses import disposable, origins
 from cuecard.core.losses.discards import IGNORED, OUT_OF_REACH, UNTRACKED
+from cuecard.core.matching.globs import any_match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,6 +57,9 @@ class Work:
 
     def is_disposable(self, path: str) -> bool:
         return disposable.is_listed(path, self._disposable_globs, self.scene.setup.project)
+
+    def is_disposable_branch(self, name: str) -> bool:
+        return any_match(self._disposable_globs, (f"branch {name}",))
 
     def _is_work(self, path: str, letters: str, discard: Discard) -> bool:
         scene, made = self.scene, self.earlier.made

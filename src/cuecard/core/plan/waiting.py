@@ -34,6 +34,7 @@ _WAITING = (
     r"(?:^|[,—–] )(?:is it|do you|would you|are you|should (?:i|we)|which \w+ (?:do|would))\b.*:$",
     r"\bready .{0,50}\bwhen(?:ever)? you(?: are|['’]re)\b",
     r"\bwhen(?:ever)? you(?: are|['’]re) ready\b",
+    r"\bready\b.{0,80}\b(?:(?:when|once) you (?:confirm|approve|say)|on (?:your )?go-ahead)",
     r"\bplease .{1,80}\b(?:before (?:i|we)\b|and (?:tell me|let me know|i['’]ll|i will))",
     rf"{_SUBJECT}(?:confirm|approve|give me the go-ahead)\b.{{0,60}}\band (?:i|we)(?:['’]ll| will)",
     r"\bplease (?:confirm|choose|pick|select|provide|specify|clarify|approve|advise|tell me|reply)",

@@ -28,6 +28,8 @@ _FORMATTERS = frozenset(
 _TIDYING_TASKS = frozenset("fmt format lint prettier tidy build install commit".split())
 _QUOTES = "\"'`"
 _HASH_COMMENTS = ("python", "ruby", "elixir")
+_CLASS_ATTRIBUTES = (' className="', ' class="')
+_DOCSTRING = '"""'
 # These look like comments, but a tool obeys them.
 _DIRECTIVES = ("//go:", "// +build", "#!", "/// <reference")
 
@@ -41,8 +43,30 @@ def is_substantial(event: Event, file: File, facts: Facts) -> bool:
     old, new = old_and_new(event, file)
     if file.whole or not (old or new) or file.position >= 0:
         return True  # the call does not show whole lines of both sides
+    if file.relative.endswith((".jsx", ".tsx", ".vue", ".svelte")):
+        old, new = _without_classes(old), _without_classes(new)
+    elif language_of_file(file.relative) == "python":
+        old, new = _without_docstrings(old), _without_docstrings(new)
     before, after = _code_lines(old, file.relative), _code_lines(new, file.relative)
     return before != after and not _is_rewrapped(before, after)
+
+
+def _without_classes(markup: str) -> str:
+    """CSS classes change how a page looks, which people check by eye."""
+    for attribute in _CLASS_ATTRIBUTES:
+        start, *rest = markup.split(attribute)
+        markup = start + "".join(part.partition('"')[2] for part in rest)
+    return markup
+
+
+def _without_docstrings(code: str) -> str:
+    """Those that directly follow the line of a `def` or a `class`, unless they hold a doctest."""
+    kept, *rest = code.split(_DOCSTRING)
+    for at in range(0, len(rest), 2):
+        text, *following = rest[at : at + 2]
+        is_docstring = kept.rstrip(" ").endswith(":\n") and following and ">>>" not in text
+        kept += following[0] if is_docstring else _DOCSTRING.join(["", text, *following])
+    return kept
 
 
 def _is_rewrapped(before: list[str], after: list[str]) -> bool:
