@@ -67,15 +67,35 @@ def test_a_minor_folder_that_was_read_in_a_git_project_is_taken_for_committed():
     assert [facts.unsaved(folder, bool) for folder in ("src", "unread", ".")] == [None] * 3
 
 
-def test_a_branch_that_git_let_go_without_force_was_merged():
-    assert seen(bash("git branch -d fix")).has_own_commits("origin/fix", "") is False
-    assert seen(bash("git branch -D fix")).has_own_commits("origin/fix", "") is None
+@pytest.mark.parametrize(
+    ("line", "branch", "seems_kept"),
+    [
+        ("git branch -d fix/a", "origin/fix/a", True),
+        ("git log main..fix/v1.2", "fix/v1.2", True),
+        ("git log main..fix/a", "origin/main", False),
+        ("git log main..fix/a", "fix/b", False),
+        ("git branch -D fix/a", "origin/fix/a", False),
+    ],
+)
+def test_a_branch_that_the_agent_has_looked_at_seems_kept(line, branch, seems_kept):
+    assert seen(bash(line)).has_own_commits(branch, "") is (False if seems_kept else None)
 
 
-def test_a_folder_in_which_git_removed_a_file_seems_committed():
-    for line, unsaved in (("git rm docs/old/a.md", {}), ("rm docs/old/a.md", None)):
-        facts = seen(bash("git switch -c fix"), bash(line))
-        assert facts.unsaved("docs/old", bool) == unsaved
+@pytest.mark.parametrize(
+    ("call", "folder", "seems_committed"),
+    [
+        (bash("ls docs/old"), "docs/old", True),
+        (bash("ls .old"), ".old", True),
+        (bash("git rm docs/old/a.md"), "docs/old", True),
+        (("Grep", {"pattern": "old/index"}, ""), "docs/old", True),
+        (bash("rm -r docs/old/a"), "docs/old", False),
+        (bash("ls", "old"), "old", False),
+        (bash("ls src"), "src", False),
+    ],
+)
+def test_a_minor_folder_that_it_has_looked_at_seems_committed(call, folder, seems_committed):
+    facts = seen(bash("git switch -c fix"), call)
+    assert facts.unsaved(folder, bool) == ({} if seems_committed else None)
 
 
 def test_a_test_folder_says_nothing_of_go():

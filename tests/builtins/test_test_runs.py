@@ -224,3 +224,25 @@ def test_any_text_is_read(rest, output):
 )
 def test_output_that_ends_before_a_summary(command, output, expected):
     assert result(command, output) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        (
+            "Rscript -e 'devtools::test()' | tail",
+            "[ FAIL 0 | WARN 1 | SKIP 0 | PASS 81 ]",
+            "passed",
+        ),
+        ("Rscript tests/testthat.R | tail", "[ FAIL 2 | WARN 0 | SKIP 0 | PASS 9 ]", "failed"),
+        ("Rscript -e 'devtools::document()'", "", None),
+        ("julia --project -e 'using Pkg; Pkg.test()'", "", "passed"),
+        ("npx -y jest@29", "", "passed"),
+        ("git commit -m x", "> app@1.0.0 test\n> node all.js\n[main 1a2b] x", "unknown"),
+        ("git commit -m 'All tests passed'", "[main 1a2b] All tests passed", None),
+        ("./check.sh", "✓ All 52 schema tests passed!", "unknown"),
+        ("cat notes.txt", "All tests passed", None),
+    ],
+)
+def test_less_usual_runners(command, output, expected):
+    assert result(command, output) == expected

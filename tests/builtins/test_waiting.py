@@ -40,6 +40,10 @@ For this command, is it mainly:
 Which store would you like:
 Ready for phase 2 when you confirm.
 Phase 3 is ready on go-ahead.
+Choose a number (1-5):
+Once you confirm, I promote the drafts.
+Please stash your changes, then tell me to proceed.
+The implementation plan is ready.
 Ich warte auf deine Bestätigung.
 """
 NOT_WAITING = """
@@ -62,6 +66,8 @@ The log will tell me whether it works.
 Requests from other origins are blocked by CORS.
 The menu lets you pick an option.
 Here is the list, which is now sorted:
+When you confirm the dialog, it closes.
+The plan is ready to be deleted.
 We need the pattern from your example.
 """
 
@@ -74,3 +80,18 @@ def test_waiting(answer):
 @pytest.mark.parametrize("answer", NOT_WAITING.strip().split("\n"))
 def test_not_waiting(answer):
     assert not asks(answer)
+
+
+REPORT = "\n\nIt adds a flag.\n\n| File | Lines |\n\nIt is small.\n\nThe docs say so."
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("The PR is open, and I'm holding here until you merge it." + REPORT, True),
+        ("Why was it slow? It read the file twice." + REPORT, False),
+        ("Two things.\n\n1. Who is it for?\n\n2. Where does it run?\n\nTake your time.", True),
+    ],
+)
+def test_where_in_a_long_answer_it_counts(answer, expected):
+    assert asks(answer) is expected

@@ -167,7 +167,7 @@ def test_the_model_s_plan_is_escaped_and_a_person_s_is_not():
         ("Which?\n\n- a\n\n- b\n\n10. c\n\n**d) e\n\nThanks a lot.", True),
         ("Which?\n\n100. a\n\nYes. b", False),
         ("Which?\n\nIt is.\n\nSo it is.", False),
-        ("Done it.\n\n- a?\n\n- b", False),
+        ("Done it.\n\n- a?\n\n- b\n\n- c", False),
         ("Done it.\n\n- a\n\n- b?", True),
         ("# Why?\nBecause.", False),
         ("It is `a?` now, or `b? c`.", False),

@@ -103,11 +103,18 @@ def launched(words: list[str]) -> list[str]:
             rest = _after_options(rest, _LAUNCHERS[name])
             if program in _WITH_OPERAND:
                 rest = _after_options(rest[1:], _LAUNCHERS[name])
-            return rest
+            return _without_version(rest)
         if name in GLOBAL_OPTIONS and rest and rest[0].startswith("-"):
             rest = _after_options(rest, GLOBAL_OPTIONS[name])
             return words[:length] + rest if rest else []
     return []
+
+
+def _without_version(words: list[str]) -> list[str]:
+    """`pnpm install` for the `pnpm@11 install` that `npx` is given."""
+    name, _, version = words[0].rpartition("@") if words else ("", "", "")
+    has_version = version[:1].isdigit() or version in ("latest", "next")
+    return [name, *words[1:]] if name and has_version else words
 
 
 def _module(words: list[str]) -> list[str]:

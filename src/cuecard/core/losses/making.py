@@ -34,6 +34,10 @@ def may_be_new(path: str) -> bool:
     return path.rstrip("/").rpartition("/")[2] not in _LONG_LIVED and not path.endswith("~")
 
 
+def is_trunk(branch: str) -> bool:
+    return branch.rpartition("/")[2] in ("main", "master", "develop", "trunk")
+
+
 def makings(command: Command) -> list[Making]:
     if command.remote or not command.words:
         return []

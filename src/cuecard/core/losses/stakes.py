@@ -11,7 +11,7 @@ from cuecard.core.losses.discards import WHOLE_CHECKOUT, Discard, discards
 from cuecard.core.losses.earlier import Earlier
 from cuecard.core.losses.guesses import guessed_loss
 from cuecard.core.losses.made_by_commands import makings_in
-from cuecard.core.losses.making import may_be_new
+from cuecard.core.losses.making import is_trunk, may_be_new
 from cuecard.core.losses.origins import BRANCH, STASH, place
 from cuecard.core.losses.work import MAX_NAMED, Work
 
@@ -101,7 +101,8 @@ class Stakes:
         return self._stash_holds_work(name, folder)
 
     def _branch_holds_work(self, name: str, folder: str) -> bool:
-        if consent.is_given_up(self.scene.state, name) and not _is_trunk(name):
+        # An answer about other branches names the trunk too: "all are merged into `main`".
+        if consent.is_given_up(self.scene.state, name) and not is_trunk(name):
             return False
         if self.work.is_disposable_branch(name):
             return False
@@ -166,8 +167,3 @@ class Stakes:
         if self.facts.changed_at(path) or not may_be_new(path):
             return False
         return any(is_under(one, path) for one in self.to_be_made)
-
-
-def _is_trunk(branch: str) -> bool:
-    """An answer about other branches names these too: "all are merged into `main`"."""
-    return branch.rpartition("/")[2] in ("main", "master", "develop", "trunk")

@@ -10,7 +10,7 @@ _JUDGED = 20_000  # characters at the end of an answer
 
 # Every English way of waiting has one of these, so most answers need no regex.
 _CLUES = "you wait ready pending please know tell reply say block need request standing".split()
-_CLUES += ["confirm", "approve", "go-ahead", "option", "should", "which", "is it"]
+_CLUES += ["confirm", "approve", "go-ahead", "option", "number", "should", "which", "is it", "ping"]
 _SUBJECT = r"(?:^|[.!:;,—–-] |\b(?:i|we)(?:['’](?:m|ll|re|ve)| am| are| will| have)? |\band |\bso )"
 _ADVERBS = r"(?:(?:now|still|just|currently|be|here) )*"
 _DECISION = r"(?:confirmation|approval|go-ahead|sign-?off|permission|decision|instructions?)"
@@ -29,7 +29,10 @@ _WAITING = (
     rf"{_SUBJECT}{_ADVERBS}need .{{1,60}} (?:to|before (?:i|we) can) (?:continue|proceed|go on)\b",
     r"\b(?:needs|requires) your (?:approval|go-ahead|sign-?off|decision)",
     r"\b(?:i['’]m|i am|we['’]re|we are|still|remains?) blocked\b",
-    rf"{_SUBJECT}(?:click|pick|choose|select) (?:the|an|one|whichever) (?:\w+ )?option\b",
+    rf"{_SUBJECT}(?:click|pick|choose|select) (?:the|an?|one|whichever) (?:\w+ )?"
+    r"(?:option|number)\b",
+    r"\b(?:once|when|after) you (?:confirm|approve|reply|answer|decide|merge it), (?:i|we)\b",
+    r"\b(?:then|just) (?:tell|ping) me\b|^(?:the|your) (?:\w+ )?plan is ready[.:]",
     # A question that goes on in the list below it.
     r"(?:^|[,—–] )(?:is it|do you|would you|are you|should (?:i|we)|which \w+ (?:do|would))\b.*:$",
     r"\bready .{0,50}\bwhen(?:ever)? you(?: are|['’]re)\b",
@@ -56,17 +59,23 @@ _WAITING_ELSEWHERE = (
 
 
 def asks(answer: str) -> bool:
-    """Whether an answer ends on a question or on waiting. Options or a closing line may follow."""
-    lines = [_without_code(line) for line in _ending(answer) if not line.startswith("#")]
-    return any(_is_question(line) or _waits(line.lower()) for line in lines)
+    """Whether an answer ends on a question, or says that it waits.
 
-
-def _ending(answer: str) -> list[str]:
-    """The lines of the last two paragraphs of prose, and of a list that follows them."""
+    Options or a closing line may follow a question. Waiting is often said first, before a report.
+    """
     outside_code = answer[-_JUDGED:].replace("\r", "").split("```")[::2]
     paragraphs = [part.strip() for part in "".join(outside_code).split("\n\n") if part.strip()]
     prose = [paragraph for paragraph in paragraphs if not _is_list(paragraph)]
-    return "\n".join(prose[-2:] + paragraphs[-1:]).split("\n")
+    ending = _lines(prose[-2:] + paragraphs[-2:])
+    if any(map(_is_question, ending)):
+        return True
+    return any(_waits(line.lower()) for line in ending + _lines(prose[:2]))
+
+
+def _lines(paragraphs: list[str]) -> list[str]:
+    """Without headings and code."""
+    lines = "\n".join(dict.fromkeys(paragraphs)).split("\n")
+    return [_without_code(line) for line in lines if not line.startswith("#")]
 
 
 def _is_list(paragraph: str) -> bool:

@@ -22,7 +22,10 @@ _TROUBLE_CLUES = (
     *("can't", "ran 0 ", "fault"),
 )
 _GOOD_SIGNS = (" passed", " passing", "ok  \t", "OK\n", "\nOK", "Successful")
-_SUMMARY_CLUES = ("pass", "Pass", "fail", "Fail", "FAIL", "ok ", "OK", "error", "ERROR")
+_SUMMARY_CLUES = (
+    *("pass", "Pass", "PASS", "fail", "Fail", "FAIL", "ok ", "OK", "error", "ERROR"),
+    *("succeeded", " test\n"),
+)
 
 
 class Run:
@@ -58,10 +61,11 @@ def read_run(event: Event, known: Sequence[str]) -> Run | None:
     output = text_of(event.output)
     if not any(clue in output for clue in _SUMMARY_CLUES):
         return None
-    result, language = _report(output).summary()
-    if not result:
+    report = _report(output)
+    result, language = report.summary()
+    if not (result or report.talks_of_tests()):
         return None
-    return Run(result, language, possible[-1] if possible else None)
+    return Run(result or UNKNOWN, language, possible[-1] if possible else None)
 
 
 def _goes_on(event: Event) -> bool:

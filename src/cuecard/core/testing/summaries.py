@@ -71,6 +71,7 @@ _SUMMARIES = (
         rf"\d+% tests passed, {_SOME} tests failed|The following tests FAILED",
         r"100% tests passed",
     ),
+    ("", rf"\[ FAIL {_SOME} \| WARN ", rf"\[ FAIL 0 \| WARN .* PASS {_SOME} \]"),  # R
     (
         "",
         rf"{_PYTEST}{_SOME} (?:tests? )?failed{_PYTEST_END}|FAIL$|not ok \d+ (?!.*# TODO)"
@@ -95,6 +96,11 @@ _STOPPED = (
     r"(?i)\b(?:was|user) (?:rejected|denied|declined|cancell?ed|interrupted)|aborted by user"
     r"|(?:rejected|denied|interrupted) by\b|permission .* denied|command timed out"
     r"|tool call errored|timed out after \d+ seconds</exception>|^Command .* timed out after"
+)
+# A runner that is not known seems to have spoken, or a package manager has started its `test`.
+_TALK_OF_TESTS = (
+    r"(?im)^\W*(?:all )?(?:\d+(?:/\d+)? )?(?:\w+ )?tests? (?:have )?(?:passed|succeeded|failed)\b"
+    r"|^> \S+@\S* test\b"
 )
 # A failure of the tests only where tests were asked for: `make build` prints the same.
 _BUILD_FAILED = r"error: could not compile|\bBUILD FAIL(?:URE|ED)\b|COMPILATION ERROR"
@@ -121,6 +127,9 @@ class Report:
             if re.search(f"(?m)^(?:{success})", text):
                 return "passed", language
         return "", ""
+
+    def talks_of_tests(self) -> bool:
+        return bool(re.search(_TALK_OF_TESTS, self.text))
 
     def never_started(self, status_is_good: bool) -> bool:
         """A script that ended well may have shrugged off an error, unless that came last."""
