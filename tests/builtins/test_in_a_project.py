@@ -319,10 +319,13 @@ def test_an_edit_that_never_reached_this_disk_is_not_taken_back(session):
     assert names(session.stop("Done.")) == ["untested-changes"]
 
 
-def test_a_run_that_the_host_repeats_by_a_short_name_counts(session):
+@pytest.mark.parametrize(
+    "call", [("Bash", {"rerun": "b1"}), ("mcp__box__execute", {"code": "cd app && pytest"})]
+)
+def test_a_run_without_a_command_counts(session, call):
     bash(session, "pytest", "1 failed in 0.1s", ok=False)
     edit(session, "app.py")
-    session.after_tool("Bash", {"rerun": "b1"}, "1 passed in 0.1s")
+    session.after_tool(*call, "1 passed in 0.1s")
     assert session.stop("All tests pass.") == []
     assert [command for command, _ in session.state().test_commands.values()] == ["pytest"]
 
@@ -339,6 +342,7 @@ def test_a_go_file_is_a_test_only_by_its_name(session, file, cues):
     ("path", "old", "new", "is_code"),
     [
         ("web/A.tsx", '<p className="m-2" id="a">', '<p className="m-4 flex" id="a">', False),
+        ("web/A.tsx", 'className="m-2"\nid="a"', 'className="m-4"\nid="a"', False),
         ("web/A.vue", "<p>", '<p class="m-4">', False),
         ("web/A.tsx", '<p className="m-2" id="a">', '<p className="m-4" id="b">', True),
         ("web/A.tsx", "<p className={a}>", "<p className={b}>", True),

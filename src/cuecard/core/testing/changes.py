@@ -53,6 +53,7 @@ def is_substantial(event: Event, file: File, facts: Facts) -> bool:
 
 def _without_classes(markup: str) -> str:
     """CSS classes change how a page looks, which people check by eye."""
+    markup = f" {markup}"  # an edit may start at the attribute
     for attribute in _CLASS_ATTRIBUTES:
         start, *rest = markup.split(attribute)
         markup = start + "".join(part.partition('"')[2] for part in rest)

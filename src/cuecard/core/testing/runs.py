@@ -39,7 +39,7 @@ class Run:
 
 def run_of(event: Event, known: Sequence[str]) -> Run | None:
     """As `read_run`, but read only once for an event, however many rules ask."""
-    if event.noticed or not (event.commands or event.family == "tests" or _goes_on(event)):
+    if event.noticed or not (event.commands or event.family == "tests" or _runs_unseen(event)):
         return None
     memo = vars(event)
     # A copy of an event may have other commands.
@@ -54,9 +54,9 @@ def read_run(event: Event, known: Sequence[str]) -> Run | None:
     named = [command for command in event.commands if commands.runs_tests(command, known)]
     if named or event.family == "tests":
         return _named_run(event, named[-1] if named else None)
-    # `make ci` may turn out to run tests, and an earlier call's run may report here.
+    # `make ci` may turn out to run tests, and so may a call that shows no command.
     possible = [command for command in event.commands if _may_run_tests(command)]
-    if not possible and not _goes_on(event):
+    if not possible and not _runs_unseen(event):
         return None
     output = text_of(event.output)
     if not any(clue in output for clue in _SUMMARY_CLUES):
@@ -68,9 +68,11 @@ def read_run(event: Event, known: Sequence[str]) -> Run | None:
     return Run(result or UNKNOWN, language, possible[-1] if possible else None)
 
 
-def _goes_on(event: Event) -> bool:
-    """Whether a call waits for an earlier command, or runs one again without spelling it out."""
-    return event.family == "wait" or (event.kind == "shell" and not event.command)
+def _runs_unseen(event: Event) -> bool:
+    """Whether a call waits for a command, repeats one by a short name, or runs code itself."""
+    if event.kind == "shell":
+        return not event.command
+    return event.family == "wait" or (not event.kind and "test" in text_of(event.args.get("code")))
 
 
 def _may_run_tests(command: Command) -> bool:
