@@ -177,6 +177,18 @@ def test_signal_and_plan(tmp_path):
     assert session.prompt("Hi")[0].name == "external"
 
 
+def test_signal_and_stats_know_a_subfolders_reminders():
+    write(".cuecard/config.toml", "builtins = false")
+    reminder("deployed", "triggers: [{signal: deploy}]", folder="web/.cuecard/reminders")
+    assert "deployed" in [row["name"] for row in cli_json("stats")["reminders"]]
+    hook("codex", "PostToolUse", tool_name="Bash", tool_input={"command": "ls"})
+    assert "nobody would get it" in cli("signal", "deploy").stderr
+    hook("codex", "PostToolUse", tool_name="Bash", tool_input={"command": "cd web && ls"})
+    assert cli_json("signal", "deploy") == {"sessions": ["s1"]}
+    reply = hook("codex", "PostToolUse", tool_name="Bash", tool_input={"command": "cd web && ls"})
+    assert "Mind deployed." in said(reply)
+
+
 def test_log_follow():
     hook("codex", "PostToolUse", **EDIT)
     with subprocess.Popen(

@@ -135,6 +135,26 @@ def test_line_ends_that_git_changed_are_no_edit():
     assert written() == {}
 
 
+@pytest.mark.parametrize(
+    ("importer", "later_text", "is_kept"),
+    [
+        ("CLAUDE.md", "Be brief.", False),
+        ("CLAUDE.md", "Be brief. @docs/index.md", True),
+        ("CLAUDE.md", b"\0\xff\0", True),  # it cannot be read
+        ("CONTRIBUTING.md", "Be brief.", True),
+    ],
+)
+def test_an_imported_file_counts_while_it_is_imported(importer, later_text, is_kept):
+    write(importer, "@docs/index.md")
+    write("docs/index.md", "@rules.md")
+    write("docs/rules.md", "Never run `make nuke`.")
+    cli("learn", importer)
+    assert list(written()) == ["no-make-nuke"]
+    write(importer, later_text)
+    cli("learn")
+    assert bool(written()) is is_kept
+
+
 def test_naming_one_file_keeps_what_others_taught():
     learned(RULES)
     write("CONTRIBUTING.md", "Never run `make drop`.")

@@ -7,7 +7,7 @@ from cuecard.commands.output import counted, emit, say, tell
 from cuecard.core.matching.globs import any_match
 from cuecard.core.plan import items as plans
 from cuecard.core.signals import UNCLAIMED
-from cuecard.engine import Engine
+from cuecard.session import Session
 
 ACTIVE_HOURS = 6
 
@@ -76,7 +76,7 @@ def signal(
             cause = f"this project has no open session from the last {ACTIVE_HOURS} hours"
             raise click.ClickException(f"nobody would get it: {cause}")
         # Another store's program may have reminders of its own.
-        if store == "shared" and not _is_awaited(name, engine):
+        if store == "shared" and not any(_awaits(session, name) for session in sessions):
             cause = f"no reminder here fires on the signal '{name}'"
             raise click.ClickException(f"nobody would get it: {cause}")
     reached = [session.id for session in sessions if session.signal(name, **values)]
@@ -88,5 +88,7 @@ def signal(
         say(f"Sent to {', '.join(reached)}")
 
 
-def _is_awaited(name: str, engine: Engine) -> bool:
-    return any_match(list(engine.rulebook().signals), (name, UNCLAIMED))
+def _awaits(session: Session, name: str) -> bool:
+    """The reminders of the subfolders that it has worked in count too."""
+    book = session.engine.library.current(session.state().scopes)
+    return any_match(list(book.signals), (name, UNCLAIMED))

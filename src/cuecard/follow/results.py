@@ -35,6 +35,8 @@ def result_text(output: object) -> str:
     """Text stays text, and a structure becomes JSON. Images and other files are left out."""
     if isinstance(output, str):
         output = _parsed(output)
+    if type(output) is str:  # by far the most common
+        return _ENCODED_FILE.sub("", output)
     value = _plain(output, ())
     if (
         isinstance(value, dict)

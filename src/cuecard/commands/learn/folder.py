@@ -29,6 +29,7 @@ class _Existing:
     path: Path
     text: str
     sources: set[str]
+    imports: set[str]  # those of its sources that were read because a file imported them
     kept_because: str
 
 
@@ -57,12 +58,17 @@ class LearnedFolder:
             kept_because = "switched off"
         elif path.is_symlink() or is_renamed or not origin.is_untouched(text):
             kept_because = "edited"
-        return _Existing(path, text, {place["source"] for place in quoted}, kept_because)
+        imports = origin.imports_of(reminder) if reminder else set()
+        return _Existing(path, text, {place["source"] for place in quoted}, imports, kept_because)
 
-    def sources(self) -> list[str]:
+    def imports(self) -> set[str]:
+        """The files that earlier runs learned from because they were imported."""
+        return {name for file in self.existing.values() for name in file.imports}
+
+    def sources(self, but: set[str]) -> list[str]:
         """The files that earlier runs learned from, as far as they are in the project."""
-        names = sorted({name for file in self.existing.values() for name in file.sources})
-        paths = (os.path.join(self.project, name) for name in names)
+        names = {name for file in self.existing.values() for name in file.sources}
+        paths = (os.path.join(self.project, name) for name in sorted(names - but))
         return [p for p in paths if os.path.isfile(p) and places.is_inside(p, self.project)]
 
     def change_for(self, lesson: Lesson) -> Change:

@@ -14,7 +14,9 @@ from cuecard.loading.textfiles import read_text
 if TYPE_CHECKING:
     from cuecard.commands.learn.quoting import Quote
 
-# The field is a list: "AGENTS.md:12-14 3fa9c1d2" for each place, then "checksum 77ab01cd".
+# The field is a list: "AGENTS.md:12-14 3fa9c1d2" for each place, "imported docs/db.md"
+# for each file that counts only while it is imported, and then "checksum 77ab01cd".
+_IMPORTED = "imported "
 _PLACE = re.compile(r"(?P<source>.+):(?P<first>\d+)(?:-(?P<last>\d+))? (?P<digest>\w{8})")
 _CHECKSUM = re.compile(r"(?<=checksum )\w{8}(?=\]\n---\n)")
 _BLANK = "0" * 8
@@ -38,6 +40,8 @@ def _places(quotes: "list[Quote]") -> Iterator[str]:
         for first, last in _joined([(passage.line, passage.last_line) for passage in passages]):
             numbers = f"{first}-{last}" if last > first else str(first)
             yield f"{source.name}:{numbers} {_digest(' '.join(lines[first - 1 : last]))}"
+        if source.is_imported:
+            yield _IMPORTED + source.name
 
 
 def _joined(spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
@@ -60,6 +64,11 @@ def is_untouched(text: str) -> bool:
 def places_of(reminder: Reminder) -> list[re.Match[str]]:
     found = (_PLACE.fullmatch(entry) for entry in reminder.fields.get("learned", ()))
     return [place for place in found if place]
+
+
+def imports_of(reminder: Reminder) -> set[str]:
+    entries = reminder.fields.get("learned", ())
+    return {entry.removeprefix(_IMPORTED) for entry in entries if entry.startswith(_IMPORTED)}
 
 
 def outdated(reminder: Reminder, project: str) -> Iterator[Problem]:

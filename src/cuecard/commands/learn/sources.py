@@ -26,14 +26,14 @@ class Source:
     name: str  # as cues cite it: relative to the project, where it is inside
     folder: str  # where its rules apply, relative to the project; "" for everywhere
     text: str
+    is_imported: bool = False  # by AGENTS.md or its kin, so it counts only while it is imported
 
 
 def instruction_files(project: str, subfolders: bool = True) -> list[str]:
     """The paths of AGENTS.md and its kin, the project's top folder first."""
     found: list[str] = []
     for folder, inner, files in os.walk(project):
-        names = _TOOL_FOLDERS.get(os.path.basename(folder), _NAMES)
-        paths = [os.path.join(folder, name) for name in sorted(files) if name.lower() in names]
+        paths = filter(_has_usual_name, (os.path.join(folder, name) for name in sorted(files)))
         found += [p for p in paths if os.path.isfile(p) and places.is_inside(p, project)]
         inner[:] = sorted(
             name
@@ -74,11 +74,11 @@ def read_sources(
 ) -> list[Source]:
     """Each file once, however many links and imports lead to it."""
     project = os.path.realpath(project)
-    queue = [(path, _folder_of(path, project)) for path in paths]
+    queue = [(path, _folder_of(path, project), False) for path in paths]
     sources: list[Source] = []
     seen: set[str] = set()
     while queue:
-        path, folder = queue.pop(0)
+        path, folder, is_imported = queue.pop(0)
         real = os.path.realpath(path)
         if real in seen:
             continue
@@ -88,9 +88,15 @@ def read_sources(
         except Problem as problem:
             warn(problem)
             continue
-        sources.append(Source(_cited_name(real, project), folder, text))
-        queue[:0] = [(imported, folder) for imported in _imports(text, real, project)]
+        sources.append(Source(_cited_name(real, project), folder, text, is_imported))
+        is_usual = is_imported or _has_usual_name(path)
+        queue[:0] = [(imported, folder, is_usual) for imported in _imports(text, real, project)]
     return sources
+
+
+def _has_usual_name(path: str) -> bool:
+    folder, name = os.path.split(path)
+    return name.lower() in _TOOL_FOLDERS.get(os.path.basename(folder), _NAMES)
 
 
 def _cited_name(path: str, project: str) -> str:

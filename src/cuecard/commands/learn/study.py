@@ -57,10 +57,13 @@ def study(files: Sequence[str], sessions: Sequence[Path]) -> Outcome:
             raise click.ClickException(f"{_NO_FILE}; name the file that holds your rules")
         tell(_NO_FILE)
 
+    problems: list[Problem] = []
+    usually_read = read_sources(usual, project, problems.append)
+    # A file that cannot be read may well still hold its imports.
+    dropped = set() if problems else folder.imports() - {source.name for source in usually_read}
     # Reminders are shared between files, so those that were learned from before are read again.
-    sources = read_sources([*(files or usual), *folder.sources()], project, outcome.complain)
-    if files:
-        sources = _as_usually_read(sources, read_sources(usual, project, ignore))
+    paths = [*(files or usual), *folder.sources(but=dropped)]
+    sources = _as_usually_read(read_sources(paths, project, outcome.complain), usually_read)
     lessons, outcome.findings = learn(sources, project)
     give_names(lessons, folder.existing)
     leave_out_failing(lessons, assembly, project)
@@ -72,7 +75,7 @@ def study(files: Sequence[str], sessions: Sequence[Path]) -> Outcome:
         if not lesson.left_out:
             outcome.written[lesson] = folder.change_for(lesson)
     wanted = {lesson.draft.name for lesson in outcome.written}
-    outcome.removed = folder.removals(wanted, {source.name for source in sources})
+    outcome.removed = folder.removals(wanted, {source.name for source in sources} | dropped)
     return outcome
 
 

@@ -72,7 +72,8 @@ def stats(
         for record in filter(logs.is_counted, records):
             emit(logs.exported(record))
         return
-    rows = summarise(records, [rule.name for rule in engine.rulebook().rules()], replayed)
+    rules = engine.library.current(engine.library.all_scopes()).rules()
+    rows = summarise(records, [rule.name for rule in rules], replayed)
     if as_json:
         emit({"replayed": replayed, "reminders": rows})
     else:
