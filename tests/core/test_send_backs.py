@@ -134,7 +134,8 @@ def test_a_changed_plan_or_a_subagent_s_edit_is_something_done():
         (ToolResult("Agent", {}, " " * 180 + "Async agent launched"), True),
         (ToolResult("Agent", {}, " " * 181 + "Async agent launched"), False),
         (ToolResult("Agent", {}, "Spawned successfully.\nThe agent is now running"), True),
-        (ToolResult("SendMessage", {"to": "reviewer"}), True),
+        (ToolResult("SendMessage", {}, {"message": "Message sent to ada's inbox"}), True),
+        (ToolResult("SendMessage", {}, "Sent"), False),
         (ToolResult("Read", {}, "running in background"), False),
         (ToolResult("Bash", {}, {"running in background": 1}), False),
     ],
@@ -160,7 +161,7 @@ def test_each_piece_of_background_work_ends_with_its_notice():
 @pytest.mark.parametrize(("tool", "later_turns"), [("Bash", 0), ("Agent", 2), ("SendMessage", 2)])
 def test_the_person_may_chat_while_another_agent_works(tool, later_turns):
     session, let_go = begin(rule(triggers=STOP)), 0
-    session.after_tool(tool, {"prompt": "Review it", "run_in_background": True})
+    session.after_tool(tool, {"prompt": "Review it"}, "It is running in the background")
     for _ in range(4):
         session.prompt("Is it still alive?")
         let_go += not session.stop()

@@ -21,11 +21,12 @@ _SHORT_REPLY = 200  # a longer prompt is about more than the last answer
 
 _DELETES = frozenset("delete remove erase discard prune purge wipe rid rm".split())
 _DOUBTS = frozenset("not never no don't dont won't shouldn't without why stop wait".split())
+_CONDITIONS = frozenset(("if", "unless", "whether"))
 _AGREES = frozenset("yes yeah yep y ok okay sure go proceed".split())
 # After one of these, a sentence no longer names what is to go: "delete the logs in `data`".
 _ENDS_THE_OBJECT = frozenset(
     "in from under inside within into to at on for with except but keep leave then after before"
-    " because as if unless since so that which your".split()
+    " because as since so that which your".split()
 )
 _PUNCTUATION = "`'\"*,:;!?()[]@"
 
@@ -73,6 +74,8 @@ def is_given_up(state: State, name: str) -> bool:
 def _object_of_delete(sentence: list[str]) -> tuple[int, int]:
     """Where the words after a verb such as "delete" start and end. (0, 0) if it asks for none."""
     words = [word.lower() for word in sentence]
+    if not _CONDITIONS.isdisjoint(words) or words[:1] == ["should"]:
+        return 0, 0
     for at, word in enumerate(words):
         if word in _DOUBTS:
             break

@@ -7,6 +7,8 @@ turns, since its report can be missed.
 
 from __future__ import annotations
 
+from cuecard.core.text import text_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cuecard.core.events import Event
@@ -19,15 +21,13 @@ _IN_BACKGROUND = (
     *("launched in background", "launched in the background", "async agent launched"),
     "the agent is now running",
 )
-# These return at once, and what they have set going reports in later prompts.
-_WATCHES, _WAKES_AN_AGENT = "Monitor", "SendMessage"
 
 
 def after_tool(state: State, event: Event) -> None:
     if not starts_one(event):
         return
     state.background += 1
-    if event.family == "agent" or event.tool == _WAKES_AN_AGENT:
+    if event.family == "agent" or _wakes_an_agent(event):
         state.background_until = state.turn + TURNS_FOR_AN_AGENT
 
 
@@ -44,9 +44,19 @@ def begin_turn(state: State) -> None:
 
 def starts_one(event: Event) -> bool:
     """A call may ask for that, or the host may decide it and say so at the start of the result."""
-    if event.args.get("run_in_background") is True or event.tool in (_WATCHES, _WAKES_AN_AGENT):
+    if event.args.get("run_in_background") is True or _wakes_an_agent(event):
+        return True
+    if event.tool == "Monitor":  # it returns at once, and reports in later prompts
         return True
     if event.kind not in ("shell", "") or not isinstance(event.output, str):
         return False
     opening = event.output[:_OPENING_CHARS].lower()
     return any(phrase in opening for phrase in _IN_BACKGROUND)
+
+
+def _wakes_an_agent(event: Event) -> bool:
+    """The result tells it from a service's own tool of this name, which writes to a customer."""
+    if event.tool != "SendMessage":
+        return False
+    opening = text_of(event.output)[:_OPENING_CHARS]
+    return "'s inbox" in opening or "in the background" in opening
