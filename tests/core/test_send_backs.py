@@ -98,6 +98,33 @@ def test_a_question_or_a_chore_does_not_lead_back_to_the_plan(prompt, is_aside):
 
 
 @pytest.mark.parametrize(
+    ("prompt", "wants_the_work"),
+    [
+        ("Just write a plan for the import.", False),
+        ("Move us to Postgres. Plan only!", False),
+        ("List the steps, but don’t write any code yet", False),
+        ("Do not start on it yet.", False),
+        ("Think it through and change nothing yet.", False),
+        ("Make a plan for the import.", True),
+        ("Just follow the plan.", True),
+        ("Don't just plan, do it.", True),
+        ("Just make a plan, then carry it out.", True),
+        ("There is no code yet. Build it.", True),
+        ("The server does not start yet.", True),
+        ("Don't change the API.", True),
+    ],
+)
+def test_who_asks_only_for_a_plan_does_not_want_it_carried_out(prompt, wants_the_work):
+    session = begin(PLAN_OPEN)
+    session.prompt(prompt)
+    session.set_plan(todos("pending"))
+    assert sent_back_after_work(session) is wants_the_work
+    session.after_tool("work")
+    session.prompt("Looks good.")
+    assert sent_back_after_work(session)
+
+
+@pytest.mark.parametrize(
     "work",
     [
         lambda session: edit(session, "a"),

@@ -1,4 +1,4 @@
-"""`requested` and `declined`: what the person's prompt says about a command."""
+"""What the person's prompt says about a command or a file."""
 
 import json
 
@@ -10,6 +10,10 @@ from cuecard import Engine, Reminder
 
 NO_PIP = Reminder("r", "Use uv.", {"event": "before_tool", "command": "pip", "requested": False})
 GENERATE = Reminder("r", "Generate.", {"event": "stop", "not": {"declined": "make gen"}})
+
+NO_EDIT = Reminder(
+    "r", "Leave it.", {"event": "before_tool", "kind": "edit", "requested_edit": False}
+)
 
 
 def session_after(prompt, reminder):
@@ -79,8 +83,45 @@ def test_a_command_that_the_person_turns_down_is_not_asked_for(prompt, is_declin
     assert bool(session_after(prompt, GENERATE).stop("Done.")) != is_declined
 
 
+@pytest.mark.parametrize(
+    ("prompt", "is_requested"),
+    [
+        ("Edit docs/NEWS.md.", True),
+        ("Please add a line to `NEWS.md`, by hand.", True),
+        ("Rewrite the file ./docs/NEWS.md", True),
+        ("We ship today. Change the date in @docs/NEWS.md to Monday.", True),
+        ("Put this into the NEWS.md: faster", True),
+        ("Edit api/NEWS.md.", False),
+        ("Edit docs.", False),
+        ("Note it in the news.", False),
+        ("Don't edit NEWS.md.", False),
+        ("Why did you change NEWS.md?", False),
+        ("Should we edit NEWS.md?", False),
+        ("Edit NEWS.md only if I say so.", False),
+        ("Update NEWS.md.", False),
+        ("Fix the typo in NEWS.md.", False),
+        ("Add a heading like that in NEWS.md.", False),
+        ("Change the README to match NEWS.md.", False),
+        ("Write a test for NEWS.md.", False),
+        ("Edit the README, not NEWS.md.", False),
+        ("Edit the README and look in NEWS.md.", False),
+    ],
+)
+def test_an_edit_that_the_person_asks_for_is_not_held(prompt, is_requested):
+    session = session_after(prompt, NO_EDIT)
+    assert bool(session.before_tool("Write", {"path": "docs/NEWS.md"})) != is_requested
+
+
+def test_a_request_covers_only_its_own_file_and_turn():
+    session = session_after("Edit NEWS.md.", NO_EDIT)
+    assert not is_held(session, "echo a >> NEWS.md")
+    assert is_held(session, "echo a >> NEWS.md; echo a >> VERSION")
+    session.prompt("Go on.", human=True)
+    assert is_held(session, "echo a >> NEWS.md")
+
+
 def test_the_prompts_words_are_not_stored():
-    session = session_after("Run `login hunter2`. Skip `logout hunter2`.", NO_PIP)
+    session = session_after("Run `login hunter2`. Skip `logout hunter2`. Put hunter2 in.", NO_PIP)
     assert "hunter2" not in json.dumps(session.snapshot())
 
 

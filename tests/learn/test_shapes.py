@@ -218,6 +218,9 @@ def test_a_cue_ends_with_the_next_step(rule, events, next_step):
         ("Run `make lint` before finishing.", [edit(), STOP], "Skip `make docs`.", False),
         ("Run `make lint` before you push.", [edit(), PUSH], "Push, and skip `make lint`.", True),
         ("Run `make lint` before you push.", [edit(), PUSH], "Now run `git push`.", False),
+        ("Do not edit `NEWS.md`.", edit("NEWS.md"), "Add a line to NEWS.md.", True),
+        ("Do not edit `NEWS.md`.", edit("NEWS.md"), "Add a line to the news.", False),
+        ("Never use `print()`.", edit("a.py", "print(1)"), "Edit a.py.", False),
     ],
 )
 def test_the_persons_word_comes_before_a_rule(rule, events, prompt, gives_way):

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cuecard.core import prose
 from cuecard.core.losses import consent
 from cuecard.core.state import State
 from tests.support import names, write
@@ -114,5 +115,5 @@ def test_any_text_gives_bounded_state(answer, prompt):
     state = State()
     consent.note_answer(state, answer)
     consent.note_prompt(state, prompt)
-    assert len(state.given_up) <= 2 * consent.MAX_NAMES
+    assert len(state.given_up) <= 2 * prose.MAX_NAMES
     assert not state.named_in_answer

@@ -78,6 +78,7 @@ class State:
     hold_texts: Sequence[str] = ()  # to know our own words when they return as a call's result
     requested: Sequence[int] = ()  # digests of the commands that the last prompt asks for
     declined: Sequence[int] = ()  # likewise, of those that it turns down
+    requested_edits: Sequence[int] = ()  # and of the files that it asks to have edited
     expecting: Mapping[str, int] = {}  # rule → the call by which `expect` must follow
 
     # Calls that can write files without naming them. Times are in nanoseconds.
@@ -114,6 +115,7 @@ class State:
     plan_parked = False  # the person interrupted it, and the agent has not taken it up again
     plan_left = False  # likewise, but the agent left it open although it was sent back
     aside = False  # this turn is a question or a chore, and has not turned into work
+    plan_only = False  # this turn's prompt asks for a plan, and not yet for the work
     todo_tool = False
     planner = ""  # a tool of a framework's planner, once one has been called
 

@@ -264,7 +264,7 @@ class Step(Scene):
         return bool(sent_back) and sent_back in (gate.fingerprint(text), gate.fingerprint(typed))
 
     def _begin_turn(self, prompt: str) -> None:
-        from cuecard.core.plan import stopping
+        from cuecard.core.plan import prompts  # the hook of a call can do without it
 
         state = self.state
         state.turn += 1
@@ -272,9 +272,7 @@ class Step(Scene):
         if self.book.follows_work and not self.setup.parent:  # a model prompts a subagent
             consent.note_prompt(state, prompt)
         jobs.begin_turn(state)
-        state.plan_parked = stopping.parks_plan(state, prompt)
-        state.plan_left = stopping.leaves_plan(state, prompt)
-        state.aside = stopping.is_aside(state, prompt)
+        prompts.note(state, prompt)
         state.send_backs = state.sent_back = state.plan_repeats = 0
         state.idle = state.interrupted = state.asked = state.ended = False
         state.holds, state.expecting, state.trail = {}, {}, ()

@@ -36,11 +36,15 @@ def _giving_way(trigger: Fields, lesson: Lesson) -> Fields:
     if draft.step_command:
         exceptions = [*listed(trigger.get("not", [])), {"declined": draft.step_command}]
         return trigger | {"not": one_or_all(exceptions)}
-    is_about_a_command = any(name.startswith("command") for name in trigger)
     # Who asks for a commit may not know of the branch, or of a step that is due first.
     has_circumstances = "branch" in trigger or draft.when or draft.unless
-    if lesson.quotes and draft.shows_break and is_about_a_command and not has_circumstances:
+    if has_circumstances or not (lesson.quotes and draft.shows_break):
+        return trigger
+    if any(name.startswith("command") for name in trigger):
         return trigger | {"requested": False}
+    bans_the_file = trigger.keys() <= {"event", "kind", "path_pattern", "exclude_path"}
+    if bans_the_file and (trigger.get("event"), trigger.get("kind")) == ("before_tool", "edit"):
+        return trigger | {"requested_edit": False}
     return trigger
 
 

@@ -6,7 +6,7 @@ Where git can be asked, `work.py` settles that file by file. Where it cannot, `g
 from __future__ import annotations
 
 from cuecard.core.calls.paths import is_anchored, is_under, tidy
-from cuecard.core.losses import consent, origins
+from cuecard.core.losses import origins
 from cuecard.core.losses.discards import WHOLE_CHECKOUT, Discard, discards
 from cuecard.core.losses.earlier import Earlier
 from cuecard.core.losses.guesses import guessed_loss
@@ -14,6 +14,7 @@ from cuecard.core.losses.made_by_commands import makings_in
 from cuecard.core.losses.making import is_trunk, may_be_new
 from cuecard.core.losses.origins import BRANCH, STASH, place
 from cuecard.core.losses.work import MAX_NAMED, Work
+from cuecard.core.prose import is_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ class Stakes:
 
     def _branch_holds_work(self, name: str, folder: str) -> bool:
         # An answer about other branches names the trunk too: "all are merged into `main`".
-        if consent.is_given_up(self.scene.state, name) and not is_trunk(name):
+        if is_named(self.scene.state.given_up, name) and not is_trunk(name):
             return False
         if self.work.is_disposable_branch(name):
             return False
@@ -137,11 +138,11 @@ class Stakes:
     def _is_wished_away(self, path: str, discard: Discard) -> bool:
         """A main folder such as `src` is named too easily, and holds too much, to go on a word."""
         state = self.scene.state
-        if discard.what == "untracked" and consent.is_given_up(state, "untracked"):
+        if discard.what == "untracked" and is_named(state.given_up, "untracked"):
             return True
         if discard.takes_changes or not may_be_new(path) or "/.git/" in f"/{path}/":
             return False
-        return consent.is_given_up(state, path)
+        return is_named(state.given_up, path)
 
     def _deletes_history(self, path: str, discard: Discard) -> bool:
         """For a path in `.git`. Its hooks, locks and settings hold no work."""

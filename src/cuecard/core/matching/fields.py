@@ -155,6 +155,13 @@ _DECLARED = (
         about="commands",
     ),
     Field(
+        "requested_edit",
+        "flag",
+        wishes.requested_edit,
+        "Whether the person's last prompt asks for an edit of this very file, by its name.",
+        about="files",
+    ),
+    Field(
         "declined",
         "texts",
         wishes.declined,

@@ -1,10 +1,11 @@
-"""The commands that the person's prompt asks for or turns down, and the fields about them.
+"""The commands and edits that the person's prompt asks for or turns down, and their fields.
 
 A session keeps only their digests, since a prompt may hold a secret.
 """
 
 from __future__ import annotations
 
+from cuecard.core.prose import is_named, name_keys, object_of, sentences
 from cuecard.core.text import digest
 
 TYPE_CHECKING = False
@@ -29,12 +30,24 @@ _TURNS_DOWN = (
     r" (?:any |the )?(?:`([^`\n]+)`|([\w/-]+))|\brun (nothing)\b"
 )
 
+# Not "fix" or "update": who says "update `uv.lock`" does not mean that it be done by hand.
+_EDITS = frozenset("edit change modify rewrite replace overwrite write add append put".split())
+# After one of these, a file is a model or a reason: "add a field like that in `client.py`".
+_ENDS_THE_EDIT = frozenset(
+    "like as same similar from with using for about on so that which because since then and but"
+    " except instead rather after before".split()
+)
+# The file follows the verb or one of these: "add a line to `NEWS.md`".
+_LEADS_TO_THE_FILE = frozenset("in into to of file".split())
+
 
 def note(state: State, prompt: str) -> None:
     """A new prompt replaces the wishes of the last one."""
     prompt = prompt[:_LONGEST_PROMPT]
-    if state.requested or state.declined:
-        state.requested = state.declined = ()
+    if state.requested or state.declined or state.requested_edits:
+        state.requested = state.declined = state.requested_edits = ()
+    if files := _files_to_edit(prompt):
+        state.requested_edits = name_keys(files)
     # These quick looks spare most prompts the import of `re`.
     if "`" in prompt:
         state.requested = [_key(line.split()) for line in _asked_for(prompt)[:_MOST_WISHES]]
@@ -49,6 +62,13 @@ def requested(wanted: bool, match: Match) -> bool:
     )
 
 
+def requested_edit(wanted: bool, match: Match) -> bool:
+    asked = match.scene.state.requested_edits
+    return match.keep_files(
+        [file for file in match.files if is_named(asked, file.absolute or file.relative) == wanted]
+    )
+
+
 def declined(lines: Sequence[str], match: Match) -> bool:
     """Who turns down `make` also turns down `make gen`."""
     ways_to_say = [[_ANYTHING]]
@@ -60,6 +80,17 @@ def declined(lines: Sequence[str], match: Match) -> bool:
 
 def _key(words: Sequence[str]) -> int:
     return digest(" ".join(words))
+
+
+def _files_to_edit(prompt: str) -> list[str]:
+    files = []
+    for sentence in sentences(prompt):
+        words = sentence[object_of(_EDITS, _ENDS_THE_EDIT, sentence)]
+        words = [word for word in words if word != "the"]
+        for at, word in enumerate(words):
+            if at == 0 or words[at - 1] in _LEADS_TO_THE_FILE:
+                files.append(word)
+    return files
 
 
 def _asked_for(prompt: str) -> list[str]:

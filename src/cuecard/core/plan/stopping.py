@@ -23,13 +23,8 @@ if TYPE_CHECKING:
 
 MAX_SEND_BACKS = 3
 _ASKING = "the agent asks the person something"
-_FILLERS = ("sorry", "ok", "okay", "yes", "now", "please")
-_GO_ON = ("continue", "go on", "go ahead", "carry on", "keep going", "proceed", "resume")
-_QUESTION_WORDS = ("what", "why", "how", "which", "where", "who", "explain")
-_CHORES = ("commit", "push", "review")
-# With one of these, a question or a chore is about the rest of the work after all.
-_ONWARD = frozenset("about next then rest remaining continue proceed finish stop stopped".split())
 _ASIDE = "the person asked for something else, and the agent has not gone back to the plan"
+_PLAN_ONLY = "the person asked for a plan, and not yet for the work"
 _PARKED = "this plan was set aside in an earlier turn, and not taken up again"
 
 
@@ -54,6 +49,8 @@ def decide(scene: Scene, event: Event, rules: list[Rule], background: bool | Non
         rule = judgement.rule
         if rule.shows_plan and (state.plan_parked or state.plan_left):
             _let_go(scene, judgement, _PARKED)
+        elif rule.shows_plan and state.plan_only:
+            _let_go(scene, judgement, _PLAN_ONLY)
         elif rule.shows_plan and state.aside:
             _let_go(scene, judgement, _ASIDE)
         elif asking and not rule.even_if_asking:
@@ -63,40 +60,6 @@ def decide(scene: Scene, event: Event, rules: list[Rule], background: bool | Non
         else:
             sending.append(judgement)
     return _send_back(scene, sending)
-
-
-def parks_plan(state: State, prompt: str) -> bool:
-    """After an interruption the plan is set aside, unless the person says to go on with it."""
-    return bool(state.plan) and (state.plan_parked or state.interrupted) and not _goes_on(prompt)
-
-
-def leaves_plan(state: State, prompt: str) -> bool:
-    """Whether the agent was sent back to its plan in an earlier turn, and chose to do nothing.
-
-    Such a plan is still shown. But it would send back every later answer, whatever its subject.
-    """
-    return bool(state.plan) and (state.plan_left or state.idle) and not _goes_on(prompt)
-
-
-def is_aside(state: State, prompt: str) -> bool:
-    """Whether a prompt is a question or a chore, such as "commit this", beside an earlier plan."""
-    if not state.plan:
-        return False
-    words = _opening(prompt).split()
-    return bool(words) and words[0] in _QUESTION_WORDS + _CHORES and _ONWARD.isdisjoint(words)
-
-
-def _goes_on(prompt: str) -> bool:
-    return _opening(prompt).startswith(_GO_ON)
-
-
-def _opening(prompt: str) -> str:
-    """The first words, in lower case, without an "OK, now" in front."""
-    letters = "".join(char if char.isalpha() else " " for char in prompt[:200].lower())
-    opening = " ".join(letters.split())
-    for filler in _FILLERS:
-        opening = opening.removeprefix(filler + " ")
-    return opening
 
 
 def _reason_to_let_go(state: State, background: bool | None) -> str:
