@@ -21,7 +21,7 @@ _DRAWS = 10_000
 
 
 def table(results: list[Result]) -> str:
-    """The effect, what it consists of and costs, and the control."""
+    """The effect, what it consists of and costs, and the control, as far as each was run."""
     by_task: dict[str, Trials] = defaultdict(dict)
     for result in sorted(results, key=lambda result: result.task):
         by_task[result.task][result.arm] = result
@@ -38,7 +38,7 @@ def table(results: list[Result]) -> str:
     for title, tasks in controlled.items():
         shares = [_share(tasks, arm, "succeeded") for arm in ("unrelated", "cuecard")]
         control.append([f"{title} ({len(tasks)})", *shares, _gain(tasks, "unrelated")])
-    return "\n\n".join(map(_markdown, [effect, details, control]))
+    return "\n\n".join(_markdown(rows) for rows in (effect, details, control) if len(rows) > 1)
 
 
 def _rows(by_task: dict[str, Trials], arms: tuple[str, ...]) -> dict[str, list[Trials]]:

@@ -72,8 +72,10 @@ def test_alike_tasks_do_not_narrow_the_interval():
     assert report.interval([gains * 10 for gains in rules]) == pytest.approx((low, high))
 
 
-def test_the_published_tables_are_those_of_the_kept_trials():
-    results = read_results(ROOT / "evaluation/results.jsonl")
+@pytest.mark.parametrize("model", ["smollm3"])
+def test_the_published_tables_are_those_of_the_kept_trials(model):
+    results = read_results(ROOT / f"evaluation/results/{model}.jsonl")
+    assert results
     tasks = {task.id for name in REPORTED for task in read_tasks(name)}
     assert {result.task for result in results} <= tasks
     page = (ROOT / "docs/measurements.md").read_text("utf-8")
