@@ -123,7 +123,9 @@ def test_an_edit_from_long_ago_learns_the_state_anew_and_storage_is_bounded(make
     sizes = []
     for number in range(100, 160):
         chat.send(start + user(f"Edit {number}."))
-        sizes.append(len(json.dumps(chat.session.state().notes)))
+        stored = json.dumps(chat.session.state().notes)
+        # Digests are stored as numbers, and some have fewer digits than others.
+        sizes.append(len(json.dumps(json.loads(stored, parse_int=lambda digits: 0))))
     assert sizes[-1] == sizes[20]
 
 
