@@ -184,7 +184,7 @@ def test_plan_mode_is_told_and_its_stop_is_let_go(project):
     project.install()
     project.run([TODO[project.host], QUESTION])
     # Gemini's payloads do not say which mode it started in, but its tool for that is seen.
-    steps, flags = [{"read": "data/keep"}], ["--plan-mode"]
+    steps, flags = [{"read": "data/keep", "seconds": 1}], ["--plan-mode"]
     if project.host == "gemini":
         steps, flags = [call("enter_plan_mode", reason="x")], []
     requests = project.run([*steps, {"say": "Here is my approach."}], "--resume", *flags)
@@ -254,10 +254,28 @@ def test_ask_with_nobody_there(project):
     assert len(requests) == 3
 
 
+TWINS = {"parallel": [{"shell": "mv data gone"}] * 2, "seconds": 1}
+
+
 @hosts("claude-code", "qwen")
 def test_a_twin_in_the_same_response_is_held_too(project):
     project.install()
-    project.run([{"parallel": [{"shell": "mv data gone"}] * 2}, QUESTION])
+    project.run([TWINS, QUESTION])
+    assert (project.path / "data/keep").exists()
+
+
+@hosts("claude-code")
+def test_a_twin_is_held_by_the_resident_process_and_a_later_repeat_runs(project):
+    """It answers long before the host has written the call to its transcript."""
+    project.install("--resident")
+    project.run([TWINS, {"shell": "mv data/keep kept"}, {"shell": "mv data/keep kept"}, QUESTION])
+    assert (project.path / "kept").exists()
+
+
+@hosts("claude-code")
+def test_a_subagents_twin_is_held_too(project):
+    project.install()
+    project.run([*subagent(project.host, TWINS), QUESTION])
     assert (project.path / "data/keep").exists()
 
 

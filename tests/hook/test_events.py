@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,24 @@ def test_a_twin_in_the_same_response_is_held_too():
         for call in made
     ]
     assert list(map(bool, replies)) == [True, True, False]
+
+
+@pytest.mark.parametrize("subagent", ["", "a1"])
+def test_a_twin_is_held_though_the_transcript_is_written_late(subagent):
+    reminder("careful", "triggers: [{event: before_tool, command_pattern: 'mv *'}]")
+    main = write("../t.jsonl", "")
+    own = write("../t/subagents/agent-a1.jsonl", "") if subagent else main
+    line = '{"message":{"id":"first","content":[{"id":"a"},{"id":"b"}]}}\n'
+    threading.Timer(0.3, own.resolve().write_text, [line]).start()
+    fields = {**bash("mv a b"), "transcript_path": str(main), "agent_id": subagent}
+    assert all(at("claude-code", "before", **fields, tool_use_id=call) for call in "ab")
+
+
+def test_a_held_call_can_be_repeated_though_the_transcript_never_shows_it():
+    reminder("careful", "triggers: [{event: before_tool, command_pattern: 'mv *'}]")
+    fields = {**bash("mv a b"), "transcript_path": str(write("../t.jsonl", ""))}
+    replies = [at("claude-code", "before", **fields, tool_use_id=call) for call in "ab"]
+    assert list(map(bool, replies)) == [True, False]
 
 
 @pytest.mark.parametrize(

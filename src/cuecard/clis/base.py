@@ -139,7 +139,10 @@ class Hook:
         return self.payload.get("tool_input")
 
     def batch(self) -> str | None:
-        """An id of the model's response that made this call. It must differ for the next one."""
+        """An id of the model's response that made this call. It must differ for the next one.
+
+        Only a call that is held, or was held before, is asked for it. So it may wait for a file.
+        """
         return None
 
     def outcome(self) -> tuple[object, bool | None]:

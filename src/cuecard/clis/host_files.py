@@ -6,11 +6,13 @@ Those are internal formats, so anything unexpected must mean "unknown": catch `U
 from __future__ import annotations
 
 import os
+import time
 
 from cuecard import fastjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 UNEXPECTED = (
@@ -23,6 +25,7 @@ UNEXPECTED = (
     RecursionError,
 )
 _TAIL = 256 * 1024
+_FLUSH_SECONDS = 1.0
 
 
 def size_of(path: str) -> int:
@@ -39,6 +42,17 @@ def last_record(path: str, *marks: str, after: int = 0) -> Any:
         if all(mark in line for mark in wanted):
             return fastjson.loads(line.decode())
         end = start - 1
+    return None
+
+
+def awaited_record(path: str, *marks: str, is_it: Callable[[Any], object] = bool) -> Any:
+    """Like `last_record`, for a line about the present event. A host writes that a moment late."""
+    deadline = time.monotonic() + _FLUSH_SECONDS
+    while os.path.isfile(path) and time.monotonic() < deadline:
+        record = last_record(path, *marks)
+        if record and is_it(record):
+            return record
+        time.sleep(0.02)
     return None
 
 

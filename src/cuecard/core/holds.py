@@ -16,6 +16,8 @@ from cuecard.core.text import seal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from cuecard.core.cues import Cue
     from cuecard.core.events import Event
     from cuecard.core.matching.judge import Judgement
@@ -23,12 +25,15 @@ if TYPE_CHECKING:
     from cuecard.core.scene import Scene
     from cuecard.core.state import State
 
+    # The id of the response that made a call, or a function where that is slow to find out.
+    Batch = str | Callable[[], str | None]
+
 ACTIONS = ("deny", "hold", "ask")  # the first that applies is taken
 MAX_HOLDS = 256
 
 
 def decide(
-    scene: Scene, event: Event, rules: list[Rule], *, can_ask: bool, batch: str, repeated: bool
+    scene: Scene, event: Event, rules: list[Rule], *, can_ask: bool, batch: Batch, repeated: bool
 ) -> list[Cue]:
     """The cues that keep the call from running. `repeated`: this very event was seen before."""
     cues: list[Cue] = []
@@ -63,14 +68,14 @@ def _action(rule: Rule, can_ask: bool) -> str:
     return "hold" if rule.action == "ask" and not can_ask else rule.action
 
 
-def _hold(scene: Scene, event: Event, rules: list[Rule], batch: str) -> list[Cue]:
+def _hold(scene: Scene, event: Event, rules: list[Rule], batch: Batch) -> list[Cue]:
     state = scene.state
     if not (rules or state.holds):
         return []
     call = str(identity(event))
     if call in state.holds:
         held_in, held_by, passed = state.holds[call]
-        if batch and batch == held_in and not passed:  # the model has not seen the text yet
+        if held_in and not passed and _id_of(batch) == held_in:  # the model has not seen the text
             again = [rule for rule in rules if rule.id in held_by]
             return _deliver(scene, event, judge_all(scene, again, event, paced=False), "hold")
         state.holds = {**state.holds, call: (held_in, held_by, True)}
@@ -83,8 +88,13 @@ def _hold(scene: Scene, event: Event, rules: list[Rule], batch: str) -> list[Cue
     judgements = judge_all(scene, rules, event)
     cues = _deliver(scene, event, judgements, "hold")
     if cues:
-        state.holds = {**state.holds, call: (batch, [one.rule.id for one in judgements], False)}
+        held_by = [one.rule.id for one in judgements]
+        state.holds = {**state.holds, call: (_id_of(batch), held_by, False)}
     return cues
+
+
+def _id_of(batch: Batch) -> str:
+    return batch if isinstance(batch, str) else batch() or ""
 
 
 def _deliver(scene: Scene, event: Event, judgements: list[Judgement], action: str) -> list[Cue]:

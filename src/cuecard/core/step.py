@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
     from cuecard.core.cues import Cue
     from cuecard.core.events import Event
+    from cuecard.core.holds import Batch
     from cuecard.core.plan.items import Item
 
 MAX_EVENT_IDS = 32
@@ -80,7 +81,7 @@ class Step(Scene):
             files.compare(self, [])
 
     def before_tool(
-        self, call: ToolResult, *, can_ask: bool = False, batch: str = "", repeated: bool = False
+        self, call: ToolResult, *, can_ask: bool = False, batch: Batch = "", repeated: bool = False
     ) -> list[Cue]:
         """The cues that keep this call from running."""
         event = self._read("before_tool", call)

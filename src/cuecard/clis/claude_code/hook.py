@@ -6,7 +6,7 @@ import os
 
 from cuecard import fastjson
 from cuecard.clis.base import Hook, table, tables, text
-from cuecard.clis.host_files import UNEXPECTED, comes_last, json_files, last_record
+from cuecard.clis.host_files import UNEXPECTED, awaited_record, comes_last, json_files, last_record
 from cuecard.core.text import text_of
 
 TYPE_CHECKING = False
@@ -65,9 +65,16 @@ class ClaudeCodeHook(Hook):
     def batch(self) -> str | None:
         try:
             call = f'"id":"{self.field("tool_use_id")}"'
-            return str(last_record(self.field("transcript_path"), call)["message"]["id"])
+            return str(awaited_record(self._speakers_transcript(), call)["message"]["id"])
         except UNEXPECTED:
             return None
+
+    def _speakers_transcript(self) -> str:
+        """A subagent's payload names the main transcript, though it has one of its own."""
+        main, subagent = self.field("transcript_path"), os.path.basename(self.field("agent_id"))
+        if not subagent:
+            return main
+        return os.path.join(main.removesuffix(".jsonl"), "subagents", f"agent-{subagent}.jsonl")
 
     def outcome(self) -> tuple[object, bool | None]:
         output, ok = super().outcome()

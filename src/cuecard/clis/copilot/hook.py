@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import time
 
 from cuecard.clis.base import FIRST_LINE, Hook, table, text
-from cuecard.clis.host_files import UNEXPECTED, comes_last, last_record
+from cuecard.clis.host_files import UNEXPECTED, awaited_record, comes_last, last_record
 from cuecard.core.calls.outcome import read_outcome
 
 TYPE_CHECKING = False
@@ -33,8 +32,6 @@ _SNAKE_CASE = {
     "transcriptPath": "transcript_path",
 }
 SHELLS = ("bash", "powershell")
-_THIS_STOP = ("hook.start", "agentStop")
-_FLUSH_SECONDS = 1.0
 _NOTIFICATION = "<system_notification>"
 
 
@@ -108,15 +105,10 @@ class CopilotHook(Hook):
 
     def _wait_for_transcript(self) -> None:
         """It is written a moment late, so at first its last message is an earlier one."""
-        path, deadline = self._file("events.jsonl"), time.monotonic() + _FLUSH_SECONDS
-        while os.path.isfile(path) and time.monotonic() < deadline:
-            try:
-                latest = last_record(path, '{"type":"hook.')
-                if latest and (latest["type"], latest["data"]["hookType"]) == _THIS_STOP:
-                    return
-            except UNEXPECTED:
-                return
-            time.sleep(0.02)
+        try:
+            awaited_record(self._file("events.jsonl"), '{"type":"hook.', is_it=_starts_a_stop)
+        except UNEXPECTED:
+            return
 
     def mode(self) -> str:
         return text(table(self._last("session.mode_changed"), "data"), "newMode")
@@ -162,6 +154,10 @@ class CopilotHook(Hook):
 
     def ask(self, words: str) -> Fields:
         return _both_ways(super().ask(words))
+
+
+def _starts_a_stop(record: Fields) -> bool:
+    return (record["type"], record["data"]["hookType"]) == ("hook.start", "agentStop")
 
 
 def _both_ways(reply: Fields) -> Fields:

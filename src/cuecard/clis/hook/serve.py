@@ -70,8 +70,7 @@ def _apply(step: Step, hook: Hook, answer: str) -> list[Cue]:
         _observe(step, hook)
     if event == "before_tool":
         call = ToolResult(hook.tool(), hook.arguments(), cwd=hook.cwd())
-        batch = hook.batch() or ""
-        cues = step.before_tool(call, can_ask=hook.can_ask, batch=batch, repeated=repeated)
+        cues = step.before_tool(call, can_ask=hook.can_ask, batch=hook.batch, repeated=repeated)
     elif event in ("stop", "interrupt"):
         cues = _stop(step, hook, answer)
     else:
