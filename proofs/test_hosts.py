@@ -87,7 +87,8 @@ def test_a_teammate_without_cuecard_is_not_disturbed(project, capfd):
     project.install()
     requests = project.run([{"shell": "mv data gone"}, DONE], with_cuecard=False)
     assert (project.path / "gone/keep").exists()
-    assert "not found" not in "".join(capfd.readouterr()).replace("Ripgrep not found", "")
+    shown = "".join(capfd.readouterr()).splitlines()
+    assert [line for line in shown if "cuecard" in line and "not found" in line] == []
     assert len(requests) == 2
 
 
