@@ -111,6 +111,12 @@ def test_what_the_program_sets_survives_a_retry_and_an_edit(chat):
     assert chat.session.plan == todos("pending")
 
 
+def size_apart_from_digits(document):
+    """Each whole number counts as one character, since stored digests differ in length."""
+    with_zeros = json.loads(json.dumps(document), parse_int=lambda digits: 0)
+    return len(json.dumps(with_zeros))
+
+
 def test_an_edit_from_long_ago_learns_the_state_anew_and_storage_is_bounded(make_engine):
     chat = Chat(make_engine(RULES, builtins=False))
     start = chat.play(user("Hi."), PLANS) + answer()
@@ -123,9 +129,7 @@ def test_an_edit_from_long_ago_learns_the_state_anew_and_storage_is_bounded(make
     sizes = []
     for number in range(100, 160):
         chat.send(start + user(f"Edit {number}."))
-        stored = json.dumps(chat.session.state().notes)
-        # Digests are stored as numbers, and some have fewer digits than others.
-        sizes.append(len(json.dumps(json.loads(stored, parse_int=lambda digits: 0))))
+        sizes.append(size_apart_from_digits(chat.session.state().notes))
     assert sizes[-1] == sizes[20]
 
 

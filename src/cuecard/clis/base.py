@@ -141,7 +141,7 @@ class Hook:
     def batch(self) -> str | None:
         """An id of the model's response that made this call. It must differ for the next one.
 
-        Only a call that is held, or was held before, is asked for it. So it may wait for a file.
+        This is called only when a call is held or repeated, so it may wait for the host's files.
         """
         return None
 

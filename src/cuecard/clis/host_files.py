@@ -45,12 +45,15 @@ def last_record(path: str, *marks: str, after: int = 0) -> Any:
     return None
 
 
-def awaited_record(path: str, *marks: str, is_it: Callable[[Any], object] = bool) -> Any:
-    """Like `last_record`, for a line about the present event. A host writes that a moment late."""
+def awaited_record(path: str, *marks: str, until: Callable[[Any], bool] | None = None) -> Any:
+    """Like `last_record`, but waits for the line, since a host may write it a moment late.
+
+    With `until`, the line must also pass that test. None if no such line comes in time.
+    """
     deadline = time.monotonic() + _FLUSH_SECONDS
     while os.path.isfile(path) and time.monotonic() < deadline:
         record = last_record(path, *marks)
-        if record and is_it(record):
+        if record and (until is None or until(record)):
             return record
         time.sleep(0.02)
     return None

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from cuecard.core.scene import Scene
     from cuecard.core.state import State
 
-    # The id of the response that made a call, or a function where that is slow to find out.
+    # The id of the response that made a call. If that is slow to find out, a function that
+    # returns it: only a hold needs the id, so other calls do not wait.
     Batch = str | Callable[[], str | None]
 
 ACTIONS = ("deny", "hold", "ask")  # the first that applies is taken
@@ -75,7 +76,8 @@ def _hold(scene: Scene, event: Event, rules: list[Rule], batch: Batch) -> list[C
     call = str(identity(event))
     if call in state.holds:
         held_in, held_by, passed = state.holds[call]
-        if held_in and not passed and _id_of(batch) == held_in:  # the model has not seen the text
+        # A second call in the same response is no repeat: the model has not yet seen the hold.
+        if held_in and not passed and _id_of(batch) == held_in:
             again = [rule for rule in rules if rule.id in held_by]
             return _deliver(scene, event, judge_all(scene, again, event, paced=False), "hold")
         state.holds = {**state.holds, call: (held_in, held_by, True)}
@@ -94,7 +96,9 @@ def _hold(scene: Scene, event: Event, rules: list[Rule], batch: Batch) -> list[C
 
 
 def _id_of(batch: Batch) -> str:
-    return batch if isinstance(batch, str) else batch() or ""
+    if isinstance(batch, str):
+        return batch
+    return batch() or ""
 
 
 def _deliver(scene: Scene, event: Event, judgements: list[Judgement], action: str) -> list[Cue]:

@@ -106,7 +106,7 @@ class CopilotHook(Hook):
     def _wait_for_transcript(self) -> None:
         """It is written a moment late, so at first its last message is an earlier one."""
         try:
-            awaited_record(self._file("events.jsonl"), '{"type":"hook.', is_it=_starts_a_stop)
+            awaited_record(self._file("events.jsonl"), '{"type":"hook.', until=_starts_a_stop)
         except UNEXPECTED:
             return
 
