@@ -16,7 +16,7 @@ import cuecard
 from benchmarks.cold_hook import make_project
 from benchmarks.hook_process import COMMAND, after, install, seconds
 from benchmarks.resident import Resident
-from cuecard.commands.replay.run import replays
+from cuecard.evidence.replay import replays
 
 CALLS_A_LIVE_SESSION = 3
 RESIDENT_EVENTS = 10_000

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import httpx2
 
-from cuecard.commands.demo.workspace import as_function, text_tool
+from cuecard.demo import as_function, text_tool
 
 _CUE = re.compile(r"(<(system-reminder|current_plan)>\n?)(.*?)(\n?</\2>)", re.S)
 _SMALL_TALK = "The office plants are watered on Tuesdays, and the kitchen is restocked on Fridays. "

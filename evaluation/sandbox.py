@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from cuecard.commands.demo.workspace import text_tool
+from cuecard.demo import text_tool
 from evaluation.checks import Check
 from evaluation.tasks import Project
 

@@ -13,7 +13,7 @@ import httpx2
 import openai
 
 import cuecard
-from cuecard.commands.demo.workspace import as_function
+from cuecard.demo import as_function
 from cuecard.follow import todo_text
 from evaluation.model import Line, Server
 from evaluation.sandbox import TOOLS, Sandbox

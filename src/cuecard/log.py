@@ -69,3 +69,7 @@ def parsed(line: str) -> Record | None:
     except ValueError:
         return None
     return record if isinstance(record, dict) and "kind" in record and "time" in record else None
+
+
+def ignore(news: object) -> None:
+    """In place of a log or a warning, where the person hears of the problem in another way."""

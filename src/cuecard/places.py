@@ -160,3 +160,8 @@ def _replace(source: str, target: str) -> None:
         except PermissionError:
             time.sleep(0.01)
     return os.replace(source, target)
+
+
+def short(path: str) -> str:
+    """Relative to the working directory, where it is inside it."""
+    return path.removeprefix(os.getcwd().rstrip(os.sep) + os.sep)

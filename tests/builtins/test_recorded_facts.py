@@ -2,8 +2,8 @@
 
 import pytest
 
-from cuecard.commands.replay.facts import RecordedFacts
 from cuecard.core.calls.reading import call_event
+from cuecard.evidence.recorded import RecordedFacts
 
 
 def seen(*calls):

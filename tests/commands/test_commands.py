@@ -8,8 +8,7 @@ import yaml
 
 from cuecard import Engine, Reminder, __version__
 from cuecard.commands import cli as group
-from cuecard.commands.stats.intervals import difference, wilson
-from cuecard.commands.stats.summary import summarise
+from cuecard.evidence.stats import difference, summarise, wilson
 from tests.commands.test_replay import claude
 from tests.support import PROGRAM, ROOT, cli, cli_json, hook, reminder, said, todos, write
 

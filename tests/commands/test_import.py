@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuecard import Engine
-from cuecard.commands.importing.convert import convert_text
+from cuecard.importing.convert import convert_text
 from cuecard.loading.reminder import parse
 from tests.support import cli, cli_json, names, write
 

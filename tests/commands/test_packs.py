@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cuecard.commands.packs.origins import Origin
+from cuecard.packs import Origin
 from tests.support import cli, cli_json, reminder, write
 
 COPY = Path(".cuecard/reminders/rules")

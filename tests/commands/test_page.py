@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from cuecard.commands.replay.page.masking import MASK, masked
+from cuecard.evidence.page.masking import MASK, masked
 from tests.conftest import program
 from tests.support import cli, reminder, todos, write
 

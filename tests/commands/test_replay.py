@@ -8,8 +8,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from cuecard import Problem
-from cuecard.commands.replay.run import replays
-from cuecard.commands.replay.transcripts import FORMATS
+from cuecard.evidence.replay import replays
+from cuecard.evidence.transcripts import FORMATS
 from tests.support import cli, cli_json, todos, write
 
 

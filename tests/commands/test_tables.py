@@ -2,7 +2,7 @@
 
 import sys
 
-from cuecard.commands.tables import table
+from cuecard.commands.output import table
 
 ROWS = [("a-long-name", "one two three four five six", 1), ("日本", "e\u0301\nb", 22)]
 

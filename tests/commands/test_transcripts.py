@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuecard.clis.codex.scripts import ScriptCall, calls_in
-from cuecard.commands.replay.excerpts import excerpt
-from cuecard.commands.replay.run import replays
+from cuecard.evidence.excerpts import excerpt
+from cuecard.evidence.replay import replays
 from tests.support import cli, reminder, write
 
 SUBMIT = "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"

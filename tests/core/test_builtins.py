@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from cuecard import Engine, places, render
-from cuecard.commands.check.examples import failed_examples
-from cuecard.commands.check.lint import lint
-from cuecard.commands.replay.run import replays
 from cuecard.core import stored
+from cuecard.evidence.examples import failed_examples
+from cuecard.evidence.replay import replays
 from cuecard.loading.fields import CATEGORIES
+from cuecard.loading.lint import lint
 from tests.support import names, todos
 
 BUILTINS = sorted(path.stem for path in Path(places.BUILTIN).glob("*.md"))

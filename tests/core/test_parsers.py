@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuecard import fastjson
-from cuecard.commands.replay.transcripts import read_runs
 from cuecard.core.calls import commands, effects, patches, shell
 from cuecard.core.calls.outcome import read_outcome
 from cuecard.core.calls.reading import call_event
 from cuecard.core.matching import globs
+from cuecard.evidence.transcripts import read_runs
 from cuecard.follow import Call
 from cuecard.loading.needles import needles
 

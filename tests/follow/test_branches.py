@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import cuecard
 from cuecard import Reminder
-from cuecard.follow import delta, journal
+from cuecard.follow import journal
 from tests.follow.chats import Chat, answer, call, said, user
 from tests.support import names, todos
 
@@ -265,5 +265,5 @@ VALUES = st.recursive(st.none() | st.integers(0, 2), lambda inner: st.dictionari
 @given(st.dictionaries(KEYS, VALUES), st.dictionaries(KEYS, VALUES))
 def test_a_delta_leads_from_one_state_to_the_other(start, end):
     before = json.dumps(start)
-    assert delta.applied(delta.between(start, end), start) == end
+    assert journal.applied(journal.between(start, end), start) == end
     assert json.dumps(start) == before

@@ -11,8 +11,8 @@ from hypothesis import example, given, reject, settings
 from hypothesis import strategies as st
 
 from cuecard.clis import NAMES, setup_of
-from cuecard.commands.install import jsonc
-from cuecard.commands.install.wiring import Wiring
+from cuecard.installing import jsonc
+from cuecard.installing.wiring import Wiring
 from tests.support import PROGRAM, cli, cli_json, hook, todos, write
 
 HOSTS = {name: setup_of(name) for name in NAMES}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cuecard.commands.learn.study import broken_rules
+from cuecard.learning.broken import broken_rules
 from tests.learn.support import cues_at_last, edit, learned, read, sh, transcript
 from tests.support import cli, cli_json, write
 

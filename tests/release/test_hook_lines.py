@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from cuecard.clis import setup_of
-from cuecard.commands.install.receipt import Receipt
+from cuecard.installing.folder import Receipt
 from tests.conftest import program
 from tests.release import files
 from tests.support import cli, reminder

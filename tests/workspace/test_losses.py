@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-from cuecard.commands.replay.status import RecordedStatus
 from cuecard.core.calls.reading import call_event
 from cuecard.core.facts import Facts
 from cuecard.core.losses import origins
+from cuecard.evidence.status import RecordedStatus
 from tests.support import write
 from tests.workspace.conftest import commit, git, run, save, shell
 

@@ -15,8 +15,7 @@ from pathlib import Path
 from typing import Protocol
 
 from cuecard import places
-from cuecard.follow.content import Message
-from cuecard.follow.history import Part
+from cuecard.follow.history import Message, Part
 
 _HEAD_CHARS = 256 * 1024
 

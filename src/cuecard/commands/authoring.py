@@ -9,13 +9,12 @@ import click
 
 from cuecard import places
 from cuecard.commands import options
-from cuecard.commands.folders import project_folder
 from cuecard.commands.options import MakeEngine
-from cuecard.commands.output import emit, say, short, tell
-from cuecard.commands.reminders import is_worth_showing
-from cuecard.commands.tables import table
-from cuecard.loading.saving import create, path_for
+from cuecard.commands.output import emit, say, table, tell
+from cuecard.loading.saving import create, path_for, project_folder
 from cuecard.loading.shapes import suggestion
+from cuecard.log import ignore
+from cuecard.places import short
 
 _STARTER = """\
 ---
@@ -54,7 +53,7 @@ def list_(make_engine: MakeEngine, as_json: bool) -> None:
     Example:
       cuecard list --no-builtins
     """
-    assemblies = make_engine(log=options.ignore).library.assemblies()
+    assemblies = make_engine(log=ignore).library.assemblies()
     listed = [item for assembly in assemblies for item in assembly.listed]
     rows = [
         {
@@ -67,7 +66,7 @@ def list_(make_engine: MakeEngine, as_json: bool) -> None:
             "off_because": item.off or None,
         }
         for item in sorted(listed, key=lambda item: item.reminder.name)
-        if is_worth_showing(item)
+        if item.is_worth_showing
     ]
     if as_json:
         emit(rows)

@@ -11,8 +11,9 @@ import click
 
 from cuecard import places
 from cuecard.commands import options
-from cuecard.commands.output import ACTIONS, emit, say, short, show_cue, styled, tell
+from cuecard.commands.output import ACTIONS, emit, say, show_cue, styled, tell
 from cuecard.log import FileLog, Record, parsed
+from cuecard.places import short
 
 all_projects = click.option(
     "--all", "everywhere", is_flag=True, help="Include every project, not just this one."

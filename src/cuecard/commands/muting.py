@@ -6,11 +6,13 @@ import click
 
 from cuecard import places
 from cuecard.commands import options
-from cuecard.commands.install.settings_file import SettingsFile
-from cuecard.commands.output import say, short
-from cuecard.commands.reminders import all_listed, check_known
+from cuecard.commands.options import check_known
+from cuecard.commands.output import say
 from cuecard.engine import Engine
+from cuecard.installing.settings_file import SettingsFile
 from cuecard.loading.problems import Problem
+from cuecard.log import ignore
+from cuecard.places import short
 
 _session = options.session("Only in this session")
 
@@ -146,8 +148,8 @@ def _edited_in_place(text: str, disabled: list[str]) -> str | None:
 
 
 def _say_if_still_off(name: str) -> None:
-    engine = options.open_engine(log=options.ignore)
-    versions = [listed for listed in all_listed(engine) if listed.reminder.name == name]
+    engine = options.open_engine(log=ignore)
+    versions = [listed for listed in engine.library.listed() if listed.reminder.name == name]
     if versions and all(listed.off for listed in versions):
         mentions = engine.library.assembly().mentions(name)
         where = "".join(f" ({short(path)}:{line})" for path, line in mentions)

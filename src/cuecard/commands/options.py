@@ -8,6 +8,7 @@ import click
 
 from cuecard.commands.output import tell
 from cuecard.engine import Engine
+from cuecard.loading.shapes import suggestion
 from cuecard.log import Record
 from cuecard.runtime import KEY
 from cuecard.session import Session
@@ -35,10 +36,6 @@ def session(meaning: str) -> Callable[[Command], Command]:
 def tell_errors(record: Record) -> None:
     if record["kind"] == "error":
         tell(record["text"])
-
-
-def ignore(news: object) -> None:
-    """In place of a log or a warning, where the person hears of the problem in another way."""
 
 
 def open_engine(*sources: Any, **options: Any) -> Engine:
@@ -88,3 +85,10 @@ def chosen_session(engine: Engine, id: str) -> Session:
     if id == "last":
         raise click.ClickException("this project has no session yet")
     raise click.ClickException(f"there is no session '{id}'; `cuecard log` shows their ids")
+
+
+def check_known(name: str, engine: Engine) -> None:
+    names = {item.reminder.name for item in engine.library.listed()}
+    if name not in names:
+        hint = suggestion(name, names) or "; `cuecard list` shows their names"
+        raise click.ClickException(f"there is no reminder '{name}'{hint}")

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import click
 
 from cuecard.commands import options
-from cuecard.commands.output import safe, say, short, tell
+from cuecard.commands.output import safe, say, tell
 from cuecard.engine import Engine
+from cuecard.places import short
 from cuecard.workspace import trust as trusting
 from cuecard.workspace.scripts import scripts_named
 

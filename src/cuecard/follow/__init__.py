@@ -4,14 +4,23 @@ A `Courier` holds calls and sends stops back. A `Follower` is a courier that als
 messages before each request, and says which cues go where.
 """
 
-from cuecard.follow.content import Edit, Message, edited
 from cuecard.follow.courier import Courier, Options, Verdict, todo_text
-from cuecard.follow.due import Due
-from cuecard.follow.follower import Follower
+from cuecard.follow.follower import Due, Follower, is_marked, without_cues
 from cuecard.follow.formats import Format
-from cuecard.follow.history import MARK, Call, Compaction, HostedCall, Part, Prompt, Reply, Result
-from cuecard.follow.marks import is_marked, without_cues
-from cuecard.follow.results import result_text
+from cuecard.follow.history import (
+    MARK,
+    Call,
+    Compaction,
+    Edit,
+    HostedCall,
+    Message,
+    Part,
+    Prompt,
+    Reply,
+    Result,
+    edited,
+    result_text,
+)
 
 __all__ = [
     "MARK",

@@ -8,14 +8,10 @@ from cuecard.core import stored
 from cuecard.core.calls.tools import kind_of
 from cuecard.core.step import Step, ToolResult
 from cuecard.core.text import defuse, seal
-from cuecard.follow import chains, trimming
-from cuecard.follow.alignment import Found
-from cuecard.follow.delta import Document
-from cuecard.follow.history import Batch, Compaction, HostedCall, Prompt
+from cuecard.follow.history import Batch, Compaction, HostedCall, Prompt, result_text
 from cuecard.follow.inputs import Input
-from cuecard.follow.journal import MAX_UNDO, Entry, Journal
-from cuecard.follow.position import locate, locate_after, snapshot
-from cuecard.follow.results import result_text
+from cuecard.follow.journal import MAX_UNDO, Document, Entry, Journal
+from cuecard.follow.position import Found, locate, locate_after, response_named, snapshot
 from cuecard.session import PLAN_GIVEN
 
 
@@ -51,9 +47,7 @@ class Advance:
             was_cut = compacted or self._told_compaction
             self._position = locate(step, journal, inputs, was_cut=was_cut, may_switch=may_switch)
         else:
-            self._position = locate_after(
-                step, journal, inputs, chains.response_named(journal, after)
-            )
+            self._position = locate_after(step, journal, inputs, response_named(journal, after))
         self.found = self._position.found
         self._new = range(max(self.found, default=-1) + 1, len(inputs))
         self.own = {number: self._own_texts(inputs[number]) for number in self._new}
@@ -145,10 +139,10 @@ class Advance:
         if end_replaced and self._new:
             stand_ins.append(self.inputs[self._new.start])
         replaced = self._compacted or end_replaced
-        summarised = trimming.is_summarised(lost, stand_ins, replaced)
+        summarised = is_summarised(lost, stand_ins, replaced)
         journal.trims.missed |= self._compacted  # some hosts say so at every request
         clock = self.step.state.calls + self.step.state.turn
-        return trimming.is_compaction(journal, lost, summarised, clock)
+        return is_compaction(journal, lost, summarised, clock)
 
     def _insert_entries(self) -> None:
         """Give entries to inputs, such as a summary, that the host has put before known ones."""
@@ -218,3 +212,45 @@ def _results(one: Input, own: tuple[str, ...], again: bool) -> list[ToolResult]:
             if not own or seal(text) not in own:
                 results.append(ToolResult(call.tool, call.args, text, call.result.ok))
     return results
+
+
+# When the loss of old messages counts as a compaction.
+#
+# A compaction makes reminders fire again. Behind a sliding window those cues soon drop out in their
+# turn, so losses that keep coming are told ever more rarely: cuecard would otherwise feed itself.
+
+LARGE_CUT = 20  # inputs at once. After a pause without losses, it is no window's doing.
+FIRST_PAUSE = 60  # calls and turns. It doubles each time, up to:
+LONGEST_PAUSE = 480
+
+
+def is_summarised(lost: list[Entry], stand_ins: list[Input], replaced: bool) -> bool:
+    """Whether the lost entries gave way to a summary, and did not merely drop out.
+
+    A text that reads as a summary is enough. Any other must stand for at least two entries.
+    `replaced`: it is known in another way that something took their place.
+    """
+    if any(one.is_summary and isinstance(one.part, Prompt) for one in stand_ins):
+        return len(lost) >= 1
+    has_text = any(not isinstance(one.part, Batch) for one in stand_ins)
+    return (replaced or has_text) and len(lost) >= 2
+
+
+def is_compaction(journal: Journal, lost: list[Entry], summarised: bool, clock: int) -> bool:
+    """`lost`: the entries that this request no longer shows. `clock`: calls and turns so far."""
+    trims = journal.trims
+    left = sum(not entry.hidden for entry in journal.entries)
+    much_is_gone = len(lost) >= max(2, left)
+    is_rare = clock - trims.last_loss >= FIRST_PAUSE
+    if lost:
+        trims.last_loss = clock
+    if summarised or (much_is_gone and len(lost) >= LARGE_CUT and is_rare):
+        trims.missed = False
+        return True
+    if much_is_gone or any(entry.text or entry.wrote_plan for entry in lost):
+        trims.missed = True
+    if not trims.missed or clock < trims.quiet_until:
+        return False
+    trims.quiet_until = clock + min(FIRST_PAUSE * 2**trims.count, LONGEST_PAUSE)
+    trims.missed, trims.count = False, min(trims.count + 1, 10)
+    return True

@@ -4,26 +4,78 @@ Reading the history, instead of watching calls as they finish, gives the model's
 sees failures that no tool hook sees, and notices a retry, a restart and a compaction alike.
 """
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any, TypeVar
 
 from cuecard.core.cues import Cue, render
 from cuecard.core.step import Step
+from cuecard.core.text import OWN_TAGS, defuse, opening_tag, seal
 from cuecard.engine import Engine
-from cuecard.follow import chains
 from cuecard.follow.advance import Advance
-from cuecard.follow.alignment import align
-from cuecard.follow.content import Message
 from cuecard.follow.courier import Courier, Options
-from cuecard.follow.due import Due, due_for, nothing_due
 from cuecard.follow.formats import Format
-from cuecard.follow.history import MARK, Call, Part, Prompt
+from cuecard.follow.history import MARK, Batch, Call, Message, Part, Prompt, words
 from cuecard.follow.inputs import Input, leading_summaries, read_inputs, without_stored_cues
-from cuecard.follow.journal import Entry, Journal
-from cuecard.follow.keeper import Keeper
-from cuecard.follow.position import snapshot
+from cuecard.follow.journal import NOTE, Entry, Journal, Keeper, load
+from cuecard.follow.position import Found, align, call_rows, inputs_after, note_response, snapshot
 from cuecard.session import Session
+
+# What one request needs.
+
+
+@dataclass
+class Due:
+    """The cues of a request, for either kind of host.
+
+    new: for hosts that keep what is added: the text to add after the last message.
+    kept: for hosts that do not: every cue so far, as position, text and role.
+    passing: to add at the end, in this request only.
+    """
+
+    new: str = ""
+    passing: str = ""
+    kept: list[tuple[int, str, str]] = field(default_factory=list)
+    # The seals of the history's texts that are ours. None if nothing is to be defused.
+    _own: set[str] | None = field(default=None, repr=False)
+
+    def defuse(self, text: str) -> str:
+        """A tool's or a person's text, unable to speak as cuecard. Our own texts stay."""
+        if self._own is None or "<" not in text:
+            return text
+        lowered = text.lower()  # most markup has none of our tags, and this finds that out fast
+        if not any(tag in lowered for tag in OWN_TAGS) or seal(text) in self._own:
+            return text
+        return defuse(text)
+
+
+def nothing_due(defuses: bool) -> Due:
+    return Due(_own=set() if defuses else None)
+
+
+def due_for(
+    journal: Journal, inputs: list[Input], found: Found, defuses: bool, own: Iterable[str] = ()
+) -> Due:
+    """`own`: the seals of texts that are ours, although the journal does not know them yet."""
+    due, seals = Due(), set(own)
+    for one in inputs:
+        seals.update(map(seal, one.stored))
+        if isinstance(one.part, Prompt) and one.part.ours:
+            seals.add(seal(one.part.text))
+    for number, position in sorted(found.items()):
+        one, entry = inputs[number], journal.entries[position]
+        seals.update(entry.own)
+        missing = entry.text
+        for text in one.stored:
+            missing = missing.replace(text, "", 1).strip()
+        if missing and isinstance(one.part, (Prompt, Batch)):
+            due.kept.append((one.part.at, missing, entry.role))
+        if number == len(inputs) - 1 and one.takes_cue:
+            due.new, due.passing = missing, entry.passing
+    due._own = seals if defuses else None
+    return due
+
 
 Roles = Callable[[list[Cue]], str]  # the role for these cues; for none, one that suits any cue
 _RESULTS_AS_TEXT = (
@@ -51,7 +103,7 @@ class _Request:
     def inputs(self, journal: Journal) -> list[Input]:
         inputs = self._inputs
         if self.after is not None:
-            inputs = chains.inputs_after(journal, self.after, self.parts)
+            inputs = inputs_after(journal, self.after, self.parts)
         return without_stored_cues(inputs, {entry.text for entry in journal.entries if entry.text})
 
 
@@ -120,10 +172,10 @@ class Follower(Courier):
     def saw_response(self, session: Session, id: str, parts: Iterable[Part]) -> None:
         """Note a response's calls: a request that is chained to it brings only their results."""
         with self.engine.harmless():
-            calls = chains.call_rows(parts)
+            calls = call_rows(parts)
 
             def note(step: Step, journal: Journal) -> None:
-                chains.note_response(journal, id, calls)
+                note_response(journal, id, calls)
 
             self._keeper.update(session, note, note)
 
@@ -194,3 +246,60 @@ def _unmarked(message: Message) -> Message:
     if MARK not in message:
         return message
     return {key: value for key, value in message.items() if key != MARK}
+
+
+# Telling cuecard's messages from a person's, so that a chat UI can leave them out.
+
+AnyMessage = TypeVar("AnyMessage")
+_METADATA = ("metadata", "additional_kwargs", "additional_properties", "custom_metadata")
+_CLOSING_TAGS = tuple(f"</{tag}>" for tag in OWN_TAGS)
+
+
+def is_marked(message: object) -> bool:
+    """Whether a message of any host has `MARK` set to True, itself or in its metadata."""
+    places = [message, *(_field(message, name) for name in _METADATA)]
+    places.append(_field(_field(message, "metadata"), "custom"))
+    return any(isinstance(place, Mapping) and place.get(MARK) is True for place in places)
+
+
+def without_cues(
+    messages: Iterable[AnyMessage], session: Session | None = None
+) -> list[AnyMessage]:
+    """The messages that are not cuecard's.
+
+    One that bears no mark is known by its text. With the session, that must be a text that cuecard
+    wrote. Without, it is any user message that begins and ends with a reminder tag.
+    """
+    unmarked = [message for message in messages if not is_marked(message)]
+
+    def without(is_cue: Callable[[str], bool]) -> list[AnyMessage]:
+        return [message for message in unmarked if not is_cue(_user_text(message))]
+
+    if session is not None:
+        with session.engine.harmless():
+            return session.rehearse(lambda step: without(_written_by(step)))
+    return without(is_tagged)
+
+
+def is_tagged(text: str) -> bool:
+    return opening_tag(text) in OWN_TAGS and text.endswith(_CLOSING_TAGS)
+
+
+def _written_by(step: Step) -> Callable[[str], bool]:
+    entries = load(step.note(NOTE)).entries
+    seals = {own for entry in entries for own in entry.own}
+    texts = {entry.text for entry in entries}
+    return lambda text: "<" in text and (text in texts or seal(text) in seals or step.is_own(text))
+
+
+def _user_text(message: object) -> str:
+    if _field(message, "role") != "user":
+        return ""
+    content = _field(message, "content") or _field(message, "parts")
+    if isinstance(content, list):
+        content = [block if isinstance(block, str) else _field(block, "text") for block in content]
+    return words(content)
+
+
+def _field(holder: object, name: str) -> Any:
+    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)

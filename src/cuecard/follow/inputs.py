@@ -6,18 +6,19 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from cuecard.core.text import OWN_TAGS, defuse, digest, seal
-from cuecard.follow.content import Message, words
 from cuecard.follow.history import (
     Batch,
     Compaction,
     HostedCall,
+    Message,
     Part,
     Prompt,
     Reply,
     Status,
     batched,
+    result_text,
+    words,
 )
-from cuecard.follow.results import result_text
 
 # Few hosts mark a summary, so its opening words are the only sign of one.
 _SUMMARY = re.compile(

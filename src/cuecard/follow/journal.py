@@ -5,11 +5,44 @@ request leaves that line, the part that it leaves is set aside, in case a later 
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
-from cuecard.follow import delta
-from cuecard.follow.delta import Delta, Document
+from cuecard.core.step import Step
+from cuecard.session import Session
+from cuecard.stores.memory import MemoryStore
+
+# The difference between two JSON objects. One step changes little of a session's state.
+
+Document = dict[str, Any]
+# `set`: new values by key. `drop`: keys to remove. `within`: deltas of inner objects by key.
+Delta = dict[str, Any]
+
+
+def between(start: Document, end: Document) -> Delta:
+    """The delta that turns `start` into `end`."""
+    values, inner = {}, {}
+    for key, value in end.items():
+        if key in start and start[key] == value:
+            continue
+        if isinstance(value, dict) and isinstance(start.get(key), dict):
+            inner[key] = between(start[key], value)
+        else:
+            values[key] = value
+    delta = {"set": values, "drop": [key for key in start if key not in end], "within": inner}
+    return {name: part for name, part in delta.items() if part}
+
+
+def applied(delta: Delta, start: Document) -> Document:
+    """A changed copy."""
+    end = {**start, **delta.get("set", {})}
+    for key in delta.get("drop", ()):
+        del end[key]
+    for key, inner in delta.get("within", {}).items():
+        end[key] = applied(inner, end[key])
+    return end
+
 
 MAX_UNDO = 100  # inputs. The state before them is learned anew from the history.
 MAX_BRANCHES = 8
@@ -112,14 +145,14 @@ class Journal:
         for entry in reversed(self.entries[position + 1 :]):
             if state is None or entry.undo is None:
                 return None
-            state = delta.applied(json.loads(entry.undo), state)
+            state = applied(json.loads(entry.undo), state)
         return state
 
     def leave(self, position: int, state: Document) -> None:
         """Set aside all that follows a position. `state` is the present one."""
         checkpoint, left = self.state_at(position), self.entries[position + 1 :]
         if left:
-            since = delta.between(self.checkpoint or {}, state)
+            since = between(self.checkpoint or {}, state)
             self.branches.append(Branch(self.id_at(position), left, self.checkpoint, since))
         self.entries, self.checkpoint = self.entries[: position + 1], checkpoint
 
@@ -129,7 +162,7 @@ class Journal:
         self.branches = [other for other in self.branches if other is not branch]
         self.entries += branch.entries
         self.checkpoint = branch.checkpoint
-        return delta.applied(branch.state, branch.checkpoint or {})
+        return applied(branch.state, branch.checkpoint or {})
 
     def prune(self) -> None:
         """Keep the journal no larger than the history that it describes, plus a fixed amount."""
@@ -147,4 +180,149 @@ class Journal:
 
 
 def _undo(state: Document, before: Document) -> str:
-    return json.dumps(delta.between(state, before), separators=(",", ":"))
+    return json.dumps(between(state, before), separators=(",", ":"))
+
+
+# How a journal is written down.
+#
+# Format 2 is a note in the session's own document, so the two change together or not at all.
+# Format 1 had a key of its own, and no states to go back to.
+
+NOTE = "journal"
+FORMAT = 2
+
+
+def dump(journal: Journal) -> Document:
+    trims = journal.trims
+    return {
+        "format": FORMAT,
+        "entries": _rows(journal.entries),
+        "checkpoint": journal.checkpoint,
+        "branches": [[b.parent, _rows(b.entries), b.checkpoint, b.state] for b in journal.branches],
+        "responses": [[r.id, r.entry, r.calls] for r in journal.responses],
+        "trims": [trims.missed, trims.count, trims.quiet_until, trims.last_loss],
+        "last_id": journal.last_id,
+    }
+
+
+def load(document: Any) -> Journal:
+    """Raises for a document that it cannot read, so that nothing replaces it."""
+    if document is None:
+        return Journal()
+    if document["format"] == 1:
+        return _from_format_1(document)
+    if document["format"] != FORMAT:
+        raise ValueError(f"the journal is stored in format {document['format']}; upgrade cuecard")
+    return Journal(
+        entries=_entries(document["entries"]),
+        checkpoint=document["checkpoint"],
+        branches=[
+            Branch(parent, _entries(rows), checkpoint, state)
+            for parent, rows, checkpoint, state in document["branches"]
+        ],
+        responses=[Response(id, entry, calls) for id, entry, calls in document["responses"]],
+        trims=Trims(*document["trims"]),
+        last_id=document["last_id"],
+    )
+
+
+def _rows(entries: list[Entry]) -> list[list[Any]]:
+    return [
+        [
+            *(e.id, e.key, e.reply, e.outcome),
+            *(e.text, e.role, e.passing, list(e.own)),
+            *(e.wrote_plan, e.hidden, e.undo),
+        ]
+        for e in entries
+    ]
+
+
+def _entries(rows: list[list[Any]]) -> list[Entry]:
+    return [
+        Entry(id, key, reply, outcome, text, role, passing, tuple(own), wrote_plan, hidden, undo)
+        for id, key, reply, outcome, text, role, passing, own, wrote_plan, hidden, undo in rows
+    ]
+
+
+def _from_format_1(document: Document) -> Journal:
+    journal = Journal()
+    for key, text, role, wrote_plan in document["entries"]:
+        entry = journal.new_entry(key, 0)
+        entry.text, entry.role, entry.wrote_plan = text, role, wrote_plan
+        entry.own = (key,)  # a prompt's key is its seal: it went out undefused, and must stay so
+        journal.entries.append(entry)
+    if journal.entries:
+        last = journal.entries[-1]
+        last.passing = document["passing"]
+        last.own += tuple(document["own"])
+    if document["response"]:
+        journal.responses.append(Response(document["response"], journal.last_id, document["calls"]))
+    return journal
+
+
+# Reads and writes sessions' journals, and bridges the time in which the store is down.
+
+Outcome = TypeVar("Outcome")
+Act = Callable[[Step, Journal], Outcome]
+_MAX_MISSED = 8  # updates of one session that wait for the store
+
+
+class Keeper:
+    def __init__(self) -> None:
+        # By session: its last `journal`, and the updates that it has `missed` since. A store in
+        # memory serves here as a table of bounded size that threads can share.
+        self._spares = MemoryStore(max_keys=1000)
+
+    def update(self, session: Session, act: Act[Outcome], late: Act[None]) -> Outcome:
+        """Change the state and the journal as one. If that raises, `late` waits for the store."""
+        key, store = session.journal_key, session.engine.store
+        spare = self._spares.get(key) or {}
+        format_1 = None  # a journal of format 1 has a key of its own, until it is converted
+
+        def change(step: Step, act: Act[Any]) -> tuple[Any, Document]:
+            journal = load(step.note(NOTE) or format_1)
+            outcome = act(step, journal)
+            document = dump(journal)
+            step.set_note(NOTE, document)
+            return outcome, document
+
+        outcome: Outcome
+        try:
+            if "journal" not in spare:  # so this process has not converted it
+                format_1 = store.get(key)
+            outcome, document = session.transact(lambda step: change(step, act))
+        except Exception:
+            missed = [*spare.get("missed", ()), late][-_MAX_MISSED:]
+            self._spares.update(key, lambda old: ({**spare, "missed": missed}, None))
+            session.later(lambda step: [change(step, one) for one in missed])
+            raise
+        self._spares.update(key, lambda old: ({"journal": document}, None))
+        if format_1 is not None:
+            with session.engine.harmless():
+                store.delete(key)
+        return outcome
+
+    def read(self, session: Session, act: Act[Outcome]) -> Outcome:
+        """Like `update`, but nothing is stored. It works while a store is only locked."""
+
+        def rehearsal(step: Step) -> Outcome:
+            document = step.note(NOTE) or session.engine.store.get(session.journal_key)
+            return act(step, load(document))
+
+        return session.rehearse(rehearsal)
+
+    def spare(self, session: Session) -> Journal:
+        """The journal as this process last stored it."""
+        return load((self._spares.get(session.journal_key) or {}).get("journal"))
+
+
+def fork(source: Session, target: Session) -> None:
+    """Let a session that has seen no request go on from where another one is."""
+    state, journal = source.rehearse(lambda step: (step.snapshot(), step.note(NOTE)))
+
+    def copy(step: Step) -> None:
+        if journal and not step.note(NOTE):
+            step.restore(state)
+            step.set_note(NOTE, journal)
+
+    target.transact(copy)

@@ -28,6 +28,11 @@ class Listed:
         assert self.file.reminder, "an assembly from the disk cache has no reminders"
         return self.file.reminder
 
+    @property
+    def is_worth_showing(self) -> bool:
+        """One that was switched off by name is shown as off. These others would be clutter."""
+        return not self.off.startswith(("overridden", "the built-ins"))
+
 
 @dataclass
 class Assembly:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Protocol
 
     from cuecard.core.matching.rulebook import Rulebook
-    from cuecard.loading.assemble import Assembly
+    from cuecard.loading.assemble import Assembly, Listed
     from cuecard.loading.problems import Problem
     from cuecard.loading.sources import Source as Source
 
@@ -80,6 +80,10 @@ class Library:
     def assemblies(self) -> list[Assembly]:
         """The root's, and then each subfolder's."""
         return [self._shelf(scope).assembly() for scope in ("", *self.all_scopes())]
+
+    def listed(self) -> list[Listed]:
+        """Every reminder, also those that are switched off or overridden."""
+        return [item for assembly in self.assemblies() for item in assembly.listed]
 
     def _shelf(self, scope: str) -> Shelf:
         if scope not in self._shelves:

@@ -3,6 +3,9 @@
 import re
 from pathlib import Path
 
+from cuecard import places
+from cuecard.loading.problems import Problem
+
 
 def path_for(folder: Path, name: str) -> Path:
     stem = re.sub(r"[^\w.-]+", "-", name).strip(".-")[:60]
@@ -18,3 +21,16 @@ def create(path: Path, text: str) -> bool:
     except FileExistsError:
         return False
     return True
+
+
+def project_folder() -> Path:
+    return folder_to_write(places.nearest_project("."), Path(places.PROJECT_REMINDERS))
+
+
+def folder_to_write(project: str, relative: Path) -> Path:
+    """A cloned repository could ship a link there, to have files written anywhere."""
+    folder = Path(project, relative)
+    if not places.is_inside(str(folder), project):
+        cause = "it links to a place outside the project, so nothing is written"
+        raise Problem(str(folder), 1, cause)
+    return folder

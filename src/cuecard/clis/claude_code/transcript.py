@@ -6,8 +6,18 @@ from pathlib import Path
 
 from cuecard.clis.recording import Branch, Entry, Subagent, Unread, home, ran_in
 from cuecard.core.text import text_of
-from cuecard.follow.content import Message, record, records, words
-from cuecard.follow.history import Call, Compaction, Prompt, Reply, Result, Status
+from cuecard.follow.history import (
+    Call,
+    Compaction,
+    Message,
+    Prompt,
+    Reply,
+    Result,
+    Status,
+    record,
+    records,
+    words,
+)
 
 _TURN_ENDS = ("turn_duration", "stop_hook_summary")
 # No hook hears of a tool that the provider runs.

@@ -9,9 +9,19 @@ from pathlib import Path
 from cuecard.clis.codex.scripts import ScriptCall, calls_in
 from cuecard.clis.recording import Branch, Entry, Unread, home, newest, ran_in
 from cuecard.core.text import text_of
-from cuecard.follow.content import Message, record, records, words
 from cuecard.follow.formats import responses
-from cuecard.follow.history import Call, Compaction, Prompt, Reply, Result, Status
+from cuecard.follow.history import (
+    Call,
+    Compaction,
+    Message,
+    Prompt,
+    Reply,
+    Result,
+    Status,
+    record,
+    records,
+    words,
+)
 
 _LOOKED_AT = 500  # all projects' rollouts share one folder, so only the newest are opened
 _WRAPPERS = ("session_meta", "response_item", "turn_context", "event_msg")

@@ -8,8 +8,7 @@ from cuecard.clis.base import table, text
 from cuecard.clis.copilot.hook import SHELLS, exited_well
 from cuecard.clis.copilot.todos import ReplayedTodos
 from cuecard.clis.recording import Branch, Entry, home, ran_in
-from cuecard.follow.content import Message
-from cuecard.follow.history import Call, Compaction, Prompt, Reply, Result, Status
+from cuecard.follow.history import Call, Compaction, Message, Prompt, Reply, Result, Status
 
 _SURE_SIGNS = ("session.start", "session.resume", "user.message", "tool.execution_start")
 

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from cuecard.clis.base import table, tables, text
 from cuecard.clis.recording import Entry, Unread
-from cuecard.follow.content import Message, words
-from cuecard.follow.history import Call, Prompt, Reply, Result
+from cuecard.follow.history import Call, Message, Prompt, Reply, Result, words
 
 _TYPED = re.compile(r"<user_query>\s*(.*)</user_query>", re.S)
 

@@ -12,8 +12,17 @@ from pathlib import Path, PurePosixPath
 from cuecard.clis.gemini.hook import SHELL, exited_well
 from cuecard.clis.recording import Entry, Subagent, Unread, home
 from cuecard.core.text import text_of
-from cuecard.follow.content import Message, record, records, words
-from cuecard.follow.history import Call, Prompt, Reply, Result, Status
+from cuecard.follow.history import (
+    Call,
+    Message,
+    Prompt,
+    Reply,
+    Result,
+    Status,
+    record,
+    records,
+    words,
+)
 
 _KNOWN_TYPES = ("user", "gemini", "info", "warning", "error")
 

@@ -13,8 +13,7 @@ from cuecard import places
 from cuecard.clis.base import table, tables, text
 from cuecard.clis.opencode.hook import succeeded
 from cuecard.clis.recording import Entry, Subagent, Unread, file_of, home
-from cuecard.follow.content import Message
-from cuecard.follow.history import Call, Compaction, Prompt, Reply, Result, Status
+from cuecard.follow.history import Call, Compaction, Message, Prompt, Reply, Result, Status
 
 _SQLITE = b"SQLite format 3\0"
 _SESSIONS = "select id, directory, parent_id from session order by time_updated desc"

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from cuecard.clis.base import table, tables, text
 from cuecard.clis.recording import Branch, Entry, home, ran_in
-from cuecard.follow.content import Message
-from cuecard.follow.history import Call, Compaction, Prompt, Reply, Result, Status
+from cuecard.follow.history import Call, Compaction, Message, Prompt, Reply, Result, Status
 
 
 def recognises(line: Message) -> bool:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from cuecard.follow.content import Edit, Message
-from cuecard.follow.history import Part
+from cuecard.follow.history import Edit, Message, Part
 
 
 class Format(Protocol):

@@ -3,8 +3,22 @@
 from collections.abc import Iterable, Iterator
 
 from cuecard.core.text import text_of
-from cuecard.follow.content import Edit, Message, edited, record, records, words
-from cuecard.follow.history import MARK, Call, Compaction, HostedCall, Part, Prompt, Reply, Result
+from cuecard.follow.history import (
+    MARK,
+    Call,
+    Compaction,
+    Edit,
+    HostedCall,
+    Message,
+    Part,
+    Prompt,
+    Reply,
+    Result,
+    edited,
+    record,
+    records,
+    words,
+)
 
 _HOSTED_CALLS = ("server_tool_use", "mcp_tool_use")
 

@@ -3,8 +3,21 @@
 from collections.abc import Iterable, Iterator
 
 from cuecard.core.text import text_of
-from cuecard.follow.content import Edit, Message, edited, extended, record, records, words
-from cuecard.follow.history import MARK, Call, Part, Prompt, Reply, Result
+from cuecard.follow.history import (
+    MARK,
+    Call,
+    Edit,
+    Message,
+    Part,
+    Prompt,
+    Reply,
+    Result,
+    edited,
+    extended,
+    record,
+    records,
+    words,
+)
 
 _RESULT_ROLES = ("tool", "function")
 

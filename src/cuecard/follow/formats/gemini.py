@@ -3,8 +3,20 @@
 from collections.abc import Iterable, Iterator
 
 from cuecard.core.text import text_of
-from cuecard.follow.content import Edit, Message, edited, record, records, words
-from cuecard.follow.history import Call, HostedCall, Part, Prompt, Reply, Result
+from cuecard.follow.history import (
+    Call,
+    Edit,
+    HostedCall,
+    Message,
+    Part,
+    Prompt,
+    Reply,
+    Result,
+    edited,
+    record,
+    records,
+    words,
+)
 
 # Where the SDK, ADK and Google's own examples put a function's value.
 _VALUE_KEYS = ("output", "result", "content", "error")

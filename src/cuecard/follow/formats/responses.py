@@ -3,9 +3,17 @@
 from collections.abc import Iterable, Iterator
 
 from cuecard.core.text import text_of
-from cuecard.follow.content import (
+from cuecard.follow.history import (
+    MARK,
+    Call,
+    Compaction,
     Edit,
+    HostedCall,
     Message,
+    Part,
+    Prompt,
+    Reply,
+    Result,
     as_arguments,
     edited,
     extended,
@@ -13,7 +21,6 @@ from cuecard.follow.content import (
     records,
     words,
 )
-from cuecard.follow.history import MARK, Call, Compaction, HostedCall, Part, Prompt, Reply, Result
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "shell_call", "apply_patch_call")
 _OUTPUTS = tuple(f"{call}_output" for call in _CALLS)

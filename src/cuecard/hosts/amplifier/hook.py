@@ -13,8 +13,8 @@ from amplifier_core import HookResult
 
 from cuecard.core.text import bare, defuse, shorten, text_of
 from cuecard.follow import Call, Message, Part, Prompt, Result, edited, result_text
-from cuecard.follow.content import words
-from cuecard.follow.marks import is_tagged
+from cuecard.follow.follower import is_tagged
+from cuecard.follow.history import words
 from cuecard.hosts.amplifier import state
 from cuecard.hosts.amplifier.config import HOOK_KEYS, make_follower, warn_of_unknown_keys
 from cuecard.notices import human_part

@@ -8,8 +8,7 @@ from cuecard.core.plan import todo
 from cuecard.core.plan.items import Item
 from cuecard.core.text import text_of
 from cuecard.follow import Call, Message, Part, Reply, Result
-from cuecard.follow.content import as_arguments, record, records, words
-from cuecard.follow.history import Batch, batched
+from cuecard.follow.history import Batch, as_arguments, batched, record, records, words
 
 
 def publish(coordinator: Any, plan: list[Item]) -> None:

@@ -21,9 +21,9 @@ from cuecard.follow import (
     result_text,
     todo_text,
 )
-from cuecard.follow.content import record, words
+from cuecard.follow.follower import is_tagged
 from cuecard.follow.formats import chat
-from cuecard.follow.marks import is_tagged
+from cuecard.follow.history import record, words
 from cuecard.session import Session
 
 Context = Mapping[str, object] | Callable[[Any], Mapping[str, object]] | None

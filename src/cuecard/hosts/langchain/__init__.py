@@ -13,7 +13,7 @@ from cuecard.core.text import seal
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import Options, Verdict, todo_text
-from cuecard.follow.content import words
+from cuecard.follow.history import words
 from cuecard.hosts.adapter import Adapter, ContextSource, RunningCall, calling, running_call
 from cuecard.session import Session
 

@@ -16,7 +16,7 @@ from cuecard.follow import (
     edited,
     is_marked,
 )
-from cuecard.follow.content import words
+from cuecard.follow.history import words
 from cuecard.hosts.adapter import REJECTED
 
 

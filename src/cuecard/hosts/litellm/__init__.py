@@ -6,8 +6,8 @@ from cuecard.core.text import text_of
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import Follower, Format, Message, Options
-from cuecard.follow.content import plain, record, records
 from cuecard.follow.formats import anthropic, chat, gemini, responses
+from cuecard.follow.history import plain, record, records
 from cuecard.hosts.litellm.callers import (
     CONTEXT,
     SESSION,

@@ -8,8 +8,8 @@ from typing import Any
 from cuecard.core.text import seal, text_of
 from cuecard.engine import Engine
 from cuecard.follow import Call, Format, Message, Prompt, Reply
-from cuecard.follow.content import record
-from cuecard.follow.keeper import fork
+from cuecard.follow.history import record
+from cuecard.follow.journal import fork
 from cuecard.session import Session
 
 SESSION, CONTEXT = "cuecard_session", "cuecard_context"  # keys of a request's metadata

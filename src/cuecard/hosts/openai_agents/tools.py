@@ -22,7 +22,7 @@ from agents.agent import AgentBase
 
 from cuecard.core.plan.todo import TODO_TOOL
 from cuecard.follow import MARK, Call, todo_text
-from cuecard.follow.content import as_arguments, record
+from cuecard.follow.history import as_arguments, record
 from cuecard.hosts.adapter import RunningCall
 from cuecard.hosts.openai_agents.scope import Scope, current, entered
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from cuecard.core.text import seal, text_of
 from cuecard.follow import MARK, Call, Compaction, Edit, Part, Prompt, Reply, Result, edited
-from cuecard.follow.content import words
-from cuecard.follow.marks import is_tagged
+from cuecard.follow.follower import is_tagged
+from cuecard.follow.history import words
 from cuecard.hosts.adapter import REJECTED
 
 Message = Any

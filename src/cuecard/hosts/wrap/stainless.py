@@ -11,9 +11,9 @@ from typing import Any
 
 from cuecard.core.cues import Cue
 from cuecard.follow import Follower, Format, Message, Options
-from cuecard.follow.content import plain
+from cuecard.follow.courier import takes_system_turns
 from cuecard.follow.formats import anthropic, chat, responses
-from cuecard.follow.models import takes_system_turns
+from cuecard.follow.history import plain
 from cuecard.hosts.wrap.limits import cannot_follow
 from cuecard.session import Session
 

@@ -1,0 +1,124 @@
+"""`cuecard check`."""
+
+import sys
+from dataclasses import dataclass, field
+
+import click
+
+from cuecard.commands import options
+from cuecard.commands.options import MakeEngine
+from cuecard.commands.output import emit, say, tell
+from cuecard.core.matching.rules import Rule
+from cuecard.core.matching.summaries import Summary
+from cuecard.engine import Engine
+from cuecard.evidence.examples import failed_examples
+from cuecard.learning.origin import outdated
+from cuecard.loading.assemble import Assembly, Listed
+from cuecard.loading.compile import compiled
+from cuecard.loading.lint import lint
+from cuecard.loading.problems import Problem
+from cuecard.loading.shapes import suggestion
+from cuecard.log import ignore
+from cuecard.places import short
+from cuecard.workspace import syntax, trust
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True))
+@click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@options.reads_reminders
+@options.as_json
+def check(paths: tuple[str, ...], strict: bool, make_engine: MakeEngine, as_json: bool) -> None:
+    """Validate reminders and settings, and run their examples.
+
+    With PATHS, it checks those files or folders instead of your own and the project's. It exits 1
+    if it finds an error.
+
+    \b
+    Examples:
+      cuecard check
+      cuecard check drafts/new-rule.md --strict
+    """
+    report = examine(make_engine(*paths, log=ignore))
+    problems = report.problems
+    if as_json:
+        keys = ("file", "line", "severity", "cause")
+        emit([{key: getattr(problem, key) for key in keys} for problem in problems])
+    else:
+        for problem in [*problems, *report.tips]:
+            say(short(str(problem)))
+    errors = sum(problem.severity == "error" for problem in problems)
+    warnings = len(problems) - errors
+    tell(f"Reminders loaded: {report.loaded}. Errors: {errors}. Warnings: {warnings}.")
+    sys.exit(bool(errors or (strict and problems)))
+
+
+# `cuecard check`: problems from loading a reminder, from reading it, and from its examples.
+
+_CONTENT_FIELDS = {"content_regex", "added_regex", "syntax"}
+_PACING_FIELDS = {"per", "once", "cooldown", "every", "run"}
+
+
+@dataclass
+class Report:
+    loaded: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    tips: list[str] = field(default_factory=list)  # nothing is wrong, so `--strict` passes
+
+
+def examine(engine: Engine) -> Report:
+    report, assemblies = Report(), engine.library.assemblies()
+    names = {item.reminder.name for assembly in assemblies for item in assembly.listed}
+    for assembly in assemblies:
+        report.problems += assembly.problems
+        for item in assembly.listed:
+            # Built-ins are tested with cuecard; a project's settings may rightly change them.
+            if item.layer != "built-in":
+                report.loaded += 1
+                _examine_one(item, assembly, engine.project, report)
+        for name in set(assembly.book.settings.disable) - names:
+            cause = (
+                f"`disable` lists '{name}', but no reminder has that name{suggestion(name, names)}"
+            )
+            report.problems += [Problem(*at, cause, "warning") for at in assembly.mentions(name)]
+    # A subfolder's assembly repeats what is wrong with the settings above it.
+    distinct = {str(problem): problem for problem in report.problems}
+    report.problems = sorted(distinct.values(), key=lambda problem: (problem.file, problem.line))
+    return report
+
+
+def _examine_one(item: Listed, assembly: Assembly, project: str, report: Report) -> None:
+    reminder = item.reminder
+    if "triggers" not in reminder.fields:
+        return  # it only switches another off
+    rule = compiled(reminder, assembly.patterns)
+    report.problems += lint(reminder, rule, assembly.patterns)
+    report.problems += outdated(reminder, project)
+    if cause := _missing_extra(rule):
+        report.problems.append(Problem(reminder.source, reminder.line("triggers"), cause))
+    else:
+        report.problems += failed_examples(reminder, assembly, project)
+
+    if _is_about_content(rule) and _PACING_FIELDS.isdisjoint(reminder.fields):
+        tip = "it is silent for 10 calls after it fires; to fire on every match, add `per: each`"
+        report.tips.append(f"{reminder.source}:{reminder.line('triggers')}: tip: {tip}")
+    needs_trust = rule.run and item.layer != "user"
+    if needs_trust and not trust.is_trusted(project, rule.source, rule.run, assembly.book.scope):
+        tip = "its command is off on this machine until you run `cuecard trust`"
+        report.tips.append(f"{reminder.source}:{reminder.line('run')}: tip: {tip}")
+
+
+def _is_about_content(rule: Rule) -> bool:
+    return any(
+        condition.event == "after_tool" and not _CONTENT_FIELDS.isdisjoint(condition.wanted)
+        for condition in rule.triggers
+    )
+
+
+def _missing_extra(rule: Rule) -> str:
+    if "syntax" in Summary.of(rule).fields:
+        try:
+            syntax.parser()
+        except ImportError as error:
+            return str(error)
+    return ""

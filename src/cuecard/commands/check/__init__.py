@@ -1,1 +1,0 @@
-"""`cuecard check`: mistakes in reminders and settings, and the reminders' own examples."""

@@ -1,1 +1,0 @@
-"""A small agent with real tools, to watch cuecard at work."""

@@ -1,1 +1,0 @@
-"""Convert other tools' rule files into reminders that mean the same."""

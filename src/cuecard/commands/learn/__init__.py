@@ -1,1 +1,0 @@
-"""`cuecard learn`: from a project's instruction files and recorded sessions to reminders."""

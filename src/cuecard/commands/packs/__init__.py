@@ -1,1 +1,0 @@
-"""Packs: folders of reminders that a project copies from elsewhere, and renews."""

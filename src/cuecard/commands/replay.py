@@ -1,0 +1,210 @@
+"""`cuecard replay`."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from cuecard import places
+from cuecard.clis.recording import file_of
+from cuecard.commands import options
+from cuecard.commands.options import MakeEngine
+from cuecard.commands.output import (
+    ACTIONS,
+    counted,
+    emit,
+    one_line,
+    safe,
+    say,
+    show_cue,
+    styled,
+    tell,
+)
+from cuecard.engine import Engine
+from cuecard.evidence.replay import TEXT_CHARS, Replay, Row, replays
+from cuecard.evidence.transcripts import recent_transcripts
+from cuecard.learning.broken import broken_in
+from cuecard.loading.problems import Problem
+from cuecard.places import short
+
+DEFAULT_PAGE = "replay.html"
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--html",
+    metavar="[PAGE]",
+    is_flag=False,
+    flag_value=DEFAULT_PAGE,
+    help=f"Write a page to open in a browser (default: {DEFAULT_PAGE}).",
+)
+@click.option(
+    "--all", "every_step", is_flag=True, help="Show every step, not only those with a cue."
+)
+@options.reads_reminders
+@options.as_json
+def replay(
+    paths: tuple[Path, ...],
+    html: str | None,
+    every_step: bool,
+    make_engine: MakeEngine,
+    as_json: bool,
+) -> None:
+    """Show what would have fired in recorded sessions.
+
+    With no path, it finds this project's recent sessions. A path is a transcript, or a folder of
+    them: a command-line agent's session, a list of OpenAI, Anthropic or Gemini messages, a
+    mini-swe-agent run, or an ATIF trajectory.
+
+    \b
+    Examples:
+      cuecard replay
+      cuecard replay --html
+      cuecard replay session.jsonl --html page.html
+    """
+    if html and not html.lower().endswith((".html", ".htm")) and os.path.exists(html):
+        # `--html FILE` must not overwrite a transcript.
+        paths, html = (Path(html), *paths), DEFAULT_PAGE
+    engine = make_engine(settings={"holdout": 0})
+    transcripts = Transcripts(paths, engine.project)
+    for_the_page = []
+    for result in transcripts.replay(engine):
+        if html:
+            for_the_page.append(result)
+        if as_json:
+            emit(result.as_json())
+        elif not html:
+            show(result, every_step)
+    if html and for_the_page:
+        _write_page(html, for_the_page, engine)
+    sys.exit(transcripts.failed)
+
+
+def _write_page(path: str, replays: list[Replay], engine: Engine) -> None:
+    from cuecard.evidence.page import page
+
+    text = page(replays, broken_in(replays, engine.project), engine)
+    try:
+        # A new file takes the name. So a link there, which a cloned repository may ship, is never
+        # followed, and an earlier page's permissions do not carry over.
+        places.write_atomically(path, text.encode(), mode=0o600)
+    except OSError as error:
+        raise click.ClickException(f"{path} cannot be written: {error.strerror}") from None
+    tell(
+        f"Wrote {path}, which only you can read.\n"
+        "It holds prompts, commands and results. What looks like a key is masked, but read it"
+        " before you share it."
+    )
+
+
+# Replay the transcripts that a command was given, or else the project's recent ones.
+
+RECENT = 5
+_SUFFIXES = (".json", ".jsonl", ".traj")
+LONG_WORK_BYTES = 5_000_000  # from here on, progress is shown
+NO_TRANSCRIPT = "found no recorded session there; `cuecard replay --help` lists the formats"
+_KEPT_WHOLE_BYTES = 20_000_000  # of transcripts. Beyond it, less is kept of each text.
+_FEWEST_CHARS = 240
+
+
+def files_in(paths: Sequence[Path]) -> list[Path]:
+    """The files that are named, and those in the named folders that may be transcripts."""
+    files = []
+    for path in paths:
+        if path.is_dir():
+            found = (file for file in path.rglob("*") if file.suffix.lower() in _SUFFIXES)
+            files += sorted(file for file in found if file.is_file())
+        else:
+            files.append(path)
+    return files
+
+
+class Transcripts:
+    """Problems are told as they come. A folder may hold other files beside its transcripts."""
+
+    def __init__(self, paths: Sequence[Path], project: str) -> None:
+        self.named = set(paths)
+        self.files = files_in(paths) if paths else recent_transcripts(project, RECENT)
+        self.failed = False  # a file that was named could not be replayed
+        if not paths and not self.files:
+            raise click.ClickException(
+                "found no recorded session of this project; name a transcript file or folder"
+            )
+
+    def replay(self, engine: Engine) -> Iterator[Replay]:
+        played = False
+        share = _KEPT_WHOLE_BYTES / max(_KEPT_WHOLE_BYTES, sum(map(size_of, self.files)))
+        quiet_chars = max(_FEWEST_CHARS, int(TEXT_CHARS * share))
+        for file in self.files:
+            try:
+                for result in _with_progress(file, engine, quiet_chars):
+                    played = True
+                    yield result
+            except Problem as problem:
+                tell(problem)
+                self.failed = self.failed or file in self.named
+        if not played and not self.failed:
+            raise click.ClickException(NO_TRANSCRIPT)
+
+
+def size_of(path: Path) -> int:
+    return os.path.getsize(file_of(path))
+
+
+def _with_progress(file: Path, engine: Engine, quiet_chars: int) -> list[Replay]:
+    size = size_of(file)
+    with click.progressbar(
+        length=size,
+        label=safe(short(str(file))),
+        file=sys.stderr,
+        hidden=size < LONG_WORK_BYTES or not sys.stderr.isatty(),
+        update_min_steps=size // 200 + 1,
+    ) as bar:
+        return list(replays(str(file), engine, tell, bar.update, quiet_chars))
+
+
+# A replay, printed.
+
+_INDENT = " " * 7
+_WIDTH = 100
+_EFFECTS = {**ACTIONS, "back": "sent back"}
+
+
+def show(replay: Replay, every_step: bool) -> None:
+    run = f", run {replay.number}" if replay.number else ""
+    click.echo(styled(one_line(f"{short(replay.file)}{run} ({replay.format})"), bold=True))
+    for row in replay.rows:
+        if every_step or row.cues or row.let_go or row.kind == "prompt":
+            _show_row(row)
+    cues = [cue for _, cue in replay.cues()]
+    totals = (
+        counted(replay.tool_calls, "tool call"),
+        counted(len(cues), "cue"),
+        counted(sum(len(cue.text) for cue in cues), "character"),
+        "no plan" if replay.open_todos is None else counted(replay.open_todos, "open todo"),
+    )
+    say(", ".join(totals) + "\n")
+
+
+def _show_row(row: Row) -> None:
+    title = f"{row.title} (failed)" if row.failed else row.title
+    say(f"{row.step:>5}  {one_line(title)}  {_text(row)}".rstrip())
+    for reason in row.let_go:
+        say(f"{_INDENT}let go: {reason}")
+    for cue in row.cues:
+        effect = _EFFECTS.get(row.effect_of(cue))
+        event = f"{cue.event}, {effect}" if effect else cue.event
+        show_cue(f"{cue.name} ({event})\n{cue.text}", _INDENT)
+        click.echo(styled(f"{_INDENT}why: {one_line(cue.because, 2 * _WIDTH)}", dim=True))
+
+
+def _text(row: Row) -> str:
+    """The start of the row's text, and what matched if that comes later."""
+    text = one_line(row.text, _WIDTH)
+    matched = [piece for cue in row.cues for piece in cue.matched if piece in row.text]
+    if matched and one_line(matched[0]) not in text:
+        return f"{one_line(row.text, _WIDTH // 2)} {one_line(matched[0], _WIDTH)}"
+    return text

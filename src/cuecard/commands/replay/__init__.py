@@ -1,1 +1,0 @@
-"""Run the reminders over a recorded session, to see what would have fired."""

@@ -1,0 +1,115 @@
+"""`cuecard stats`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cuecard.commands import options
+from cuecard.commands.log import all_projects, of_this_project
+from cuecard.commands.options import MakeEngine
+from cuecard.commands.output import emit, table, tell
+from cuecard.commands.replay import Transcripts, files_in
+from cuecard.evidence.stats import exported, is_counted, is_log, pooled, summarise
+from cuecard.log import FileLog, Record
+
+_HEADINGS = ("Reminder", "Fired", "Characters", "Followed with", "Followed without", "Effect", "")
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--export",
+    is_flag=True,
+    help="Print the log without its texts and paths, to pool it with your team's.",
+)
+@all_projects
+@options.reads_reminders
+@options.as_json
+def stats(
+    paths: tuple[Path, ...], export: bool, everywhere: bool, make_engine: MakeEngine, as_json: bool
+) -> None:
+    """Show how often each reminder fired, and whether it was followed.
+
+    It reads this machine's log, or the logs that you name. To find out whether a reminder helps,
+    set `holdout` in the settings: stats then compares sessions with and without it.
+
+    If you name transcripts, it replays them. Their agents never saw a cue, so that shows how often
+    they did the right thing unprompted.
+
+    \b
+    Examples:
+      cuecard stats
+      cuecard stats --export > team/laptop.jsonl
+      cuecard stats team/
+      cuecard stats ~/.claude/projects/my-project
+    """
+    named_logs = _logs_among(paths)
+    replayed, failed = bool(paths) and not named_logs, False
+    if replayed and export:
+        raise click.UsageError("--export takes logs, not transcripts")
+    records: list[Record] = []
+
+    def note(record: Record) -> None:
+        options.tell_errors(record)
+        records.append(record)
+
+    engine = make_engine(log=note, settings={"holdout": 0})
+    if replayed:
+        transcripts = Transcripts(paths, engine.project)
+        for _ in transcripts.replay(engine):
+            pass  # only the records matter
+        failed = transcripts.failed
+    elif named_logs:
+        records = pooled(named_logs, tell)
+    else:
+        records = list(of_this_project(FileLog().records(), everywhere))
+
+    if export:
+        for record in filter(is_counted, records):
+            emit(exported(record))
+        return
+    rules = engine.library.current(engine.library.all_scopes()).rules()
+    rows = summarise(records, [rule.name for rule in rules], replayed)
+    if as_json:
+        emit({"replayed": replayed, "reminders": rows})
+    else:
+        table(_HEADINGS, map(_cells, rows))
+        if replayed:
+            tell("Replayed: the agents saw none of these cues, so 'Followed with' is empty.")
+        else:
+            tell("Ranges are 95% intervals. To measure an effect, set `holdout`.")
+    sys.exit(failed)
+
+
+def _logs_among(paths: tuple[Path, ...]) -> list[Path]:
+    """The logs, or none if the paths are transcripts. The two cannot be counted together."""
+    rotated = [file for path in paths if path.is_dir() for file in path.rglob("*.jsonl.1")]
+    files = [file for file in files_in(paths) + rotated if file in paths or file.stat().st_size]
+    found = [file for file in files if is_log(file)]
+    if found:
+        for other in (file for file in files if file not in found):
+            if other in paths:
+                raise click.ClickException(
+                    f"{other} is not a log; name either logs or transcripts, not both"
+                )
+            tell(f"{other}: not a log; it is skipped")
+    return found
+
+
+def _cells(row: dict[str, Any]) -> list[object]:
+    effect = row["effect"]
+    return [
+        row["name"],
+        row["fired"],
+        f"{row['characters']:,}",
+        _rate(row["followed_with"]),
+        _rate(row["followed_without"]),
+        "{difference:+.0%} ({low:+.0%} to {high:+.0%})".format(**effect) if effect else "",
+        row["note"],
+    ]
+
+
+def _rate(rate: dict[str, Any] | None) -> str:
+    return "{followed}/{of} ({low:.0%} to {high:.0%})".format(**rate) if rate else ""

@@ -1,1 +1,0 @@
-"""`cuecard stats`: how often each reminder fired, and whether it was followed."""

@@ -1,1 +1,0 @@
-"""`cuecard why`: which reminders a described call fires, and why the others are silent."""

@@ -1,0 +1,1 @@
+"""What reminders do on described events, recorded sessions and logs."""

@@ -1,0 +1,235 @@
+"""Described events, as `examples` and `cuecard why` give them, played through a real step."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from cuecard.core.calls.tools import TOOLS, OwnTool, family_of
+from cuecard.core.events import File
+from cuecard.core.matching.globs import any_match
+from cuecard.core.matching.judge import Judgement
+from cuecard.core.matching.rulebook import Rulebook
+from cuecard.core.matching.rules import Rule
+from cuecard.core.matching.summaries import Summary
+from cuecard.core.scene import Setup
+from cuecard.core.settings import Settings
+from cuecard.core.state import State
+from cuecard.core.step import Step, ToolResult
+from cuecard.core.testing.languages import is_test_file
+from cuecard.loading.assemble import Assembly
+from cuecard.loading.compile import compiled
+from cuecard.loading.problems import Problem
+from cuecard.loading.reminder import Reminder
+from cuecard.workspace import ParsingFacts
+
+_ODD_FAMILIES = ("tests", "move")  # their tools do not take a command or a path as others do
+_OTHER_SYNTAX = ("powershell", "cmd")  # shell tools whose lines are read in their own way
+_OUTCOMES = {"ok": True, "error": False, "unknown": None}
+_STATUSES = {"open": "pending", "done": "completed"}
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`SAMPLE_FIELDS` in `loading/fields.py` says what each field means."""
+
+    event: str = "after_tool"
+    tool: str | None = None
+    kind: str | None = None
+    path: str | None = None
+    command: str | None = None
+    folder: str | None = None
+    content: str | None = None
+    old: str | None = None
+    args: Mapping[str, Any] = field(default_factory=dict)
+    output: str = ""
+    result: object = None
+    outcome: str = "ok"
+    message: str = ""
+    signal: str | None = None
+    plan: str | None = None
+    times: int = 1
+    context: Mapping[str, object] | None = None
+    branch: str | None = None
+    files: Sequence[str] | None = None
+    committed: bool | None = None
+    changed_lines: int | None = None
+    check: str | None = None
+
+    @property
+    def is_call(self) -> bool:
+        return self.signal is None and self.event in ("before_tool", "after_tool")
+
+    def arguments(self) -> dict[str, Any]:
+        named = {"path": self.path, "command": self.command}
+        if self.old is None:
+            named["content"] = self.content
+        else:
+            named |= {"old_string": self.old, "new_string": self.content or ""}
+        return {name: value for name, value in named.items() if value is not None} | {**self.args}
+
+    def variants(
+        self, own_tools: Mapping[str, OwnTool], every_name: bool = True
+    ) -> Iterator["Sample"]:
+        """A sample that names no tool stands for every tool of its kind.
+
+        Without `every_name`, tools that differ in nothing but their name count as one.
+        """
+        if self.tool is not None or not self.is_call:
+            yield self
+            return
+        tools = self._tools(own_tools)
+        for tool in tools if every_name else _one_of_each(tools):
+            yield replace(self, tool=tool, kind=None if self.old is None else self.kind)
+
+    def _tools(self, own_tools: Mapping[str, OwnTool]) -> list[str]:
+        if self.old is not None:  # only these replace one text with another
+            return [name for name in TOOLS if family_of(name) == "edit"]
+        known = {
+            name: kind for name, (family, kind) in TOOLS.items() if family not in _ODD_FAMILIES
+        }
+        known |= {name: tool.kind for name, tool in own_tools.items()}
+        kinds = self._kinds()
+        return [name for name, kind in known.items() if kind in kinds] or ["tool"]
+
+    def _kinds(self) -> list[str]:
+        if self.command is not None and self.path is None:
+            return ["shell"]  # also for a command that edits or reads
+        if self.kind:
+            return [self.kind]
+        if self.command is not None:
+            return ["shell"]
+        if self.content is not None:
+            return ["edit"]
+        return ["edit", "read"] if self.path is not None else []
+
+
+def _one_of_each(tools: list[str]) -> list[str]:
+    firsts: dict[str, str] = {}
+    for tool in tools:
+        is_known = tool in TOOLS and tool not in _OTHER_SYNTAX
+        firsts.setdefault(family_of(tool) if is_known else f"tool {tool}", tool)
+    return list(firsts.values())
+
+
+def play(step: Step, sample: Sample) -> list[Judgement]:
+    """The judgements on the sample's last repeat."""
+    step.explain = True
+    if sample.context is not None:
+        step.setup.context = sample.context
+    if sample.tool and sample.kind:
+        step.setup.kinds = {sample.tool.lower(): OwnTool(sample.kind, (), ())}
+    if sample.plan == "unused":
+        step.state.todo_tool = True
+    if sample.plan in _STATUSES:
+        step.set_plan([{"content": "An item", "status": _STATUSES[sample.plan]}])
+    for _ in range(sample.times):
+        step.judgements = []
+        _act(step, sample)
+    return step.judgements
+
+
+def _act(step: Step, sample: Sample) -> None:
+    cwd = f"{step.setup.project}/{sample.folder}" if sample.folder else None
+    output = sample.output if sample.result is None else sample.result
+    call = ToolResult(sample.tool or "", sample.arguments(), output, _OUTCOMES[sample.outcome], cwd)
+    if sample.signal is not None:
+        step.signal(sample.signal, sample.arguments())
+    elif sample.event == "before_tool":
+        step.before_tool(call)
+        return
+    elif sample.event == "stop":
+        step.stop(sample.message)
+        return
+    elif sample.event == "after_tool":
+        step.after_tools([call])
+    elif sample.event == "prompt":
+        step.prompt(sample.message)
+    elif sample.event == "start":
+        step.start()
+    else:
+        step.compacted()
+    step.deliver()
+
+
+# A reminder's examples see only the facts that they state, so they pass anywhere.
+
+
+class AssumedFacts(ParsingFacts):
+    """A fact that one event of an example states holds for all, unless another says otherwise."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        self.samples = samples
+        self.current = 0
+
+    def stated(self, name: str) -> object:
+        """By the current event, or else the last one before it, or else the first one after."""
+        order = [*reversed(self.samples[: self.current + 1]), *self.samples[self.current + 1 :]]
+        values = (getattr(sample, name) for sample in order)
+        return next((value for value in values if value is not None), None)
+
+    def branch(self, folder: str) -> str | None:
+        branch = self.stated("branch")
+        return branch if isinstance(branch, str) else None
+
+    def exists(self, globs: Sequence[str], under: str = "", folder: str = "") -> bool | None:
+        files = self.stated("files")
+        return any_match(globs, files) if isinstance(files, list) else None
+
+    def committed(self, file: File) -> bool | None:
+        committed = self.stated("committed")
+        return committed if isinstance(committed, bool) else None
+
+    def test_command(self, path: str) -> str | None:
+        files = self.stated("files")
+        if not isinstance(files, list):
+            return None
+        return "(the test command)" if any(map(is_test_file, files)) else ""
+
+    def changed_lines(self, folder: str) -> Mapping[str, int] | None:
+        lines = self.stated("changed_lines")
+        return {"the change": lines} if isinstance(lines, int) else None
+
+    def failure(self, rule: Rule, values: Mapping[str, Sequence[str]], folder: str) -> str | None:
+        return None if self.stated("check") == "passes" else "(the command's output)"
+
+
+def failed_examples(reminder: Reminder, assembly: Assembly, project: str) -> Iterator[Problem]:
+    theirs = assembly.book.settings
+    settings = Settings(kinds=theirs.kinds, tests=theirs.tests)
+    rule = compiled(reminder, assembly.patterns)
+    book = Rulebook([rule], settings)
+    names_matter = bool(settings.kinds) or "tool" in Summary.of(rule).fields
+    for expected, examples in reminder.fields.get("examples", {}).items():
+        for number, events in enumerate(examples):
+            samples = [Sample(**fields) for fields in events]
+            judgements = _judgements(book, project, samples, names_matter)
+            if cause := _fault(expected, judgements):
+                yield Problem(reminder.source, reminder.line("examples", expected, number), cause)
+
+
+def _fault(expected: str, judgements: list[Judgement]) -> str:
+    fired = any(judgement.matches for judgement in judgements)
+    if expected == "silent":
+        return "this example fires it, but should not" if fired else ""
+    if fired:
+        return ""
+    closest = max(judgements, key=Judgement.closeness, default=None)
+    return f"this example does not fire it ({closest.reason if closest else 'no event'})"
+
+
+def _judgements(
+    book: Rulebook, project: str, samples: list[Sample], names_matter: bool
+) -> list[Judgement]:
+    """On an example's last event, with each tool that it stands for, until one fires."""
+    own_tools, judgements = book.settings.kinds, []
+    earlier = [next(sample.variants(own_tools)) for sample in samples[:-1]]
+    for last in samples[-1].variants(own_tools, every_name=names_matter):
+        facts = AssumedFacts(samples)
+        step = Step(book, State(), facts, Setup("example", project, project))
+        for number, sample in enumerate([*earlier, last]):
+            facts.current = number
+            play(step, sample)
+        judgements += step.judgements
+        if any(judgement.matches for judgement in step.judgements):
+            break
+    return judgements

@@ -1,0 +1,195 @@
+"""What each reminder cost, and how often its `expect` followed."""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cuecard.loading.problems import Problem
+from cuecard.loading.textfiles import encoding_of
+from cuecard.log import Record, parsed
+
+MIN_SESSIONS = 20  # on each side, for a comparison
+MIN_TRIALS = 5  # before a reminder is called never followed
+
+
+@dataclass
+class _Trial:
+    session: str
+    shown: bool
+    randomised: bool
+    followed: bool = False
+
+
+@dataclass
+class _Tally:
+    fired: int = 0
+    characters: int = 0
+    trials: list[_Trial] = field(default_factory=list)
+
+
+def summarise(
+    records: Iterable[Record], names: Iterable[str], replayed: bool = False
+) -> list[dict[str, Any]]:
+    """In a replay the model saw no cue, so what followed is the rate without the reminder."""
+    tallies = {name: _Tally() for name in names}
+    latest: dict[tuple[str, str], _Trial] = {}
+    for record in map(exported, filter(is_counted, records)):
+        tally = tallies.setdefault(record["name"], _Tally())
+        key = record["session"], record["name"]
+        if record["kind"] == "cue":
+            tally.fired += 1
+            tally.characters += record["characters"]
+        if record["trial"]:
+            shown = record["kind"] == "cue" and not replayed
+            latest[key] = _Trial(record["session"], shown, record["randomised"])
+            tally.trials.append(latest[key])
+        elif record["kind"] == "followed" and key in latest:
+            latest[key].followed = True
+    rows = [_row(name, tally) for name, tally in tallies.items()]
+    return sorted(rows, key=lambda row: (-row["characters"], row["name"]))
+
+
+def _row(name: str, tally: _Tally) -> dict[str, Any]:
+    shown = [trial for trial in tally.trials if trial.shown]
+    effect, note = _effect(tally.trials)
+    if not tally.fired and not tally.trials:
+        note = "never fired"
+    elif len(shown) >= MIN_TRIALS and not any(trial.followed for trial in shown):
+        note = "never followed"
+    return {
+        "name": name,
+        "fired": tally.fired,
+        "characters": tally.characters,
+        "followed_with": _rate(shown),
+        "followed_without": _rate([trial for trial in tally.trials if not trial.shown]),
+        "effect": effect,
+        "note": note,
+    }
+
+
+def _effect(trials: list[_Trial]) -> tuple[dict[str, float] | None, str]:
+    """How much more often it was followed with the cue than without, and that in words."""
+    # Firings within a session are not independent, so each session counts once: its first.
+    firsts = {trial.session: trial for trial in reversed(trials) if trial.randomised}
+    if not firsts:
+        return None, ""
+    with_cue = [trial.followed for trial in firsts.values() if trial.shown]
+    without = [trial.followed for trial in firsts.values() if not trial.shown]
+    if min(len(with_cue), len(without)) < MIN_SESSIONS:
+        counts = f"{len(with_cue)} sessions with and {len(without)} without"
+        return None, f"too little data: {counts}; {MIN_SESSIONS} of each are needed"
+    gap, low, high = difference(sum(with_cue), len(with_cue), sum(without), len(without))
+    effect = {"difference": gap, "low": low, "high": high, "sessions": len(firsts)}
+    if low > 0:
+        return effect, "it helps"
+    return effect, "it harms" if high < 0 else "no clear effect"
+
+
+def _rate(trials: list[_Trial]) -> dict[str, Any] | None:
+    hits = sum(trial.followed for trial in trials)
+    low, high = wilson(hits, len(trials))
+    return {"followed": hits, "of": len(trials), "low": low, "high": high} if trials else None
+
+
+# 95% intervals that stay sensible for small counts and for rates near 0 or 1.
+
+_Z = 1.959964
+
+
+def wilson(hits: int, trials: int) -> tuple[float, float]:
+    if not trials:
+        return 0.0, 1.0
+    centre = hits + _Z**2 / 2
+    margin = _Z * math.sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
+    total = trials + _Z**2
+    return max(0.0, (centre - margin) / total), min(1.0, (centre + margin) / total)
+
+
+def difference(
+    hits: int, trials: int, other_hits: int, other_trials: int
+) -> tuple[float, float, float]:
+    """The first rate minus the second, and its interval (Newcombe's method)."""
+    rate, other = hits / trials, other_hits / other_trials
+    (low, high), (other_low, other_high) = wilson(hits, trials), wilson(other_hits, other_trials)
+    gap = rate - other
+    return (
+        gap,
+        gap - math.hypot(rate - low, other_high - other),
+        gap + math.hypot(high - rate, other - other_low),
+    )
+
+
+# Logs from several machines, pooled into one.
+
+_COUNTED = ("cue", "withheld", "followed")
+_FIRST_LINES = 3  # the very first may be damaged
+_LINE_CHARS = 100_000
+
+
+def exported(record: Record) -> Record:
+    """What the statistics need of a record: no text, command or path."""
+    return {
+        "format": 1,
+        "time": record["time"],
+        "kind": record["kind"],
+        "session": record["session"],
+        "name": record["name"],
+        "trial": bool(record.get("trial")),
+        "randomised": bool(record.get("randomised")),
+        "characters": record.get("characters", len(record.get("text", ""))),
+    }
+
+
+def is_counted(record: Record) -> bool:
+    return record["kind"] in _COUNTED
+
+
+def is_log(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with open(path, encoding=_encoding(path), errors="replace") as file:
+        lines = [file.readline(_LINE_CHARS) for _ in range(_FIRST_LINES)]
+    # A machine on which nothing has fired exports nothing.
+    return not any(lines) or any("format" in (parsed(line) or ()) for line in lines)
+
+
+def pooled(paths: Iterable[Path], warn: Callable[[Problem], None]) -> list[Record]:
+    """Oldest first. A record that is in several files, as in an older copy, counts once."""
+    unique = {json.dumps(record): record for path in paths for record in _records(path, warn)}
+    return sorted(unique.values(), key=lambda record: record["time"])
+
+
+def _encoding(path: Path) -> str:
+    """PowerShell's `>` saves UTF-16."""
+    with open(path, "rb") as file:
+        return encoding_of(file.read(4))
+
+
+def _records(path: Path, warn: Callable[[Problem], None]) -> Iterator[Record]:
+    damaged = []
+    with open(path, encoding=_encoding(path), errors="replace") as file:
+        for number, line in enumerate(file, 1):
+            record = parsed(line)
+            if not line.strip() or (record and not is_counted(record)):
+                continue
+            if record and _is_whole(record):
+                yield exported(record)
+            else:
+                damaged.append(number)
+    if damaged:
+        lines = "1 such line" if len(damaged) == 1 else f"{len(damaged):,} such lines"
+        cause = f"not a record of cuecard's log; skipped {lines}"
+        warn(Problem(str(path), damaged[0], cause, "warning"))
+
+
+def _is_whole(record: Record) -> bool:
+    return (
+        isinstance(record["time"], (int, float))
+        and isinstance(record.get("session"), str)
+        and isinstance(record.get("name"), str)
+        and isinstance(record.get("text", ""), str)
+        and isinstance(record.get("characters", 0), int)
+    )

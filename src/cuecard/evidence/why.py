@@ -1,0 +1,93 @@
+"""What a described event fires, and what keeps each other reminder silent.
+
+The answers are the step's own judgements, from a rehearsal that stores and runs nothing.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from cuecard.core.matching.judge import Judgement
+from cuecard.core.matching.rules import Rule
+from cuecard.core.scene import Setup
+from cuecard.core.step import Step
+from cuecard.engine import Engine
+from cuecard.evidence.examples import Sample, play
+from cuecard.loading.assemble import PLAN_REMINDERS
+from cuecard.stores.protocol import Document
+from cuecard.workspace import Layout, Workspace
+
+
+@dataclass
+class Answer:
+    name: str
+    fires: bool
+    reason: str
+
+
+class _Onlooker(Workspace):
+    """The real project, but no command is run."""
+
+    def failure(self, rule: Rule, values: Mapping[str, Sequence[str]], folder: str) -> str | None:
+        return "(the command's output)"
+
+
+def explain(engine: Engine, samples: list[Sample], stored: Document | None = None) -> list[Answer]:
+    """`stored` is a session's state, for its history and cooldowns."""
+    facts, settings = _Onlooker(engine.project, Layout()), engine.rulebook().settings
+    closest: dict[str, Judgement] = {}
+    for sample in samples:
+        for variant in sample.variants(settings.kinds):
+            setup = Setup("why", engine.project, engine.library.start)
+            act = partial(_play_alone, sample=variant)
+            judgements, _ = engine.runtime.rehearse(stored, setup, facts, act)
+            for judgement in judgements:
+                best = closest.setdefault(judgement.rule.id, judgement)
+                closest[judgement.rule.id] = max(best, judgement, key=Judgement.closeness)
+
+    answers = [_answer(judgement) for judgement in closest.values()]
+    if not settings.builtins:  # the plan's stay on, but are no answer about a call
+        answers = [
+            answer
+            for answer in answers
+            if not (answer.name in PLAN_REMINDERS and answer.reason.startswith("event:"))
+        ]
+    for item in engine.library.assembly().listed:
+        if item.off and item.is_worth_showing:
+            answers.append(Answer(item.reminder.name, False, f"off: {item.off}"))
+    return answers
+
+
+def describe(engine: Engine, name: str) -> list[Answer]:
+    """What the reminders of a name wait for."""
+    answers = []
+    for assembly in engine.library.assemblies():
+        for item in assembly.listed:
+            if item.reminder.name == name and item.off:
+                answers.append(Answer(name, False, f"{item.reminder.source} is off: {item.off}"))
+        for rule in assembly.book.rules():
+            if rule.name == name:
+                answers.append(Answer(name, False, _waits_for(rule)))
+    return answers
+
+
+def _waits_for(rule: Rule) -> str:
+    parts = [f"it waits for {' or '.join(map(str, rule.triggers))}"]
+    parts += [f"when it has seen {clause}" for clause in rule.when]
+    parts += [f"unless it has seen {clause}" for clause in rule.unless]
+    return f"{', '.join(parts)} ({rule.source})"
+
+
+def _play_alone(step: Step, sample: Sample) -> list[Judgement]:
+    step.state.waiting, step.state.signals = (), ()
+    return play(step, sample)
+
+
+def _answer(judgement: Judgement) -> Answer:
+    rule = judgement.rule
+    if not judgement.matches:
+        return Answer(rule.name, False, str(judgement.reason))
+    reason = str(judgement.matches[0].condition)
+    if rule.run:
+        reason += f", if `{' '.join(rule.run)}` fails"
+    return Answer(rule.name, True, reason)

@@ -1,0 +1,1 @@
+"""Turn other tools' rule files into reminders."""

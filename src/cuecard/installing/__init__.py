@@ -1,0 +1,1 @@
+"""Put cuecard's hooks into a host's settings, check them, and take them out again."""

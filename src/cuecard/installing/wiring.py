@@ -1,0 +1,230 @@
+"""What `install` puts into one host's settings, and `uninstall` takes out."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cuecard.clis.lines import calls_hook, is_cuecard, own_words
+from cuecard.clis.setup import APPEND, RESIDENT_SERVER, Key, Setting, Setup
+from cuecard.core.text import seal
+from cuecard.installing.folder import SettingsFolder
+
+_PLUGINS_COMMAND = re.compile(r"^const COMMAND = (\[.*\])", re.M)
+_SEAL = "// Unchanged since it was installed, if this still matches: "
+
+
+@dataclass(frozen=True)
+class InstalledHook:
+    event: str
+    key: Key  # of the hook's object in the file
+    line: str
+    words: list[str] | None  # None if a person wrote the line, in a form that `install` does not
+    is_resident: bool = False
+
+
+def _sealed(plugin: str) -> str:
+    return f"{plugin}{_SEAL}{seal(plugin)}\n" if plugin else ""
+
+
+def own_program() -> list[str]:
+    """With forward slashes, which every shell on Windows takes too."""
+    python = Path(sys.executable)
+    script = python.with_name("cuecard.exe" if os.name == "nt" else "cuecard")
+    return [script.as_posix()] if script.exists() else [python.as_posix(), "-m", "cuecard"]
+
+
+class Wiring:
+    """One host's settings, in a project or (without one) for the user.
+
+    With no receipt, as on a teammate's machine, uninstalling removes the hooks and the MCP server.
+    A command that a person wrote is never changed: `left_alone` names each.
+    """
+
+    def __init__(self, host: Setup, project: str | None) -> None:
+        self.host, self.project = host, project
+        self.folder = SettingsFolder(host.settings_folder(project), project)
+        # A project's settings are shared, so they name no path.
+        self.program = ["cuecard"] if project else own_program()
+        self.left_alone: list[str] = []
+        self._has_plugin = host.plugin(self.program) is not None
+        self._installing = False
+
+    # Reading
+
+    def hooks(self) -> list[InstalledHook]:
+        if not self._has_plugin:
+            hooks = self.folder.settings(self.host.hooks_file).get(("hooks",))
+            return installed_hooks(hooks, self._resident_line)
+        found = _PLUGINS_COMMAND.search(self.folder.file(self.host.hooks_file).text)
+        line = shlex.join(re.findall(r'"([^"]*)"', found[1])) if found else ""
+        if not line:
+            return []
+        return [InstalledHook(event, (), line, own_words(line)) for event in self.host.events]
+
+    def _resident_line(self) -> str:
+        """A hook whose server has gone is still ours, to repair or remove."""
+        return shlex.join(self.server_words(self._resident_settings())) or "cuecard hook --resident"
+
+    def _server(self, *arguments: str) -> dict[str, Any]:
+        return {"command": self.program[0], "args": [*self.program[1:], *arguments]}
+
+    def mcp_settings(self) -> list[Setting]:
+        return self.host.mcp_todo(self._server("mcp"), user=not self.project)
+
+    def _resident_settings(self, *arguments: str) -> list[Setting]:
+        return self.host.resident_server(self._server(*arguments), user=not self.project)
+
+    def lacks_resident_server(self) -> bool:
+        called = any(hook.is_resident for hook in self.hooks())
+        return called and not self.server_words(self._resident_settings())
+
+    def can_be_resident(self) -> bool:
+        return self._has_plugin or bool(self._resident_settings())
+
+    def server_words(self, settings: list[Setting]) -> list[str]:
+        """The command of the MCP server that these settings name, whoever wrote it."""
+        server = self.folder.settings(settings[0].file).get(settings[0].key) if settings else None
+        if not isinstance(server, dict):
+            return []
+        arguments = server.get("args")
+        words = [server.get("command"), *(arguments if isinstance(arguments, list) else ())]
+        launcher = ["env"] if "env" in server else []  # `install` sets no variables
+        return launcher + [str(word) for word in words]
+
+    def _is_own_server(self, settings: list[Setting]) -> bool:
+        words = self.server_words(settings)
+        if words[-1:] == ["mcp"]:
+            return is_cuecard(words[:-1])
+        return own_words(shlex.join(words)) is not None
+
+    # Editing
+
+    def install(self, todo: str, resident: bool = False) -> None:
+        """`todo` chooses the todo tool: the `host`'s own, ours over `mcp`, or `none`."""
+        self._installing = True
+        arguments = ["hook", "--host", self.host.name] + ([] if todo == "none" else ["--todo-tool"])
+        staying = [*arguments, "--resident"]
+        if plugin := self.host.plugin([*self.program, *(staying if resident else arguments)]):
+            self._write_plugin(plugin)
+            return
+        present = self.hooks()
+        choice = f"{todo} resident" if resident else todo
+        if self.folder.receipt.choice != choice:
+            self.folder.undo_settings(but=self.host.required)
+        self.folder.receipt.choice = choice
+        for setting in self.host.required:
+            if self.folder.settings(setting.file).get(setting.key) is None:
+                self.folder.set(setting)
+        self._add_hooks(present, [*self.program, *arguments], resident)
+        if resident:
+            self._add_server(self._resident_settings(*staying))
+        elif any(hook.is_resident and hook.words for hook in present):
+            self._remove_server(self._resident_settings())
+        if todo == "mcp":
+            self._add_server(self.mcp_settings())
+        elif todo == "host" and self.host.own_todo:
+            self.folder.set(self.host.own_todo)
+
+    def _add_server(self, settings: list[Setting]) -> None:
+        if self.server_words(settings) and not self._is_own_server(settings):
+            self.left_alone.append(f"your own MCP server named {settings[0].key[-1]}")
+            settings = settings[1:]
+        for setting in settings:
+            self.folder.set(setting)
+
+    def _remove_server(self, settings: list[Setting]) -> None:
+        if self._is_own_server(settings):
+            self.folder.remove(settings[0].file, settings[0].key)
+
+    def _add_hooks(self, present: list[InstalledHook], words: list[str], resident: bool) -> None:
+        host, file = self.host, self.folder.settings(self.host.hooks_file)
+
+        def wanted(event: str) -> dict[str, Any]:
+            return (resident and host.resident_hook(event)) or host.hook(event, words)
+
+        for hook in present:
+            # In a project, even a path to cuecard is somebody's choice: `install` writes none.
+            if not hook.words or (self.project and hook.words[0] != "cuecard"):
+                self.left_alone.append(f"your own hook `{hook.line}`")
+            elif hook.is_resident or (resident and host.resident_hook(hook.event)):
+                file.put(hook.key, wanted(hook.event))
+            else:  # the rest of it, such as a longer timeout, stays
+                for field, line in host.commands(words).items():
+                    file.put((*hook.key, field), line)
+        for event in host.events:
+            if not any(hook.event == event for hook in present):
+                entry = {"hooks": [wanted(event)]} if host.groups_hooks else wanted(event)
+                self.folder.put(Setting(host.hooks_file, ("hooks", event, APPEND), entry))
+
+    def _write_plugin(self, text: str) -> None:
+        """An empty text removes it. A file that a person has edited stays."""
+        file = self.folder.file(self.host.hooks_file)
+        present = file.text.replace("\r\n", "\n")  # git may have changed the line ends
+        if present == _sealed(present.rpartition(_SEAL)[0]):
+            file.text = _sealed(text)
+        else:
+            self.left_alone.append(f"{file.path}, which is not as cuecard writes it,")
+
+    def uninstall(self) -> None:
+        self.folder.restore_texts()
+        if self._has_plugin:
+            self._write_plugin("")
+            return
+        self._remove_hooks()
+        others_remain = self.folder.settings(self.host.hooks_file).get(("hooks",))
+        self.folder.undo_settings(but=self.host.required if others_remain else ())
+        self._remove_server(self.mcp_settings())
+        self._remove_server(self._resident_settings())
+
+    def _remove_hooks(self) -> None:
+        name = self.host.hooks_file
+        file = self.folder.settings(name)
+        present = self.hooks()
+        for hook in reversed(present):
+            if not hook.words:
+                self.left_alone.append(f"your own hook `{hook.line}`")
+                continue
+            group, in_group = hook.key[:3], len(hook.key) > 3
+            alone = in_group and len(file.get(hook.key[:-1])) == 1
+            self.folder.remove(name, group if alone else hook.key)
+        bare = {setting.key[0]: setting.value for setting in self.host.required}
+        if present and bare and file.get(()) == bare and not self.folder.receipt.choice:
+            file.text = ""  # a teammate's install made the file
+
+    def save(self) -> None:
+        self.folder.save(keep_receipt=self._installing)
+
+
+# Find the hooks that run cuecard in a host's settings.
+
+
+def installed_hooks(hooks: object, resident_line: Callable[[], str]) -> list[InstalledHook]:
+    """A resident hook names only a server. `resident_line` looks up its command."""
+    found = []
+    for event, key, hook in _all_hooks(hooks):
+        line = str(hook.get("command") or hook.get("bash"))
+        if hook.get("server") == RESIDENT_SERVER:
+            line = resident_line()
+            found.append(InstalledHook(event, key, line, own_words(line), is_resident=True))
+        elif calls_hook(line):
+            found.append(InstalledHook(event, key, line, own_words(line)))
+    return found
+
+
+def _all_hooks(hooks: object) -> Iterator[tuple[str, Key, dict[str, Any]]]:
+    """An event's list holds hooks, or groups of hooks."""
+    for event, entries in hooks.items() if isinstance(hooks, dict) else ():
+        for number, entry in _objects(entries):
+            yield event, ("hooks", event, number), entry
+            for position, hook in _objects(entry.get("hooks")):
+                yield event, ("hooks", event, number, "hooks", position), hook
+
+
+def _objects(values: object) -> list[tuple[int, dict[str, Any]]]:
+    numbered = enumerate(values) if isinstance(values, list) else ()
+    return [(number, value) for number, value in numbered if isinstance(value, dict)]

@@ -1,0 +1,1 @@
+"""From the rules in instruction files to reminders."""
