@@ -6,9 +6,9 @@ from pathlib import Path
 
 from cuecard import places
 from cuecard.commands import cli
-from cuecard.core.settings import Settings
 from cuecard.loading import fields, settings
 from cuecard.loading.reminder import read
+from cuecard.settings import Settings
 
 RECIPES = Path(__file__).parent.parent / "examples" / "team-rules"
 

@@ -17,7 +17,7 @@ __all__ = [
 
 # Names load on first use, so that the hook pays only for what it needs.
 _HOMES = {
-    "TODO_TOOL": "core.plan.todo",
+    "TODO_TOOL": "calls.todos",
     "Cue": "core.cues",
     "Engine": "engine",
     "Event": "core.events",
@@ -31,9 +31,9 @@ _HOMES = {
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from cuecard.calls.todos import TODO_TOOL
     from cuecard.core.cues import Cue, render
     from cuecard.core.events import Event
-    from cuecard.core.plan.todo import TODO_TOOL
     from cuecard.engine import Engine
     from cuecard.hosts.wrap import wrap
     from cuecard.loading.problems import Problem

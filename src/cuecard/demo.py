@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from cuecard.calls.todos import TODO_TOOL
 from cuecard.core.cues import render
-from cuecard.core.plan.todo import TODO_TOOL
 from cuecard.engine import Engine
 from cuecard.follow.courier import todo_text
 from cuecard.follow.follower import Follower

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from cuecard import places
-from cuecard.core import stored
+from cuecard import places, stored
 from cuecard.loading.library import Library
 from cuecard.log import to_logging
 from cuecard.reporting import Reporter
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
     from cuecard.core.cues import Cue
     from cuecard.core.facts import Facts
-    from cuecard.core.matching.rulebook import Rulebook
+    from cuecard.core.rulebook import Rulebook
     from cuecard.loading.library import Source
     from cuecard.loading.problems import Problem
     from cuecard.log import Record

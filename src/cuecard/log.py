@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from cuecard import fastjson, places
+from cuecard import places
+from cuecard.cpython import json_dumps, json_loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class FileLog:
         # One appending write a record, so that processes cannot interleave.
         handle = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         try:
-            os.write(handle, fastjson.dumps({"format": 1, **record}).encode() + b"\n")
+            os.write(handle, json_dumps({"format": 1, **record}).encode() + b"\n")
             written = os.fstat(handle)
         finally:
             os.close(handle)
@@ -65,7 +66,7 @@ class FileLog:
 def parsed(line: str) -> Record | None:
     """A line's record, or None for one that a full disk cut short."""
     try:
-        record = fastjson.loads(line[max(line.rfind('{"format":'), 0) :])
+        record = json_loads(line[max(line.rfind('{"format":'), 0) :])
     except ValueError:
         return None
     return record if isinstance(record, dict) and "kind" in record and "time" in record else None

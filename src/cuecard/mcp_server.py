@@ -6,8 +6,8 @@ about to call, and afterwards mirrors the call into the plan. Without hooks it k
 
 from typing import Any
 
+from cuecard.calls.todos import TODO_TOOL
 from cuecard.clis.hook.plans import todo_caller
-from cuecard.core.plan.todo import TODO_TOOL
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow.courier import is_todo_error, todo_text

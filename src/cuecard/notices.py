@@ -6,7 +6,7 @@ A host's own module says who wrote a prompt where it can. These lists serve wher
 
 from __future__ import annotations
 
-from cuecard.core.plan import gate
+from cuecard.core.text import OWN_TAGS, opening_tag
 
 # A prompt that starts with one of these says that the person interrupted the agent.
 INTERRUPTS = ("[Request interrupted", "<turn_aborted")
@@ -23,8 +23,17 @@ WRAPPERS = (
     *("user_instructions", "ide_opened_file", "ide_selection"),
     *("system_instruction", "system-instruction"),
 )
+# Gemini CLI and Qwen Code put the text of each `@file` behind what the person typed.
+ATTACHMENTS = "--- Content from referenced files ---"
+_MAX_WRAPPERS = 50
 
 
 def human_part(prompt: str) -> str:
     """What a person typed. Empty for machine text."""
-    return gate.human_part(prompt, WRAPPERS, OPENINGS)
+    text = prompt.strip()
+    for _ in range(_MAX_WRAPPERS):
+        tag = opening_tag(text)
+        if tag not in WRAPPERS and tag not in OWN_TAGS:
+            break
+        text = text.partition(f"</{tag}>")[2].lstrip()
+    return "" if text.startswith(OPENINGS) else text.partition(ATTACHMENTS)[0].rstrip()

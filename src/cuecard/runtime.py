@@ -6,8 +6,8 @@ result is written only if the session has not changed meanwhile; otherwise it ru
 
 from __future__ import annotations
 
-from cuecard.core import stored
-from cuecard.core.step import Step
+from cuecard import stored
+from cuecard.step import Step
 from cuecard.workspace import Layout
 
 TYPE_CHECKING = False
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from cuecard.core.facts import Facts
-    from cuecard.core.scene import Setup
     from cuecard.core.state import State
+    from cuecard.core.update import Setup
     from cuecard.loading.library import Rules
     from cuecard.reporting import Reporter
     from cuecard.stores.protocol import Document, Store

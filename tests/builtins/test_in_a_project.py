@@ -222,6 +222,7 @@ class TestAnOpenPlan:
         bash(session, "npm run dev", run_in_background=True)
         assert session.stop("It is starting.") == []
         session.prompt("Good.")
+        edit(session, "notes.md")
         assert names(session.stop("Done.")) == ["plan-open"]
 
     def test_waits_for_an_agent_that_the_host_put_in_the_background(self, session):
@@ -336,24 +337,3 @@ def test_a_go_file_is_a_test_only_by_its_name(session, file, cues):
         write(path, "")
     edit(session, "main.go")
     assert names(session.stop("Done.")) == cues
-
-
-@pytest.mark.parametrize(
-    ("path", "old", "new", "is_code"),
-    [
-        ("web/A.tsx", '<p className="m-2" id="a">', '<p className="m-4 flex" id="a">', False),
-        ("web/A.tsx", 'className="m-2"\nid="a"', 'className="m-4"\nid="a"', False),
-        ("web/A.vue", "<p>", '<p class="m-4">', False),
-        ("web/A.tsx", '<p className="m-2" id="a">', '<p className="m-4" id="b">', True),
-        ("web/A.tsx", "<p className={a}>", "<p className={b}>", True),
-        ("app.py", "def f():\n    go()", 'def f():\n    """Go.\n\n    On."""\n    go()', False),
-        ("app.py", 'def f():\n    """Go."""\n    go()', 'def f():\n    """On."""\n    on()', True),
-        ("app.py", 'def f():\n    """>>> f()"""', 'def f():\n    """>>> g()"""', True),
-        ("app.py", 'run(\n    """select 1""")', 'run(\n    """select 2""")', True),
-        ("app.py", 'if a:\n    """ + b', 'if a:\n    """ + c', True),
-    ],
-)
-def test_looks_and_docstrings_are_no_code(session, path, old, new, is_code):
-    bash(session, "make test")
-    edit(session, path, old, new)
-    assert bool(session.stop("Done.")) is is_code

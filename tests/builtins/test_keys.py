@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from cuecard.core.keys import holds_real_key
+from cuecard.senses.keys import holds_real_key
 
 MIXED = string.ascii_letters + string.digits
 FORMS = [

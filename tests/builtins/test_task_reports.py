@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cuecard.core.plan.reports import tasks_in
+from cuecard.calls.planners import tasks_in
 from tests.support import names
 
 DONE = [{"id": "1", "subject": "A", "status": "completed"}]

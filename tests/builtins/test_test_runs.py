@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuecard import Engine
-from cuecard.core.calls.reading import call_event
-from cuecard.core.testing.runs import read_run
+from cuecard.calls.reading import call_event
+from cuecard.calls.tests import run_of
 
 # Each runner's real output, piped and in a terminal, named RUNNER-RESULT.WHERE.
 RECORDED = json.loads(Path(__file__).with_name("runner_output.json").read_text("utf-8"))
@@ -19,7 +19,7 @@ KNOWN = Engine([]).rulebook().settings.tests
 def result(command, output="", ok=True, **args):
     event = call_event("after_tool", "Bash", {"command": command, **args}, {}, "/app", "/app")
     event.output, event.ok = output, ok
-    run = read_run(event, KNOWN)
+    run = run_of(event, KNOWN)
     return run and run.result
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cuecard.core.plan.waiting import asks
+from cuecard.senses.waiting import asks
 
 WAITING = """
 I am waiting for your confirmation before phase 2.
@@ -33,17 +33,12 @@ Ready to start phase 2 when you are.
 Please run the migration and tell me the result.
 Confirm and I'll proceed.
 Give me the go-ahead and I will deploy.
-When you're ready to implement, merge the PR.
-The rerun is still blocked by an expired token.
 Pick the option that you like best.
-For this command, is it mainly:
-Which store would you like:
 Ready for phase 2 when you confirm.
 Phase 3 is ready on go-ahead.
 Choose a number (1-5):
 Once you confirm, I promote the drafts.
 Please stash your changes, then tell me to proceed.
-The implementation plan is ready.
 Ich warte auf deine Bestätigung.
 """
 NOT_WAITING = """

@@ -1,4 +1,4 @@
-from cuecard.core.calls.reading import call_event
+from cuecard.calls.reading import call_event
 
 
 def call(tool, own=None, project="/p", cwd=None, **args):

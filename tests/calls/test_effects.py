@@ -5,11 +5,12 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from cuecard.core.calls import habits, paths
-from cuecard.core.calls.edits import added_text, old_and_new
-from cuecard.core.calls.outcome import read_outcome, settled
-from cuecard.core.calls.reading import call_event, identity, written_text
-from cuecard.core.calls.tools import OwnTool, family_of, kind_of, planner_tools
+from cuecard.calls import effects
+from cuecard.calls.edits import added_text, old_and_new
+from cuecard.calls.outcome import read_outcome, settled
+from cuecard.calls.reading import call_event, identity, written_text
+from cuecard.calls.tools import OwnTool, family_of, kind_of, planner_tools
+from cuecard.core import paths
 from tests.calls.support import call, files, line
 
 DIFF = "--- a/a.py\t2020\n+++ b/a.py\n@@\n-old\n+new\n--- /dev/null\n+++ b/b.py\n+first\n+second"
@@ -54,7 +55,7 @@ def touched(event):
         (f"patch --dry-run <<E\n{DIFF}\nE", ""),
         (f"git log <<E\n{DIFF}\nE", ""),
         ("apply_patch '*** Add File: a\n+x'", "write a"),
-        ("patch <<E\n--- a/gone\n+++ /dev/null\nE", "edit gone"),
+        ("patch <<E\n--- a/gone\n+++ /dev/null\nE", "delete gone"),
         ("patch <<E\n+x\n-y\n+++ b/a\nE", ""),
     ],
 )
@@ -255,15 +256,17 @@ def test_settings_decide_a_tool_s_kind():
 )
 def test_habits(text, writes, restores, branch):
     command = line(text).commands[0]
-    assert habits.may_write_anywhere(command) is writes
-    assert habits.restores_files(command) is restores
-    assert habits.branch_after(command) == branch
+    assert effects.may_write_anywhere(command) is writes
+    assert effects.restores_files(command) is restores
+    assert effects.branch_after(command) == branch
 
 
 def test_a_path_is_told_from_a_branch():
     files_and_folders = [".", "/a", "src/", "a*", "d/Makefile", "a.x", "v1.py", "a.mp3"]
     branches = ["main", "a.b/c", "v1.x", "10.x", "v1.2", "a.b-c", "v1.2a"]
-    assert list(filter(habits.looks_like_path, files_and_folders + branches)) == files_and_folders
+    for word in files_and_folders + branches:
+        (command,) = line(f"git checkout '{word}'").commands
+        assert effects.branch_after(command) == (word if word in branches else None)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cuecard.core.calls import commands, habits, paths, shell
-from cuecard.core.calls.edits import added_text
+from cuecard.calls import commands, effects, shell
+from cuecard.calls.edits import added_text
+from cuecard.core import paths
 from tests.calls.support import call, files, line
 
 
@@ -167,7 +168,7 @@ def test_noise_is_some_line_in_any_shell(text, tool):
     event = line(text, tool)
     assert all(isinstance(added_text(event, file), str) and file.path for file in event.files)
     for command in event.commands:
-        assert habits.may_write_anywhere(command) or not habits.restores_files(command)
+        assert effects.may_write_anywhere(command) or not effects.restores_files(command)
 
 
 @pytest.mark.parametrize("unit", ["{", "}", "x=$x$x;", "for x in $x $x;", "@'", "a}", "<<a "])
@@ -194,6 +195,6 @@ def test_a_huge_line_gives_a_bounded_answer(unit, dialect):
 )
 def test_habits(text, writes, restores, branch):
     (command,) = line(text).commands
-    assert habits.may_write_anywhere(command) is writes
-    assert habits.restores_files(command) is restores
-    assert habits.branch_after(command) == branch
+    assert effects.may_write_anywhere(command) is writes
+    assert effects.restores_files(command) is restores
+    assert effects.branch_after(command) == branch

@@ -2,10 +2,9 @@
 
 import pytest
 
-from cuecard.core.calls import commands, launchers, shell
-from cuecard.core.calls.arguments import Arguments
-from cuecard.core.calls.variables import paths_for, with_variable
-from cuecard.core.calls.words import compile_pattern, pattern_matches, program_of
+from cuecard.calls import commands, launchers, shell
+from cuecard.calls.arguments import Arguments, compile_pattern, pattern_matches, program_of
+from cuecard.calls.commands import paths_for, with_variable
 from tests.calls.support import line
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from cuecard.core.calls.edits import added_text
-from cuecard.core.calls.outcome import settled
-from cuecard.core.calls.tools import OwnTool, planner_tools
+from cuecard.calls.edits import added_text
+from cuecard.calls.outcome import settled
+from cuecard.calls.tools import OwnTool, planner_tools
 from tests.calls.support import call, files, line
 from tests.support import write
 

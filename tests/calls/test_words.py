@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cuecard.core.calls.words import compile_pattern, pattern_matches, program_of
-from cuecard.core.matching import globs
+from cuecard.calls.arguments import compile_pattern, pattern_matches, program_of
+from cuecard.core import globs
 from tests.calls.support import line
 
 # A pattern, the lines that it matches, and those that it does not.

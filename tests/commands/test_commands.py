@@ -136,7 +136,7 @@ def test_why():
     assert sorted(answer["fired"]) == ["by-name", "test-reminder"]
     assert reasons["security-warning"] == "kind: needs read"
     assert reasons["untested-changes"] == "event: it fires on stop"
-    assert cli_json("why", "--tool", "Bash", "--command", "git reset --hard")["fired"] == [
+    assert cli_json("why", "--tool", "Bash", "--command", "git push --force")["fired"] == [
         "destructive-command"
     ]
     assert "exclude_path" in str(cli_json("why", "--kind", "read", "--path", ".env.example"))

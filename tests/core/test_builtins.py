@@ -3,8 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from cuecard import Engine, places, render
-from cuecard.core import stored
+from cuecard import Engine, migrations, places, render
 from cuecard.evidence.examples import failed_examples
 from cuecard.evidence.replay import replays
 from cuecard.loading.fields import CATEGORIES
@@ -33,12 +32,13 @@ def test_each_is_gentle_and_passes_its_examples(name, project):
     assert list(map(str, problems)) == []
 
 
-def test_counts_stored_in_format_1_reach_the_rewritten_clauses():
+def test_counts_stored_in_earlier_formats_reach_the_rewritten_clauses():
     book = Engine().rulebook()
     keys = [
         book.named(name).when[0].key for name in ("untested-changes", "failing-tests", "lock-file")
     ]
-    assert keys == list(stored._REWRITTEN_CLAUSES.values())
+    assert keys == list(migrations._REWORDED_IN_2.values())
+    assert [book.named("untested-changes").unless[0].key] == [*migrations._REWORDED_IN_3.values()]
 
 
 def test_two_hundred_edits_give_one_reminder(session):
@@ -94,5 +94,3 @@ def test_the_folders_above_a_project_may_be_called_anything(make_engine):
     session = make_engine().session(project=root)
     assert session.after_tool("Read", {"path": f"{root}/notes.txt"}) == []
     assert names(session.after_tool("Edit", {"path": f"{root}/a.py"})) == ["test-reminder"]
-    assert session.before_tool("Bash", {"command": f"rm -r {root}/src"})
-    assert not session.before_tool("Bash", {"command": f"rm -r {root}/dist/js /tmp/x"})

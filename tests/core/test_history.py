@@ -3,7 +3,7 @@
 import pytest
 
 from cuecard import Reminder, ToolResult
-from cuecard.core.matching.history import MAX_BINDINGS, MAX_FILES
+from cuecard.core.history import MAX_BINDINGS, MAX_FILES
 
 STOP = {"event": "stop"}
 COMMIT = {"event": "before_tool", "command": "git commit"}

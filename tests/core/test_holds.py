@@ -4,6 +4,7 @@ import pytest
 
 from cuecard import Reminder, render
 from cuecard.core.holds import MAX_HOLDS
+from tests.core import support
 from tests.support import names
 
 REFUND = {"event": "before_tool", "tool": "refund"}
@@ -140,3 +141,50 @@ def test_the_log_names_the_held_command(make_engine):
     assert cue.because == records[0]["because"] == "{event: before_tool, command: git push}"
     assert len(cue.matched) == 1
     assert cue.matched[0].startswith("git")
+
+
+def test_a_repeat_passes_only_the_reminders_that_have_held_it():
+    before = {"event": "before_tool", "tool": "go"}
+    session = support.begin(
+        support.rule("a", before), support.rule("b", before, when={"seen": {"tool": "work"}})
+    )
+    assert names(session.before_tool("go")) == ["a"]
+    session.after_tool("work")
+    assert names(session.before_tool("go")) == ["b"]
+    assert session.before_tool("go") == []
+
+
+def test_a_hold_that_did_not_fit_has_not_been_heard():
+    before = {"event": "before_tool"}
+    session = support.begin(
+        support.rule("a", before, "a" * 5000), support.rule("b", before, "b" * 5000)
+    )
+    assert [names(session.before_tool("go")) for _ in range(3)] == [["a"], ["b"], []]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_same"),
+    [
+        ({"to": {"keep": 1, "drop": 2}}, {"to": {"drop": 2, "keep": 1}}, True),
+        ({"to": {"keep": 1, "drop": 2}}, {"to": {"drop": 1, "keep": 2}}, False),
+        ({"to": {"keep": "a"}}, {"to": {"drop": "a"}}, False),
+        ({"to": [["a"], ["b"]]}, {"to": [["a", "b"]]}, False),
+        ({"to": ["a", ""]}, {"to": ["a"]}, False),
+    ],
+)
+def test_calls_that_differ_deep_in_an_argument_are_two_calls(first, second, is_same):
+    session = support.begin(support.rule(triggers={"event": "before_tool"}))
+    assert session.before_tool("go", first)
+    assert bool(session.before_tool("go", second)) is not is_same
+
+
+def test_the_same_command_in_another_folder_is_another_call(project):
+    session, args = (
+        support.begin(support.rule(triggers={"event": "before_tool"})),
+        {"command": "cd a && make"},
+    )
+    assert session.before_tool("Bash", args, cwd=f"{project}/web")
+    assert session.before_tool("Bash", args, cwd=f"{project}/api")
+    assert session.before_tool("Bash", args, cwd=f"{project}/api") == []
+    session.after_tool("Bash", args, cwd=f"{project}/api/a")  # the host's shell has moved
+    assert session.before_tool("Bash", args, cwd=f"{project}/api")

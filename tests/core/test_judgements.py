@@ -104,7 +104,7 @@ def test_before_a_call():
     session = begin(rule(triggers=BEFORE), rule("no", {"tool": "drop"}, action="deny"))
     assert why(session, before("drop")) == "action: deny comes before hold"
     session.before_tool("go")
-    assert why(session, before("go")) == "this call was held once already"
+    assert why(session, before("go")) == "it has held this call once already"
     for number in range(255):
         session.before_tool("go", {"n": number})
     assert why(session, before("new")) == "256 calls were held in this turn, the limit"

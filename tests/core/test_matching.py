@@ -5,12 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuecard import Engine, Reminder
-from cuecard.core.calls.reading import call_event
+from cuecard.calls.reading import call_event
 from cuecard.core.facts import Facts
-from cuecard.core.matching.conditions import match_event
-from cuecard.core.matching.globs import matches, plausible
-from cuecard.core.scene import Scene, Setup
+from cuecard.core.globs import matches, plausible
+from cuecard.core.matching import match_event
 from cuecard.core.state import State
+from cuecard.core.update import Setup
+from cuecard.step import Step
 from tests.support import names
 
 PATCH = (
@@ -246,7 +247,7 @@ def test_the_index_misses_no_rule_that_a_scan_finds(triggers, text):
     book = Engine(
         [Reminder(f"r{n}", "x", t) for n, t in enumerate(triggers)], builtins=False
     ).rulebook()
-    scene = Scene(book, State(), Facts(), Setup("s", "/p", "/p"))
+    scene = Step(book, State(), Facts(), Setup("s", "/p", "/p"))
     for tool, args in (("Write", {"path": text}), ("bash", {"command": f"{text} > {text}"})):
         event = call_event("after_tool", tool, args, {}, "/p", "/p")
         scanned = {

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from cuecard.core.plan import items, reports, todo, waiting
+from cuecard.calls import planners, todos
+from cuecard.senses import waiting
 from tests.core.support import begin
 
 A = {"id": "1", "content": "A", "status": "pending"}
@@ -17,7 +18,7 @@ def plan_after(tool, args, output="", ok=True):
     session = begin(kinds={"plan": ["todos_complete", "todos_remove"]})
     session.set_plan([A, B, C])
     session.after_tool(tool, args, output, ok)
-    lines = [f"{x.get('id', '')} {x['content']} {items.MARKS[x['status']]}" for x in session.plan]
+    lines = [f"{x.get('id', '')} {x['content']} {todos.MARKS[x['status']]}" for x in session.plan]
     return ", ".join(map(str.strip, lines))
 
 
@@ -106,26 +107,26 @@ def test_a_look_at_the_tasks_does_not_take_up_a_plan_that_was_set_aside():
     ],
 )
 def test_the_tasks_in_a_result(result, tasks):
-    assert [(task.id, task.status, task.title) for task in reports.tasks_in(result)] == tasks
+    assert [(task.id, task.status, task.title) for task in planners.tasks_in(result)] == tasks
 
 
 def test_how_hosts_say_that_there_are_no_tasks():
     empty = [[], {"tasks": []}, '{"tasks": []}', "No plan yet"]
-    assert list(filter(reports.says_no_tasks, [*empty, {}, "", {"tasks": [A]}])) == empty
+    assert list(filter(planners.says_no_tasks, [*empty, {}, "", {"tasks": [A]}])) == empty
 
 
 def test_the_limits_of_a_plan():
-    assert len(items.validated([C] * 500)) == 500
+    assert len(todos.validated([C] * 500)) == 500
     with pytest.raises(ValueError, match="at most 500 items; this one has 501"):
-        items.validated([C] * 501)
+        todos.validated([C] * 501)
     with pytest.raises(ValueError, match="at most 256 KiB"):
-        items.validated([{**C, "content": "x" * 256 * 1024}])
+        todos.validated([{**C, "content": "x" * 256 * 1024}])
     nested = {**C, "more": {"a": [{"b": ["x"], "c": {"d": "y"}, "e": 1}]}}
-    assert items.validated([nested])[0]["more"] == {"a": [{"b": "x", "c": "y", "e": 1}]}
+    assert todos.validated([nested])[0]["more"] == {"a": [{"b": "x", "c": "y", "e": 1}]}
 
 
 @pytest.mark.parametrize(
-    ("todos", "message"),
+    ("given", "message"),
     [
         (None, "create needs todos"),
         (7, "todos must be a list"),
@@ -136,8 +137,8 @@ def test_the_limits_of_a_plan():
         ([{**C, "activeForm": 7}], "Todo 0 has an activeForm that is not text"),
     ],
 )
-def test_a_bad_plan_is_explained(todos, message):
-    plan, result = todo.run({"action": "create", "todos": todos}, [])
+def test_a_bad_plan_is_explained(given, message):
+    plan, result = todos.run({"action": "create", "todos": given}, [])
     assert (plan, result["success"]) == (None, False)
     assert result["error"]["message"].startswith(message)
 
@@ -147,15 +148,15 @@ def test_a_plan_that_does_not_fit_keeps_its_open_items():
     plan = [{"content": "x" * 95, "status": status} for status in statuses]  # 100 bytes a line
 
     def marks(limit):
-        return "".join(line[0] for line in items.lines(plan, limit).split("\n"))
+        return "".join(line[0] for line in todos.lines(plan, limit).split("\n"))
 
     assert list(map(marks, [399, 398, 380, 379, 279])) == ["✓⊘☐→", "⊘☐→…", "⊘☐→…", "☐→…", "→…"]
-    assert items.lines(plan, 279).endswith("… 3 more items not shown (1 of them open)")
+    assert todos.lines(plan, 279).endswith("… 3 more items not shown (1 of them open)")
 
 
 def test_the_model_s_plan_is_escaped_and_a_person_s_is_not():
     plan = [{"content": "Vec<T>", "status": "pending", "activeForm": "Doing it"}]
-    assert (items.lines(plan), items.lines(plan, escape=False)) == ("☐ Vec&lt;T>", "☐ Vec<T>")
+    assert (todos.lines(plan), todos.lines(plan, escape=False)) == ("☐ Vec&lt;T>", "☐ Vec<T>")
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,14 @@ import tree_sitter_bash
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cuecard import fastjson
-from cuecard.core.calls import commands, effects, patches, shell
-from cuecard.core.calls.outcome import read_outcome
-from cuecard.core.calls.reading import call_event
-from cuecard.core.matching import globs
+from cuecard.calls import commands, files, shell
+from cuecard.calls.outcome import read_outcome
+from cuecard.calls.reading import call_event
+from cuecard.core import globs
+from cuecard.cpython import json_dumps, json_loads
 from cuecard.evidence.transcripts import read_runs
 from cuecard.follow import Call
+from cuecard.loading.indexing import literals
 from cuecard.loading.needles import needles
 
 BASH = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
@@ -32,7 +33,7 @@ SHELL_NOISE = st.lists(
 def test_a_glob_means_what_it_means_to_fnmatch(glob, text):
     expected = fnmatch.fnmatchcase(text, glob)
     assert globs.any_match([glob], [text]) == expected
-    assert not expected or all(run in text for run in globs.literals(glob))
+    assert not expected or all(run in text for run in literals(glob))
 
 
 @given(st.text("a{},/*", max_size=30))
@@ -71,7 +72,18 @@ def programs(line):
 
 
 WORDS = st.sampled_from(
-    ["x", "'a; b'", '"c && d"', "e\\;f", "$(g h)", '"$(i "j")"', "> k", "2>&1", "${l:-m}"]
+    [
+        "x",
+        "'a; b'",
+        '"c && d"',
+        "e\\;f",
+        "$(g h)",
+        '"$(i "j")"',
+        "> k",
+        "2>&1",
+        "${l:-m}",
+        r"$'n\'; o'",
+    ]
 )
 SIMPLE = st.builds(
     lambda env, name, words: " ".join([env + name, *words]),
@@ -125,7 +137,7 @@ def test_quoted_words_come_back_whole(words):
 def test_noise_is_some_command_line(line):
     spellings, parsed = commands.parse(line)
     assert all(spellings)
-    assert all(file.path for file in effects.files_of(parsed, line, "", ""))
+    assert all(file.path for file in files.files_of(parsed, line, "", ""))
 
 
 @pytest.mark.parametrize(
@@ -143,7 +155,7 @@ def test_a_huge_or_deep_command_line_ends(unit):
     ).map("".join)
 )
 def test_noise_is_some_patch(text):
-    assert all(one.path and one.path in text for one in patches.changes(text))
+    assert all(one.path and one.path in text for one in files.patched(text))
 
 
 @given(
@@ -173,7 +185,7 @@ def test_the_prefilter_finds_literals():
     )
 )
 def test_fast_json_is_json(value):
-    assert json.loads(fastjson.dumps(value)) == fastjson.loads(json.dumps(value, indent=1)) == value
+    assert json.loads(json_dumps(value)) == json_loads(json.dumps(value, indent=1)) == value
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from cuecard import ToolResult, render
-from tests.core.support import begin, edit, rule
+from tests.core.support import bash, begin, edit, rule
 from tests.support import names, todos
 
 STOP = {"event": "stop"}
@@ -66,51 +66,24 @@ def test_a_plan_that_was_left_sends_back_only_if_it_is_to_go_on(prompt, goes_on,
     assert session.stop()
 
 
-def test_a_plan_that_is_worked_on_lasts_into_the_next_turn():
-    session = begin(PLAN_OPEN)
-    session.set_plan(todos("pending"))
-    session.stop()
-    session.after_tool("work")
-    session.prompt("Use tabs")
-    assert session.stop()
-
-
-@pytest.mark.parametrize(
-    ("prompt", "is_aside"),
-    [
-        ("What does this 401 mean?", True),
-        ("OK, commit and open a PR", True),
-        ("Commit, then do step 2", False),
-        ("Why did you stop?", False),
-        ("How about tabs?", False),
-        ("Can you do step 2?", False),
-        ("", False),
-    ],
-)
-def test_a_question_or_a_chore_does_not_lead_back_to_the_plan(prompt, is_aside):
-    session = begin(PLAN_OPEN)
-    session.set_plan(todos("pending"))
-    session.prompt(prompt)
-    assert sent_back_after_work(session) is not is_aside
-    session.after_tool("work")
-    session.prompt("Use tabs")
-    assert sent_back_after_work(session)
-
-
 @pytest.mark.parametrize(
     ("prompt", "wants_the_work"),
     [
         ("Just write a plan for the import.", False),
         ("Move us to Postgres. Plan only!", False),
-        ("List the steps, but don’t write any code yet", False),
+        ("List the steps. Don’t write any code yet", False),
         ("Do not start on it yet.", False),
-        ("Think it through and change nothing yet.", False),
+        ("Think it through. Change nothing yet.", False),
         ("Make a plan for the import.", True),
         ("Just follow the plan.", True),
         ("Don't just plan, do it.", True),
         ("Just make a plan, then carry it out.", True),
         ("There is no code yet. Build it.", True),
         ("The server does not start yet.", True),
+        ("The servers don't start yet.", True),
+        ("The free plan only allows 3 projects.", True),
+        ("Just make a plan for it and carry it out.", True),
+        ("Plan only?", True),
         ("Don't change the API.", True),
     ],
 )
@@ -122,22 +95,6 @@ def test_who_asks_only_for_a_plan_does_not_want_it_carried_out(prompt, wants_the
     session.after_tool("work")
     session.prompt("Looks good.")
     assert sent_back_after_work(session)
-
-
-@pytest.mark.parametrize(
-    "work",
-    [
-        lambda session: edit(session, "a"),
-        lambda session: edit(session.subagent("a"), "a"),
-        lambda session: session.set_plan(todos("in_progress")),
-    ],
-)
-def test_a_question_that_turns_into_work_leads_back_to_the_plan(work):
-    session = begin(PLAN_OPEN)
-    session.set_plan(todos("pending"))
-    session.prompt("Why is it slow?")
-    work(session)
-    assert session.stop()
 
 
 def test_a_changed_plan_or_a_subagent_s_edit_is_something_done():
@@ -157,9 +114,11 @@ def test_a_changed_plan_or_a_subagent_s_edit_is_something_done():
     [
         (ToolResult("Bash", {"run_in_background": True}), True),
         (ToolResult("Bash", {"run_in_background": True}, ok=False), False),
-        (ToolResult("Bash", {}, "Command running in background"), True),
-        (ToolResult("Agent", {}, " " * 180 + "Async agent launched"), True),
-        (ToolResult("Agent", {}, " " * 181 + "Async agent launched"), False),
+        (ToolResult("run_shell_command", {"is_background": True}), True),
+        (ToolResult("Bash", {"command": "cat a"}, "Command running in background"), False),
+        (ToolResult("Bash", {"command": "cat a"}, "Async agent launched"), False),
+        (ToolResult("Agent", {}, "Async agent launched"), True),
+        (ToolResult("Agent", {}, "The log says: Async agent launched"), False),
         (ToolResult("Agent", {}, "Spawned successfully.\nThe agent is now running"), True),
         (ToolResult("SendMessage", {}, {"message": "Message sent to ada's inbox"}), True),
         (ToolResult("SendMessage", {}, "Sent"), False),
@@ -188,7 +147,8 @@ def test_each_piece_of_background_work_ends_with_its_notice():
 @pytest.mark.parametrize(("tool", "later_turns"), [("Bash", 0), ("Agent", 2), ("SendMessage", 2)])
 def test_the_person_may_chat_while_another_agent_works(tool, later_turns):
     session, let_go = begin(rule(triggers=STOP)), 0
-    session.after_tool(tool, {"prompt": "Review it"}, "It is running in the background")
+    args = {"prompt": "Review it", "run_in_background": tool == "Bash"}
+    session.after_tool(tool, args, "Async agent launched, and working in the background")
     for _ in range(4):
         session.prompt("Is it still alive?")
         let_go += not session.stop()
@@ -205,3 +165,51 @@ def test_who_wrote_a_prompt():
         assert names(session.prompt(prompt)) == ["p"]
     session.prompt("Mind r.")
     assert session.state().turn == 3
+
+
+def in_the_next_turn(prompt, answered=True):
+    """The agent wrote a plan, worked on it and left it open. Then the person writes."""
+    session = begin(PLAN_OPEN)
+    session.prompt("Build it.")
+    session.set_plan(todos("pending"))
+    session.after_tool("work")
+    if answered:
+        assert session.stop("Which colour?") == []
+    session.prompt(prompt)
+    return session
+
+
+@pytest.mark.parametrize("answered", [True, False])
+@pytest.mark.parametrize("prompt", ["Stop.", "Halt!", "やめて", "Хватит.", "Don't continue.", ""])
+def test_a_person_who_only_talks_does_not_lead_back_to_the_plan(prompt, answered):
+    assert in_the_next_turn(prompt, answered).stop("Very well.") == []
+
+
+@pytest.mark.parametrize("prompt", ["Continue.", "Thanks. Please go on with the plan"])
+def test_a_person_who_says_to_go_on_does(prompt):
+    assert in_the_next_turn(prompt).stop("Very well.")
+
+
+@pytest.mark.parametrize(
+    ("work", "leads_back"),
+    [
+        (lambda session: session.after_tool("Read", {"path": "a"}), False),
+        (lambda session: bash(session, "git commit -am work"), False),
+        (lambda session: edit(session, "a"), True),
+        (lambda session: edit(session.subagent("a"), "a"), True),
+        (lambda session: session.after_tool("book_flight"), True),
+        (lambda session: session.set_plan(todos("in_progress")), True),
+    ],
+)
+def test_so_does_work_but_not_a_look_or_a_chore(work, leads_back):
+    session = in_the_next_turn("Warum ist es langsam?")
+    work(session)
+    assert bool(session.stop()) is leads_back
+
+
+def test_a_plan_that_a_program_sets_between_turns_is_for_the_next():
+    session = in_the_next_turn("Stop.")
+    session.stop()
+    session.set_plan(todos("pending", "pending"))
+    session.prompt("Now the second job.")
+    assert session.stop()

@@ -6,9 +6,7 @@ import threading
 import pytest
 
 import cuecard
-from cuecard import Problem, Reminder
-from cuecard.core import stored
-from cuecard.core.state import State
+from cuecard import Problem, Reminder, stored
 from cuecard.stores import StoreError
 from cuecard.stores.memory import MemoryStore
 from tests.support import names, reminder, todos
@@ -30,11 +28,6 @@ class FlakyStore(MemoryStore):
 
 def keys(store):
     return sorted(key for key, _ in store.recent("", 60))
-
-
-def test_every_attribute_of_the_state_has_a_stored_key():
-    attributes = {name for name, value in vars(State).items() if name[0] != "_"} - {"clock"}
-    assert attributes == stored.KEYS
 
 
 def test_a_key_of_a_later_release_is_passed_on():

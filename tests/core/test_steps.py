@@ -3,7 +3,6 @@
 import pytest
 
 from cuecard import ToolResult
-from cuecard.core import subagents
 from cuecard.core.facts import Facts
 from tests.core.support import bash, begin, edit, logged, on_signal, pass_time, rule, said
 from tests.support import names, todos
@@ -95,8 +94,8 @@ def test_muted_names_and_subagents_are_bounded():
     def fill(step):
         for number in range(1100):
             step.set_muted(f"r{number}", True)
-            subagents.adopt(step, f"s{number}", [])
-        subagents.adopt(step, "s1099", [])
+            step.adopt(f"s{number}", [])
+        step.adopt("s1099", [])
         return len(step.state.muted), len(set(step.state.subagents))
 
     assert begin().transact(fill) == (256, 1024)
@@ -214,7 +213,7 @@ def test_a_session_in_format_1_goes_on():
     waiting = {"name": "w", "event": "stop", "reason": "stop", "values": {"file_path": "a"}}
     session.restore({"held": [int(call)], "waiting": [waiting], "counts": {"k": 2}, "new": 1})
     stored = session.snapshot()
-    assert (stored["format"], stored["writing_since"]) == (2, 0)
+    assert (stored["format"], stored["writing_since"]) == (3, 0)
     assert list(stored["history"]["k"][""]) == [2, 0, []]
     assert said(session.due()) == ["a"]
     session.after_tool("go", None, "Blocked by a hook", False)
@@ -224,6 +223,6 @@ def test_a_session_in_format_1_goes_on():
 def test_a_newer_format_is_refused_and_nothing_is_lost():
     session = begin(log=(log := []))
     session.set_plan(todos("pending"))
-    assert not session.restore({"format": 3})
-    assert "stored in format 3; upgrade cuecard" in logged(log, "error", "text")[0]
+    assert not session.restore({"format": 4})
+    assert "stored in format 4; upgrade cuecard" in logged(log, "error", "text")[0]
     assert session.plan == todos("pending")

@@ -2,9 +2,9 @@
 
 import pytest
 
+from cuecard.calls import tests as commands
+from cuecard.calls.languages import is_test_file
 from cuecard.core.facts import Facts
-from cuecard.core.testing import commands
-from cuecard.core.testing.languages import is_test_file
 from tests.core.support import Disk, bash, begin, edit, rule, said
 
 RESULTS = ("passed", "failed", "unknown", "not-started", "ran")

@@ -2,8 +2,9 @@
 
 import pytest
 
-from cuecard.core import keys, text
-from cuecard.core.matching import globs, values
+from cuecard.core import globs, text, values
+from cuecard.loading.indexing import literals
+from cuecard.senses import keys
 
 
 @pytest.mark.parametrize(
@@ -120,7 +121,7 @@ def test_a_name_is_filled_in_as_plain_text():
     [("./ab*c?d", ["ab", "c", "d"]), ("a[bc]d[e]fg", ["a", "fg"]), ("a[bc", ["a", "bc"])],
 )
 def test_the_text_that_every_match_contains(glob, runs):
-    assert globs.literals(glob) == runs
+    assert literals(glob) == runs
 
 
 def test_a_glob_expands_to_at_most_1024_patterns():

@@ -132,21 +132,21 @@ def test_git_is_not_asked_after_every_call(session, disk):
 def test_a_held_call_opens_no_window_and_one_that_is_asked_about_does(disk):
     session = begin(rule(triggers={"command": "make"}, action="ask"), edits_at_stop(), facts=disk)
     session.before_tool("Bash", {"command": "make"})
-    assert not session.state().writing_since
+    assert "writing_since" not in session.snapshot()
     session.before_tool("Bash", {"command": "make all"}, can_ask=True)
     assert session.state().writing_since == disk.time
 
 
 def test_what_is_kept_of_windows_is_bounded(disk):
-    session = begin(rule("losses", {"event": "stop", "loses_work": True}), facts=disk)
+    session = begin(edits_at_stop(), facts=disk)
     session.start()
     for _ in range(65):
         disk.run(session, "make " + "x" * 300)
     session.after_tool("Edit", {"paths": [str(number) for number in range(300)]})
     state = session.state()
-    assert (len(state.runs), len(state.runs[0][-1]), len(state.edited)) == (64, 200, 256)
+    assert (len(state.scripts), len(state.scripts[0]["line"]), len(state.edited)) == (64, 200, 256)
     session.stop()
-    assert "make" not in str(session.state().runs)
+    assert "make" not in str(session.snapshot())
 
 
 def test_a_script_before_the_tests_is_tested_and_one_after_them_is_not(disk):
@@ -201,10 +201,10 @@ def test_up_to_2000_kept_lines_are_remembered(disk, lines, is_compared):
 
 
 def test_lines_are_kept_for_four_files_and_only_if_a_reminder_asks(disk):
-    for triggers, kept in [({"added_regex": "x"}, 4), ({"content_regex": "x"}, 0)]:
+    for triggers, kept in [({"added_regex": "x"}, 4), ({"kind": "edit"}, 0)]:
         session = begin(rule(triggers=triggers), facts=disk)
         session.before_tool("Bash", {"command": "tee a b c d e"})
-        assert len(session.state().kept_lines) == kept
+        assert len(session.snapshot().get("kept_lines", ())) == kept
 
 
 def test_to_write_the_same_text_again_is_no_change(disk):

@@ -1,11 +1,9 @@
 """Work that is spared: the cache, the index, and what no reminder listens to."""
 
-import marshal
-
 import pytest
 
-from cuecard.core.matching import index
-from cuecard.core.matching.rulebook import Rulebook
+from cuecard.loading import indexing
+from cuecard.loading.cache import Cache
 from tests.calls.support import call
 from tests.core.support import Disk, bash, begin, edit, rule
 
@@ -25,7 +23,8 @@ def test_a_rulebook_comes_back_from_the_cache_as_it_was():
         ),
         tools={"save": {"kind": "edit", "path": "doc"}},
     )
-    cached = Rulebook.unpack(marshal.loads(marshal.dumps(book.pack())))
+    Cache("project", "name").save_book("inputs", book, [])
+    cached, _ = Cache("project", "name").book("inputs")
     (one,) = cached.concerned(call("Edit", path="a"))
     assert (one.pack(), cached.settings.pack()) == (book.named("r").pack(), book.settings.pack())
     assert (one.cooldown, str(one.when[0])) == (0, "{tool: a} 2 times since {tool: b}")
@@ -38,7 +37,7 @@ def test_rules_stand_in_the_order_of_priority_and_name():
 
 def keys_of(*triggers):
     rules = [book_of(rule(triggers=one)).named("r") for one in triggers]
-    return [[key[1:] for key in keys] for keys in index.choose_keys(rules, ())]
+    return [[key[1:] for key in keys] for keys in indexing._choose_keys(rules, ())]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +83,7 @@ def test_without_a_disk_no_window_or_file_is_kept():
     session.before_tool("Bash", {"command": "make"})
     bash(session, "make")
     edit(session, "a")
-    assert not {"noticed_until", "runs", "began", "watched"} & session.snapshot().keys()
+    assert not {"noticed_until", "scripts", "ledger_time", "watched"} & session.snapshot().keys()
 
 
 @pytest.mark.parametrize(("seen", "asks"), [({"kind": "edit"}, True), ({"tool": "go"}, False)])
@@ -129,4 +128,4 @@ def test_a_watched_file_is_read_only_when_its_stamp_has_changed():
 def test_a_new_session_stores_next_to_nothing():
     session = begin(rule())
     session.after_tool("other")
-    assert session.snapshot().keys() == {"format", "project", "calls", "idle", "asked"}
+    assert session.snapshot().keys() == {"format", "project", "calls", "idle", "folder"}

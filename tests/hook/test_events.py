@@ -75,7 +75,7 @@ def test_a_server_from_an_earlier_turn_does_not_switch_the_gate_off():
     at("claude-code", "after", **PLAN)
     at("claude-code", "after", tool_name="Bash", tool_input=started)
     assert at("claude-code", "stop", background_tasks=[server]) == {}
-    at("claude-code", "prompt", prompt="Now the rest.")
+    at("claude-code", "prompt", prompt="Go on.")
     assert at("claude-code", "stop", background_tasks=[server, helper]) == {}
     assert said(at("claude-code", "stop", background_tasks=[server]))
 

@@ -312,7 +312,7 @@ def test_the_hooks_path_imports_nothing_slow():
             env=os.environ | {"PYTHONPATH": os.path.dirname(cuecard.__path__[0])},
         )
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-        assert "cuecard.core.step" in imported
+        assert "cuecard.step" in imported
         assert not imported & {
             "re",
             "json",

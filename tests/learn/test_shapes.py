@@ -216,7 +216,7 @@ def test_a_cue_ends_with_the_next_step(rule, events, next_step):
         ("Always pass `-race` to `go test`.", sh("go test ."), "Just run `go test .`", True),
         ("Run `make lint` before finishing.", [edit(), STOP], "Fix it. Don't run make.", True),
         ("Run `make lint` before finishing.", [edit(), STOP], "Skip `make docs`.", False),
-        ("Run `make lint` before you push.", [edit(), PUSH], "Push, and skip `make lint`.", True),
+        ("Run `make lint` before you push.", [edit(), PUSH], "Push. Skip `make lint`.", True),
         ("Run `make lint` before you push.", [edit(), PUSH], "Now run `git push`.", False),
         ("Do not edit `NEWS.md`.", edit("NEWS.md"), "Add a line to NEWS.md.", True),
         ("Do not edit `NEWS.md`.", edit("NEWS.md"), "Add a line to the news.", False),

@@ -8,11 +8,10 @@ import pkgutil
 import click
 
 import cuecard
-from cuecard import follow
+from cuecard import follow, senses
 from cuecard.commands import cli as group
-from cuecard.core.cues import VALUES
-from cuecard.core.events import OWN_SIGNALS
 from cuecard.loading import fields, settings
+from cuecard.loading.compile import VALUES
 from cuecard.log import FileLog
 from cuecard.stores.testing import StoreContract
 from tests.commands.test_replay import SESSION
@@ -119,7 +118,7 @@ def reminder_files():
         "trigger": fields.CONDITION_FIELDS,
         "example": fields.SAMPLE_FIELDS,
         "setting": settings.FIELDS,
-        "signal": OWN_SIGNALS,
+        "signal": senses.signals(),
         "placeholder": VALUES,
         "builtin": [rule.name for rule in cuecard.Engine([]).rulebook().rules()],
     }

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from cuecard import fastjson
 from cuecard.core.text import bare, digest, without_tags
+from cuecard.cpython import json_dumps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any, Literal
 
-    from cuecard.core.step import Step
     from cuecard.session import Session, ToolResult
+    from cuecard.step import Step
 
     Fields = dict[str, Any]
     EventName = Literal[
@@ -61,10 +61,10 @@ class Hook:
     """
 
     events: Mapping[str, EventName] = COMMON_EVENTS
-    background_flag = ""  # the argument with which its shell tool leaves a command running
     can_ask = False  # it can put a call to the person for approval
     echoes_send_backs = False  # the reason for a refused stop comes back as the next prompt
     escapes_tags = False  # it turns `<` and `>` in our text into entities
+    lists_commands = True  # among its jobs at a stop
     reports_todo_calls = True  # its own todo tool fires hooks
     run_by_other_hosts = False  # they read its settings, and send payloads of their own
 
@@ -102,7 +102,7 @@ class Hook:
         return f"{stamp}:{self.checksum([self.payload.get(key) or None for key in _CONTENT])}"
 
     def checksum(self, value: object) -> str:
-        return f"{digest(fastjson.dumps(value)):x}"
+        return f"{digest(json_dumps(value)):x}"
 
     def session_id(self) -> str:
         """The main conversation's, also for an event inside a subagent."""
@@ -185,19 +185,15 @@ class Hook:
         return False
 
     def began_in_background(self) -> str:
-        """A name for the job that this event leaves running, or nothing."""
-        arguments = table(self.payload, "tool_input")
-        began = self.event() == "after_tool" and arguments.get(self.background_flag)
-        return text(arguments, "command") if began else ""
+        """A name for a job that this event leaves running although its arguments do not say so."""
+        return ""
 
     def ended_in_background(self) -> str:
         return ""
 
-    def is_waiting(self, step: Step) -> bool | None:
-        """Whether the agent stops to wait for work in the background."""
-        from cuecard.clis import background
-
-        return background.is_waiting(step) or None
+    def listed_jobs(self) -> list[Fields] | None:
+        """At a stop: the work in the background, if the host lists it."""
+        return None
 
     def remember(self, step: Step, held: bool) -> None:
         """Note what later payloads will not say. `held`: we held this call."""

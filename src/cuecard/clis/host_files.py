@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import time
 
-from cuecard import fastjson
+from cuecard.cpython import json_loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def last_record(path: str, *marks: str, after: int = 0) -> Any:
         start = tail.rfind(b"\n", 0, found) + 1
         line = tail[start : tail.index(b"\n", found)]
         if all(mark in line for mark in wanted):
-            return fastjson.loads(line.decode())
+            return json_loads(line.decode())
         end = start - 1
     return None
 
@@ -82,5 +82,5 @@ def json_files(folder: str) -> list[Any]:
     for entry in os.scandir(folder):
         if entry.name.endswith(".json") and entry.is_file():
             with open(entry.path, "rb") as file:
-                documents.append(fastjson.loads(file.read(_TAIL).decode()))
+                documents.append(json_loads(file.read(_TAIL).decode()))
     return documents

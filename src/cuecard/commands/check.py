@@ -8,13 +8,13 @@ import click
 from cuecard.commands import options
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import emit, say, tell
-from cuecard.core.matching.rules import Rule
-from cuecard.core.matching.summaries import Summary
+from cuecard.core.rules import Rule
 from cuecard.engine import Engine
 from cuecard.evidence.examples import failed_examples
 from cuecard.learning.origin import outdated
 from cuecard.loading.assemble import Assembly, Listed
 from cuecard.loading.compile import compiled
+from cuecard.loading.indexing import fields_of
 from cuecard.loading.lint import lint
 from cuecard.loading.problems import Problem
 from cuecard.loading.shapes import suggestion
@@ -116,7 +116,7 @@ def _is_about_content(rule: Rule) -> bool:
 
 
 def _missing_extra(rule: Rule) -> str:
-    if "syntax" in Summary.of(rule).fields:
+    if "syntax" in fields_of(rule):
         try:
             syntax.parser()
         except ImportError as error:

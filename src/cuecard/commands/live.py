@@ -2,12 +2,12 @@
 
 import click
 
+from cuecard.calls import todos as plans
 from cuecard.commands import options
 from cuecard.commands.output import counted, emit, say, tell
-from cuecard.core.matching.globs import any_match
-from cuecard.core.plan import items as plans
-from cuecard.core.signals import UNCLAIMED
+from cuecard.core.globs import any_match
 from cuecard.session import Session
+from cuecard.step import UNCLAIMED
 
 ACTIVE_HOURS = 6
 

@@ -7,8 +7,7 @@ import click
 from cuecard.commands import options
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import emit, say, table
-from cuecard.core.calls.tools import KINDS
-from cuecard.core.events import EVENTS
+from cuecard.core.events import EVENTS, KINDS
 from cuecard.evidence.examples import Sample
 from cuecard.evidence.why import describe, explain
 from cuecard.runtime import KEY

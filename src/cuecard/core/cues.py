@@ -1,20 +1,39 @@
-"""A cue is one reminder, fired and rendered."""
+"""A firing is a rule that has matched. A cue is its text, ready for the model."""
 
 from __future__ import annotations
 
-from cuecard.core.plan import items as plan
 from cuecard.core.text import fill, outer_tag, shorten, size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
-    from cuecard.core.matching.rules import Rule
-    from cuecard.core.state import Firing
+    from cuecard.core.rules import Rule
 
 BUDGET = 8000  # bytes an event
-# Those that any text may use.
-VALUES = ("file_path", "files", "tool_name", "command", "count", "plan", "test_command")
+
+
+class Firing:
+    """A rule that has fired, and whose cue is not delivered yet."""
+
+    __slots__ = ("because", "event", "matched", "reason", "rule", "text", "values")
+
+    def __init__(
+        self,
+        rule: str,
+        event: str,
+        reason: str,
+        values: dict[str, str],
+        because: str = "",
+        text: str = "",
+    ) -> None:
+        self.rule = rule  # its id
+        self.event = event
+        self.reason = reason
+        self.values = values
+        self.because = because
+        self.text = text  # only where a function wrote it
+        self.matched: Sequence[str] = ()  # never stored, as it may be a secret
 
 
 class Cue:
@@ -50,7 +69,7 @@ class Cue:
         self,
         rule: Rule,
         firing: Firing,
-        items: Sequence[plan.Item],
+        live_values: Mapping[str, str],
         session: str = "",
         action: str = "",
     ) -> None:
@@ -62,9 +81,8 @@ class Cue:
         self.reason = firing.reason
         self.because = firing.because
         self.matched = list(firing.matched)
-        self.shows_plan = rule.shows_plan
-        # The plan is filled in only now, so that a cue which had to wait shows it as it is.
-        values = {**firing.values, "plan": plan.lines(items)} if rule.shows_plan else firing.values
+        self.shows_plan = rule.is_live  # under its public name
+        values = {**firing.values, **live_values}
         self.has_values = bool(values or firing.text)
         self.text = _fitted(firing.text or fill(rule.template, values))
 

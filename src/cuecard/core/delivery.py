@@ -1,47 +1,154 @@
-"""Firings become cues, as far as they fit. What does not fit waits, so it comes later and once."""
+"""From a match to the model: a rule fires, its firing waits, and becomes a cue when it fits.
+
+A rule that fires is marked at once. Only delivery ends its wait, so a cue that does not fit, or
+that the host cannot carry yet, comes later and comes once.
+"""
 
 from __future__ import annotations
 
-from cuecard.core import trials
-from cuecard.core.cues import BUDGET, Cue
-from cuecard.core.firing import merged
-from cuecard.core.plan.items import open_items
-from cuecard.core.text import printable, size
+from cuecard.core import history, pacing, values
+from cuecard.core.cues import BUDGET, Cue, Firing
+from cuecard.core.state import drop, put
+from cuecard.core.text import (
+    defuse,
+    inert,
+    inert_lines,
+    printable,
+    secure_digest,
+    size,
+    tagged,
+    text_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
+    from typing import Any
 
-    from cuecard.core.matching.rules import Rule
-    from cuecard.core.scene import Scene
-    from cuecard.core.state import Firing
+    from cuecard.core.events import Event
+    from cuecard.core.judge import Judgement
+    from cuecard.core.matching import Match
+    from cuecard.core.rules import Rule
+    from cuecard.core.update import Update
 
+VALUES = ("file_path", "files", "tool_name", "command", "count")  # which any text may use
+OUTPUT_CHARS = 3000
 MAX_WAITING = 128
+EXPECT_WITHIN = 20  # tool calls
+MAX_EXPECTING = 32
+_MATCHED_PIECES = 8
 _COMMAND_CHARS = 300
 _GAP = 2  # the blank line between two cues
 
+# Firing
 
-def wait(scene: Scene, firings: Sequence[Firing]) -> None:
+
+def fire(update: Update, judgements: Iterable[Judgement]) -> list[Firing]:
+    firings: list[Firing] = []
+    for judgement in judgements:
+        rule = judgement.rule
+        for match in judgement.matches:
+            times_fired = pacing.mark(update.state, rule, match)
+            if _withhold(update, rule, match.event):
+                continue
+            firing = _firing(rule, match, match.count if rule.when else times_fired)
+            if rule.write:
+                firing.text = _written(update, rule, match)
+            if firing.text or not rule.write:
+                firings = merged(firings, [firing])
+    return firings
+
+
+def merged(earlier: Iterable[Firing], later: Iterable[Firing]) -> list[Firing]:
+    """Both, without those that would only say the same again."""
+    distinct: dict[object, Firing] = {}
+    for firing in (*earlier, *later):
+        distinct.setdefault((firing.rule, firing.text, *firing.values.items()), firing)
+    return list(distinct.values())
+
+
+def _firing(rule: Rule, match: Match, count: int) -> Firing:
+    event = match.event
+    paths = match.paths()
+    first_path = paths[0] if paths else ""
+    known: dict[str, object] = {
+        "file_path": first_path,
+        "files": ", ".join(paths),
+        "tool_name": event.tool,
+        "command": event.command,
+        "count": count,
+        **match.binding,
+        **match.values,
+    }
+    if event.signal:
+        pairs = [f"{name}={value}" for name, value in event.args.items() if name != "signal"]
+        known |= {"values": ", ".join(pairs) or "none", "signal": event.signal, **event.args}
+        if paths:
+            known["files"] = ", ".join(paths)
+
+    filled = {}
+    for name in rule.uses:
+        if name == "output" and rule.run:
+            filled[name] = inert_lines(match.output, OUTPUT_CHARS)
+        elif name in known:
+            filled[name] = inert(known[name])
+        elif name.startswith(values.PREFIXES):
+            filled[name] = inert(values.shown(name, event))
+        else:
+            for sense in match.update.senses["values"]:
+                if name in sense.values:
+                    filled[name] = inert(sense.values[name](match))
+
+    subject = " ".join(filter(None, (event.name, event.signal or event.tool, first_path)))
+    firing = Firing(rule.id, event.name, inert(subject, 120), filled, _because(rule, match))
+    firing.matched = match.pieces()[:_MATCHED_PIECES]
+    return firing
+
+
+def _because(rule: Rule, match: Match) -> str:
+    parts = [str(match.condition), *match.reasons]
+    parts += [f"seen {clause}" for clause in rule.when]
+    parts += [f"not seen {clause}" for clause in rule.unless]
+    if rule.run:
+        parts.append(f"`{' '.join(rule.run)}` failed")
+    return "; ".join(parts)[:600]
+
+
+def _written(update: Update, rule: Rule, match: Match) -> str:
+    """The text from a reminder's function. It may quote a customer, so it cannot forge our tags."""
+    assert rule.write
+    try:
+        text = text_of(rule.write(match.event)).strip()
+    except Exception as error:
+        update.rule_failed(rule, f"its text raised {error!r}", error)
+        return ""
+    return tagged(defuse(text)) if text else ""
+
+
+# Delivery
+
+
+def wait(update: Update, firings: Sequence[Firing]) -> None:
     """Keep firings for the next delivery."""
     if firings:
-        scene.state.waiting = merged(scene.state.waiting, firings)
+        update.state.waiting = merged(update.state.waiting, firings)
 
 
-def bound_waiting(scene: Scene) -> None:
-    if len(scene.state.waiting) > MAX_WAITING:
+def bound_waiting(update: Update) -> None:
+    if len(update.state.waiting) > MAX_WAITING:
         text = f"more than {MAX_WAITING} cues were waiting; the last of them were dropped"
-        scene.records.append({"kind": "error", "text": text})
-        scene.state.waiting = scene.state.waiting[:MAX_WAITING]
+        update.records.append({"kind": "error", "text": text})
+        update.state.waiting = update.state.waiting[:MAX_WAITING]
 
 
-def deliver_waiting(scene: Scene, after: Sequence[Cue] = ()) -> list[Cue]:
+def deliver_waiting(update: Update, after: Sequence[Cue] = ()) -> list[Cue]:
     """The cues that waited, in the room that the cues before them leave."""
-    firings, scene.state.waiting = scene.state.waiting, ()
-    return deliver(scene, firings, after=after)
+    firings, update.state.waiting = update.state.waiting, ()
+    return deliver(update, firings, after=after)
 
 
 def deliver(
-    scene: Scene,
+    update: Update,
     firings: Sequence[Firing],
     *,
     after: Sequence[Cue] = (),
@@ -49,41 +156,43 @@ def deliver(
     command: str = "",
 ) -> list[Cue]:
     """`action` and `command` say what is done to which call, if the cues come before one."""
-    state = scene.state
+    state = update.state
     room = BUDGET - sum(size(cue.text) + _GAP for cue in after)
-    plan_was_shown = any(cue.shows_plan for cue in after)
     cues, left = [], []
-    for rule, firing in _in_order(scene, firings):
-        if rule.name in state.muted or _is_outdated(scene, rule, plan_was_shown):
+    for rule, firing in _in_order(update, firings):
+        live_values = _live_values(update, rule, after)
+        if rule.name in state.muted or live_values is None:
             continue
-        cue = Cue(rule, firing, state.plan, scene.setup.id, action)
+        cue = Cue(rule, firing, live_values, update.setup.id, action)
         if size(cue.text) > room:
             left.append(firing)
-            scene.record("deferred", rule, event=cue.event, reason="it does not fit yet")
+            update.record("deferred", rule, event=cue.event, reason="it does not fit yet")
             continue
         room -= size(cue.text) + _GAP
         cues.append(cue)
-        if cue.shows_plan:
-            state.plan_seen = state.calls
-        _record(scene, rule, cue, command)
-    wait(scene, left)
-    scene.delivered += cues
+        for sense in update.senses["shown"] if rule.is_live else ():
+            sense(update).shown()
+        _record(update, rule, cue, command)
+    wait(update, left)
+    update.delivered += cues
     return cues
 
 
-def _in_order(scene: Scene, firings: Sequence[Firing]) -> list[tuple[Rule, Firing]]:
+def _in_order(update: Update, firings: Sequence[Firing]) -> list[tuple[Rule, Firing]]:
     """By priority, and without those whose reminder was removed while they waited."""
-    due = [(rule, firing) for firing in firings if (rule := scene.book.named(firing.rule))]
+    due = [(rule, firing) for firing in firings if (rule := update.book.named(firing.rule))]
     return sorted(due, key=lambda pair: pair[0].priority)
 
 
-def _is_outdated(scene: Scene, rule: Rule, plan_was_shown: bool) -> bool:
-    """The plan may have been cleared, finished, set aside or shown while a firing waited."""
-    if not rule.shows_plan:
-        return False
-    if rule.name == "plan":  # this one has nothing to say but the plan
-        return plan_was_shown or scene.state.plan_parked or not open_items(scene.state.plan)
-    return not scene.state.plan
+def _live_values(update: Update, rule: Rule, earlier: Sequence[Cue]) -> dict[str, str] | None:
+    """They are filled in only now, so that a cue which had to wait is up to date, or dropped."""
+    found: dict[str, str] = {}
+    for sense in update.senses["show"] if rule.is_live else ():
+        shown = sense(update).show(rule, earlier)
+        if shown is None:
+            return None
+        found |= shown
+    return found
 
 
 def _logged(command: str, cue: Cue) -> str:
@@ -95,13 +204,13 @@ def _logged(command: str, cue: Cue) -> str:
     return "\n".join(printable(line, len(kept)) for line in kept.split("\n"))
 
 
-def _record(scene: Scene, rule: Rule, cue: Cue, command: str) -> None:
-    details = trials.begin(scene, rule)
+def _record(update: Update, rule: Rule, cue: Cue, command: str) -> None:
+    details = _begin_trial(update, rule)
     if cue.action:
         details["action"] = cue.action
     if command:
         details["command"] = _logged(command, cue)
-    scene.record(
+    update.record(
         "cue",
         rule,
         event=cue.event,
@@ -110,3 +219,38 @@ def _record(scene: Scene, rule: Rule, cue: Cue, command: str) -> None:
         text=cue.text,
         **details,
     )
+
+
+# Whether reminders are followed: `expect`, and the holdout that `cuecard stats` compares with.
+
+
+def _withhold(update: Update, rule: Rule, event: Event) -> bool:
+    """Whether this session goes without the reminder. The draw is the same each time."""
+    share = update.book.settings.holdout
+    if not (share and rule.expect) or rule.guards(event):
+        return False
+    draw = int(secure_digest(f"{update.setup.id} {rule.name}")[:8], 16) / 2**32
+    if draw < share:
+        update.record("withheld", rule, event=event.name, **_begin_trial(update, rule))
+    return draw < share
+
+
+def _begin_trial(update: Update, rule: Rule) -> dict[str, Any]:
+    """Start to watch for what the rule expects, unless that is under way. For the log."""
+    state = update.state
+    if not rule.expect or rule.id in state.expecting:
+        return {"trial": False}
+    state.expecting = put(state.expecting, rule.id, state.calls + EXPECT_WITHIN, MAX_EXPECTING)
+    return {"trial": True, "randomised": True} if update.book.settings.holdout else {"trial": True}
+
+
+def observe_trials(update: Update, event: Event) -> None:
+    """End the trials that this event fulfils, and those that are past their deadline."""
+    state = update.state
+    for id, deadline in state.expecting.items():
+        rule = update.book.named(id)
+        if rule is None or state.calls > deadline:
+            state.expecting = drop(state.expecting, id)
+        elif history.happened(update, rule, rule.expect, event):
+            update.record("followed", rule)
+            state.expecting = drop(state.expecting, id)

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from cuecard.core.calls.paths import locate
+from cuecard.core.paths import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
-    from cuecard.core.calls.shell import Command
-    from cuecard.core.scripts import ScriptRun
-    from cuecard.core.state import OriginRow
 
 EVENTS = ("after_tool", "before_tool", "prompt", "stop", "start", "compact")
-OWN_SIGNALS = ("plan-stale", "plan-done", "loop", "file-changed", "context-low", "mode-changed")
+KINDS = ("edit", "read", "shell", "search", "web", "plan", "delete")
+LOOKING = ("read", "search", "web", "plan")  # calls of these kinds change nothing in the project
+
+MAX_FILES = 1000  # of one call
+MAX_PATH_CHARS = 4096
 
 
 class File:
@@ -23,6 +24,7 @@ class File:
     text: object  # what is written to it; None: see the call's arguments
     replaced = ""  # the lines that a patch takes out of it
     whole = False  # all that it held before is replaced
+    moved = False  # it is deleted only in that it gets another name
     position = -1  # which of the event's commands touches it; -1 for a file tool
     done = False  # it was touched even if the command line failed, since that came later
 
@@ -31,6 +33,44 @@ class File:
         # `relative` is absolute outside the project. `absolute` is "" where it cannot be known.
         self.relative, self.absolute = locate(project, cwd, path)
         self.forms: tuple[str, ...] = (path,) if self.relative == path else (path, self.relative)
+        # Where it really is. In a worktree, `relative` becomes its name in the project.
+        self.on_disk = self.relative
+
+
+class Command:
+    """One simple command, without leading keywords and variable assignments."""
+
+    text = ""  # as typed, with its here-document
+    stdin = ""  # a here-document
+    then = ""  # the operator after it, such as `&&` or `|`
+    reads: tuple[str, ...] = ()  # redirects
+    writes: tuple[str, ...] = ()
+    appends = False  # it writes with `>>`
+    assignments: tuple[str, ...] = ()
+
+    # The rest is filled in when the whole line is read.
+    layers: Sequence[list[str]] = ()  # its words with every launcher, then with one less, ...
+    spellings: Sequence[str] = ()  # what a command glob is tried on
+    variables: Mapping[str, Sequence[str]] = {}  # those that the line has set by then
+    moved = ""  # where `cd` has taken the shell since the line began
+    folder = ""  # where it runs, as `Event.folder`
+    remote = False  # it runs in a container, so its paths are not ours
+    redirects_remotely = False  # so does the shell that reads it
+
+    def __init__(self, scope: tuple[int, ...] = ()) -> None:
+        self.words: list[str] = []  # unquoted; once the line is read, without launchers
+        self.source: list[str] = []  # the words as typed
+        self.scope = scope  # the subshells around it, outermost first
+
+    @property
+    def program(self) -> str:
+        """Empty for a command that is only a redirect."""
+        return self.words[0] if self.words else ""
+
+    @property
+    def verb(self) -> str:
+        """The word after the program, which is often a subcommand."""
+        return self.words[1] if len(self.words) > 1 else ""
 
 
 class Event:
@@ -58,21 +98,21 @@ class Event:
     spellings: list[str] = []  # noqa: RUF012 (never changed in place)
     commands: Sequence[Command] = ()  # in the order in which they run
     content_names: Sequence[str] = ()  # the arguments in which a user's own tool takes text
-    made: Mapping[str, OriginRow] = {}  # what the session noted about the paths that it wrote
-    ran: ScriptRun | None = None  # when it ran, if it could write files that it does not name
+    began = 0  # when the call did, in nanoseconds, if that was noted
+    background: bool | None = None  # at a stop: the host says that work goes on there
 
     def __init__(self, name: str, message: str = "") -> None:
         self.name, self.message = name, message
+        self.memo: dict[str, Any] = {}  # what was slow to read from it, for the next rule that asks
 
     @property
     def paths(self) -> list[str]:
         return [file.path for file in self.files]
 
+    def copy(self) -> Event:
+        twin = Event(self.name)
+        vars(twin).update(vars(self), memo={})
+        return twin
+
     def __repr__(self) -> str:
         return f"Event({self.name!r}, {self.tool or self.signal or self.message[:40]!r})"
-
-
-def copy_of(event: Event) -> Event:
-    twin = Event(event.name)
-    vars(twin).update(vars(event))
-    return twin

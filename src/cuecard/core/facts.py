@@ -4,10 +4,72 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from collections.abc import Collection, Iterable, Mapping, Sequence
 
     from cuecard.core.events import File
-    from cuecard.core.matching.rules import Rule
+    from cuecard.core.rules import Rule
+
+UNTRACKED, IGNORED = "??", "!!"  # as `git status` has them
+NESTED = "//"  # in place of those: the path is a checkout of its own
+
+
+class Uncommitted:
+    """A path that differs from the last commit.
+
+    `status` has a letter for the index and one for the working tree, each "." if unchanged.
+    `committed` is the digest of its text in the last commit, if it is in that.
+    """
+
+    __slots__ = ("committed", "status")
+
+    def __init__(self, status: str, committed: str = "") -> None:
+        self.status, self.committed = status, committed
+
+
+class Work:
+    """What git keeps and what it does not. This one knows nothing.
+
+    Paths are as `Facts.real` gives them, and `root` is a checkout's.
+    """
+
+    def uncommitted(self, root: str) -> Mapping[str, Uncommitted] | None:
+        """Of an ignored folder and of a checkout within this one, no file is listed."""
+        return None
+
+    def files_under(self, glob: str) -> list[tuple[str, str]] | None:
+        """At least those that no commit has, each with its status, which is empty without git."""
+        return None
+
+    def digests(self, paths: Collection[str]) -> Mapping[str, str] | None:
+        """What git would call each file's text. Files that are gone or empty are left out."""
+        return None
+
+    def in_git(self, root: str, with_index: bool) -> Collection[str] | None:
+        """The digests of the texts in the newest commits and the stashes."""
+        return None
+
+    def only_in(self, root: str, reference: str) -> Collection[str] | None:
+        """The digests of the commits and texts that nothing but a branch or a stash keeps."""
+        return None
+
+    def tips(self, root: str) -> list[str]:
+        """The digests of each branch's last commit, and of the stashes."""
+        return []
+
+    def git_stamp(self, root: str) -> list[int]:
+        """Differs whenever the index, a branch or a stash may have changed."""
+        return []
+
+    def committed_since(self, path: str, since: int) -> bool:
+        """Whether a commit made here after that time has changed a file."""
+        return False
+
+    def keep_copies(self, digests: Mapping[str, str]) -> None:
+        """Copy files, each under its digest."""
+
+    def lay_out_copies(self, digests: Mapping[str, str]) -> str:
+        """The folder in which those copies now lie under their paths. Empty if there are none."""
+        return ""
 
 
 class Facts:
@@ -30,6 +92,10 @@ class Facts:
     def folder_name(self, folder: str) -> str:
         """A folder's true name."""
         return folder
+
+    def real(self, path: str) -> str:
+        """Absolute, with the links followed that lead to its folder."""
+        return path
 
     def stamp(self, path: str) -> list[int]:
         """Differs whenever a file has changed. Empty if there is no such file."""
@@ -79,30 +145,7 @@ class Facts:
         return None
 
     def checkout_root(self, folder: str) -> str | None:
-        """The top of the working tree around a folder. The project's own root is "."."""
-        return None
-
-    def unsaved(self, glob: str, skips: Callable[[str], bool]) -> Mapping[str, str] | None:
-        """The files at or under a path that are in no commit as they are now.
-
-        Each has the two letters of `git status`. A repository's `.git` is among them, with two
-        spaces. `skips` rules out untracked and ignored ones.
-        """
-        return None
-
-    def in_untracked_folder(self, path: str) -> bool | None:
-        """Whether a path is or lies in a folder of which git tracks nothing."""
-        return None
-
-    def committed_since(self, file: File, since: int) -> bool | None:
-        """Whether a commit made after that time has changed a file."""
-        return None
-
-    def has_own_commits(self, branch: str, folder: str) -> bool | None:
-        """Whether a branch, such as `fix` or `origin/fix`, has commits that no other keeps."""
-        return None
-
-    def stash_count(self, folder: str) -> int | None:
+        """The top of the working tree around a folder. It is absolute."""
         return None
 
     def syntax_matches(self, pattern: str, path: str, text: str) -> list[tuple[int, str]] | None:
@@ -112,3 +155,6 @@ class Facts:
     def failure(self, rule: Rule, values: Mapping[str, Sequence[str]], folder: str) -> str | None:
         """Run a rule's command, and return its output if it fails."""
         return None
+
+    def work(self) -> Work:
+        return Work()

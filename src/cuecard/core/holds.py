@@ -1,18 +1,17 @@
 """What is done to a call before it runs: it is denied, held, put to the person, or let through.
 
-A held call passes when it is repeated, once the model has seen why it was held. The hold is armed
-again when the call has run, and at each human prompt.
+A held call passes the rules that held it when it is repeated, once the model has seen why. Any
+other rule may still hold it. The hold is armed again when the call has run, and at each human
+prompt.
 """
 
 from __future__ import annotations
 
 from cuecard.core import delivery
-from cuecard.core.calls.reading import identity
 from cuecard.core.cues import BUDGET, render
-from cuecard.core.firing import fire
-from cuecard.core.matching.judge import judge_all, silence
+from cuecard.core.judge import judge, judge_all, silence
 from cuecard.core.state import append, drop
-from cuecard.core.text import seal
+from cuecard.core.text import secure_digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,10 +19,10 @@ if TYPE_CHECKING:
 
     from cuecard.core.cues import Cue
     from cuecard.core.events import Event
-    from cuecard.core.matching.judge import Judgement
-    from cuecard.core.matching.rules import Rule
-    from cuecard.core.scene import Scene
+    from cuecard.core.judge import Judgement
+    from cuecard.core.rules import Rule
     from cuecard.core.state import State
+    from cuecard.core.update import Update
 
     # The id of the response that made a call. If that is slow to find out, a function that
     # returns it: only a hold needs the id, so other calls do not wait.
@@ -31,67 +30,83 @@ if TYPE_CHECKING:
 
 ACTIONS = ("deny", "hold", "ask")  # the first that applies is taken
 MAX_HOLDS = 256
+EVERY_RULE = "*"  # in place of those that held a call, where that is not known
 
 
 def decide(
-    scene: Scene, event: Event, rules: list[Rule], *, can_ask: bool, batch: Batch, repeated: bool
+    update: Update,
+    event: Event,
+    call: str,
+    rules: list[Rule],
+    *,
+    can_ask: bool,
+    batch: Batch,
+    repeated: bool,
 ) -> list[Cue]:
-    """The cues that keep the call from running. `repeated`: this very event was seen before."""
+    """The cues that keep the call from running.
+
+    `call` is the same for the same call. `repeated`: this very event was seen before.
+    """
     cues: list[Cue] = []
     for action in ACTIONS:
         acting = [rule for rule in rules if _action(rule, can_ask) == action]
         if cues:
-            silence(scene, acting, event, f"action: {cues[0].action} comes before {action}")
+            silence(update, acting, event, f"action: {cues[0].action} comes before {action}")
         elif action != "hold":
-            cues = _deliver(scene, event, judge_all(scene, acting, event), action)
+            cues = _deliver(update, event, judge_all(update, acting, event), action)
         elif not repeated:
-            cues = _hold(scene, event, acting, batch)
+            cues = _hold(update, event, call, acting, batch)
     return cues
 
 
-def rearm(state: State, event: Event) -> None:
+def would_stop(update: Update, event: Event) -> bool:
+    """Whether a rule objects to a call that nobody has made yet. No rule's command is run."""
+    rules = [rule for rule in update.book.concerned(event) if not rule.run]
+    return any(judge(update, rule, event, paced=False).matches for rule in rules)
+
+
+def rearm(state: State, call: str) -> None:
     """A call has run. One that never passed did not, whatever the host reports."""
-    call = str(identity(event))
-    if call in state.holds:
-        _, _, passed = state.holds[call]
-        if passed:
-            state.holds = drop(state.holds, call)
+    for held, (_, _, passed) in state.holds.items():
+        # The folder, which follows the space, may be another by now: the call may have changed it.
+        if passed and held.partition(" ")[0] == call.partition(" ")[0]:
+            state.holds = drop(state.holds, held)
 
 
 def is_own_text(state: State, output: object) -> bool:
     """Whether a call's result is only the text with which it was held."""
     if not (state.hold_texts and isinstance(output, str)):
         return False
-    return len(output) <= BUDGET and output.endswith(">") and seal(output) in state.hold_texts
+    return (
+        len(output) <= BUDGET and output.endswith(">") and secure_digest(output) in state.hold_texts
+    )
 
 
 def _action(rule: Rule, can_ask: bool) -> str:
     return "hold" if rule.action == "ask" and not can_ask else rule.action
 
 
-def _hold(scene: Scene, event: Event, rules: list[Rule], batch: Batch) -> list[Cue]:
-    state = scene.state
-    if not (rules or state.holds):
-        return []
-    call = str(identity(event))
-    if call in state.holds:
-        held_in, held_by, passed = state.holds[call]
-        # A second call in the same response is no repeat: the model has not yet seen the hold.
-        if held_in and not passed and _id_of(batch) == held_in:
-            again = [rule for rule in rules if rule.id in held_by]
-            return _deliver(scene, event, judge_all(scene, again, event, paced=False), "hold")
-        state.holds = {**state.holds, call: (held_in, held_by, True)}
-        silence(scene, rules, event, "this call was held once already")
-        return []
-    if len(state.holds) >= MAX_HOLDS:
+def _hold(update: Update, event: Event, call: str, rules: list[Rule], batch: Batch) -> list[Cue]:
+    state = update.state
+    held_in, held_by, passed = state.holds.get(call, ("", (), False))
+    heard = [rule for rule in rules if rule.id in held_by or EVERY_RULE in held_by]
+    # A second call in the same response is no repeat: the model has not yet seen the hold.
+    if held_in and not passed and _id_of(batch) == held_in:
+        return _deliver(update, event, judge_all(update, heard, event, paced=False), "hold")
+    if call not in state.holds and len(state.holds) >= MAX_HOLDS:
         # To forget an older hold would hold that call again, and so on for ever.
-        silence(scene, rules, event, f"{MAX_HOLDS} calls were held in this turn, the limit")
+        silence(update, rules, event, f"{MAX_HOLDS} calls were held in this turn, the limit")
         return []
-    judgements = judge_all(scene, rules, event)
-    cues = _deliver(scene, event, judgements, "hold")
+
+    silence(update, heard, event, "it has held this call once already")
+    judgements = judge_all(update, [rule for rule in rules if rule not in heard], event)
+    cues = _deliver(update, event, judgements, "hold")
     if cues:
-        held_by = [one.rule.id for one in judgements]
-        state.holds = {**state.holds, call: (_id_of(batch), held_by, False)}
+        names = {cue.name for cue in cues}  # a cue that did not fit has not been heard
+        spoken = [one.rule.id for one in judgements if one.rule.name in names]
+        state.holds = {**state.holds, call: (_id_of(batch), [*held_by, *spoken], False)}
+    elif call in state.holds:
+        state.holds = {**state.holds, call: (held_in, held_by, True)}
     return cues
 
 
@@ -101,11 +116,12 @@ def _id_of(batch: Batch) -> str:
     return batch() or ""
 
 
-def _deliver(scene: Scene, event: Event, judgements: list[Judgement], action: str) -> list[Cue]:
+def _deliver(update: Update, event: Event, judgements: list[Judgement], action: str) -> list[Cue]:
     """Only what this call fires: a cue that merely waits must not cost a model call."""
     if not judgements:
         return []
-    cues = delivery.deliver(scene, fire(scene, judgements), action=action, command=event.command)
-    if cues and (text := seal(render(cues))) not in scene.state.hold_texts:
-        scene.state.hold_texts = append(scene.state.hold_texts, text, MAX_HOLDS)
+    firings = delivery.fire(update, judgements)
+    cues = delivery.deliver(update, firings, action=action, command=event.command)
+    if cues and (text := secure_digest(render(cues))) not in update.state.hold_texts:
+        update.state.hold_texts = append(update.state.hold_texts, text, MAX_HOLDS)
     return cues

@@ -1,4 +1,4 @@
-"""What a session remembers. `stored.py` says how it is written down."""
+"""What a session remembers. The senses add keys of their own: see `update.stored`."""
 
 from __future__ import annotations
 
@@ -7,43 +7,19 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import TypeVar
 
-    from cuecard.core.plan.items import Item
+    from cuecard.core.cues import Firing
 
     Value = TypeVar("Value")
 
+    # These are stored as lists, in this order.
     # The last firing's call, turn and epoch; how often it was repeated in that turn; all firings.
     Mark = tuple[int, int, int, int, int]
     # How often something was seen, the clock when it last was, and the files that it concerned.
     Tally = tuple[int, int, Sequence[str]]
     # The model response that made the call, the rules that held it, and whether it then passed.
     Hold = tuple[str, Sequence[str], bool]
-    OriginRow = tuple[bool, int, int]  # see `losses.origins.Origin`
-    RunRow = tuple[int, int, str, bool, bool, int, str, str]  # see `scripts.ScriptRun`
     # A name and its values.
     Signal = tuple[str, dict[str, object]]
-
-
-class Firing:
-    """A rule that has fired, and whose cue is not delivered yet."""
-
-    __slots__ = ("because", "event", "matched", "reason", "rule", "text", "values")
-
-    def __init__(
-        self,
-        rule: str,
-        event: str,
-        reason: str,
-        values: dict[str, str],
-        because: str = "",
-        text: str = "",
-    ) -> None:
-        self.rule = rule  # its id
-        self.event = event
-        self.reason = reason
-        self.values = values
-        self.because = because
-        self.text = text  # only where a function wrote it
-        self.matched: Sequence[str] = ()  # never stored, as it may be a secret
 
 
 class State:
@@ -76,48 +52,7 @@ class State:
     muted: Sequence[str] = ()
     holds: Mapping[str, Hold] = {}  # by the call's identity
     hold_texts: Sequence[str] = ()  # to know our own words when they return as a call's result
-    requested: Sequence[int] = ()  # digests of the commands that the last prompt asks for
-    declined: Sequence[int] = ()  # likewise, of those that it turns down
-    requested_edits: Sequence[int] = ()  # and of the files that it asks to have edited
     expecting: Mapping[str, int] = {}  # rule → the call by which `expect` must follow
-
-    # Calls that can write files without naming them. Times are in nanoseconds.
-    runs: Sequence[RunRow] = ()
-    unnoticed_runs = 0  # how many of the latest have edits that were not looked for yet
-    writing_since = 0  # when such a call began, while it runs
-    testing_since = 0  # likewise, for a test run
-    surveyed = False  # other people's changes were noted before the running one
-
-    # Edits
-    noticed_until = 0  # changes on disk up to this time are accounted for
-    edited: Mapping[str, int] = {}  # file → when a call last visibly wrote or deleted it
-    kept_lines: Mapping[str, Sequence[int]] = {}  # file → its lines before a call replaced it
-    rewritten: Sequence[str] = ()  # files that a running call replaces with the same text
-    watched: Mapping[str, Sequence[int]] = {}  # file → its stamp and digest, for `file-changed`
-
-    # By language: the widest test command that the agent has run, and whether it picks tests.
-    test_commands: Mapping[str, tuple[str, bool]] = {}
-    undone: Sequence[str] = ()  # files whose edits the agent has taken back
-
-    # What the agent made.
-    began = 0  # when its first call did
-    made: Mapping[str, OriginRow] = {}  # by path; a folder stands for all that is in it
-
-    # What the person wants deleted, as digests of names.
-    given_up: Sequence[int] = ()
-    named_in_answer: Sequence[int] = ()
-    offered_delete = False  # that answer asked whether to delete something
-
-    # The plan
-    plan: Sequence[Item] = ()
-    plan_seen = 0  # the call at which the model last wrote or saw it
-    plan_repeats = 0
-    plan_parked = False  # the person interrupted it, and the agent has not taken it up again
-    plan_left = False  # likewise, but the agent left it open although it was sent back
-    aside = False  # this turn is a question or a chore, and has not turned into work
-    plan_only = False  # this turn's prompt asks for a plan, and not yet for the work
-    todo_tool = False
-    planner = ""  # a tool of a framework's planner, once one has been called
 
     # The gate
     send_backs = 0  # since the last human prompt
@@ -125,14 +60,6 @@ class State:
     sent_back = 0  # the fingerprint of the last one's text
     idle = False  # nothing was done since then
     interrupted = False
-    asked = False  # the last call put a question to the person
-    background = 0  # pieces of work that have not reported yet
-    background_until = 0  # the last turn in which they count, if that is not the one they began in
-
-    # Signals
-    trail: Sequence[int] = ()  # the last calls with their results, for `loop`
-    mode = ""
-    context_low = False
 
     @property
     def clock(self) -> int:

@@ -57,7 +57,7 @@ def digest(text: str) -> int:
     return zlib.crc32(text.encode("utf-8", "replace"))
 
 
-def seal(text: str) -> str:
+def secure_digest(text: str) -> str:
     """Unlike `digest`, not something that a forged text can be made to match."""
     from hashlib import sha256
 

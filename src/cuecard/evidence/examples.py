@@ -4,22 +4,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cuecard.core.calls.tools import TOOLS, OwnTool, family_of
+from cuecard.calls.languages import is_test_file
+from cuecard.calls.tools import TOOLS, family_of
 from cuecard.core.events import File
-from cuecard.core.matching.globs import any_match
-from cuecard.core.matching.judge import Judgement
-from cuecard.core.matching.rulebook import Rulebook
-from cuecard.core.matching.rules import Rule
-from cuecard.core.matching.summaries import Summary
-from cuecard.core.scene import Setup
-from cuecard.core.settings import Settings
+from cuecard.core.facts import IGNORED, UNTRACKED, Work
+from cuecard.core.globs import any_match
+from cuecard.core.judge import Judgement
+from cuecard.core.paths import is_under
+from cuecard.core.rulebook import Rulebook
+from cuecard.core.rules import Rule
 from cuecard.core.state import State
-from cuecard.core.step import Step, ToolResult
-from cuecard.core.testing.languages import is_test_file
+from cuecard.core.update import Setup
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.compile import compiled
+from cuecard.loading.forms import globs
+from cuecard.loading.indexing import fields_of, rulebook
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
+from cuecard.senses.plan import Plan
+from cuecard.settings import OwnTool, Settings
+from cuecard.step import Step, ToolResult
 from cuecard.workspace import ParsingFacts
 
 _ODD_FAMILIES = ("tests", "move")  # their tools do not take a command or a path as others do
@@ -119,7 +123,7 @@ def play(step: Step, sample: Sample) -> list[Judgement]:
     if sample.tool and sample.kind:
         step.setup.kinds = {sample.tool.lower(): OwnTool(sample.kind, (), ())}
     if sample.plan == "unused":
-        step.state.todo_tool = True
+        Plan(step).todo_tool = True
     if sample.plan in _STATUSES:
         step.set_plan([{"content": "An item", "status": _STATUSES[sample.plan]}])
     for _ in range(sample.times):
@@ -133,7 +137,7 @@ def _act(step: Step, sample: Sample) -> None:
     output = sample.output if sample.result is None else sample.result
     call = ToolResult(sample.tool or "", sample.arguments(), output, _OUTCOMES[sample.outcome], cwd)
     if sample.signal is not None:
-        step.signal(sample.signal, sample.arguments())
+        step.raise_signal(sample.signal, sample.arguments())
     elif sample.event == "before_tool":
         step.before_tool(call)
         return
@@ -154,11 +158,32 @@ def _act(step: Step, sample: Sample) -> None:
 # A reminder's examples see only the facts that they state, so they pass anywhere.
 
 
+class AssumedWork(Work):
+    """Every path holds unsaved work, unless it is `@disposable` or an earlier event made it."""
+
+    def __init__(self, earlier: Sequence[Sample], disposable: list[str], project: str) -> None:
+        self._project = project
+        self._disposable = [glob.removeprefix("./") for glob in disposable]
+        words = [word for sample in earlier for word in (sample.command or "").split()[1:]]
+        self._made = words + [sample.path for sample in earlier if sample.path and sample.content]
+
+    def files_under(self, glob: str) -> list[tuple[str, str]]:
+        name = f"{glob}/".removeprefix(f"{self._project}/").rstrip("/")
+        is_made = any(path != "." and is_under(name, path) for path in self._made)
+        if is_made or any_match(self._disposable, (f"{name}/",)):
+            return []
+        return [(glob, ".M"), (f"{glob}/new", UNTRACKED), (f"{glob}/.env", IGNORED)]
+
+    def only_in(self, root: str, reference: str) -> list[str]:
+        return ["a commit"]
+
+
 class AssumedFacts(ParsingFacts):
     """A fact that one event of an example states holds for all, unless another says otherwise."""
 
-    def __init__(self, samples: Sequence[Sample]) -> None:
+    def __init__(self, samples: Sequence[Sample], work: Work) -> None:
         self.samples = samples
+        self._work = work
         self.current = 0
 
     def stated(self, name: str) -> object:
@@ -189,20 +214,24 @@ class AssumedFacts(ParsingFacts):
         lines = self.stated("changed_lines")
         return {"the change": lines} if isinstance(lines, int) else None
 
+    def work(self) -> Work:
+        return self._work
+
     def failure(self, rule: Rule, values: Mapping[str, Sequence[str]], folder: str) -> str | None:
         return None if self.stated("check") == "passes" else "(the command's output)"
 
 
 def failed_examples(reminder: Reminder, assembly: Assembly, project: str) -> Iterator[Problem]:
     theirs = assembly.book.settings
-    settings = Settings(kinds=theirs.kinds, tests=theirs.tests)
+    settings = Settings(kinds=theirs.kinds, tests=theirs.tests, secrets=theirs.secrets)
     rule = compiled(reminder, assembly.patterns)
-    book = Rulebook([rule], settings)
-    names_matter = bool(settings.kinds) or "tool" in Summary.of(rule).fields
+    book = rulebook([rule], settings)
+    names_matter = bool(settings.kinds) or "tool" in fields_of(rule)
     for expected, examples in reminder.fields.get("examples", {}).items():
         for number, events in enumerate(examples):
             samples = [Sample(**fields) for fields in events]
-            judgements = _judgements(book, project, samples, names_matter)
+            work = AssumedWork(samples[:-1], globs(["@disposable"], assembly.patterns), project)
+            judgements = _judgements(book, project, samples, work, names_matter)
             if cause := _fault(expected, judgements):
                 yield Problem(reminder.source, reminder.line("examples", expected, number), cause)
 
@@ -218,13 +247,13 @@ def _fault(expected: str, judgements: list[Judgement]) -> str:
 
 
 def _judgements(
-    book: Rulebook, project: str, samples: list[Sample], names_matter: bool
+    book: Rulebook, project: str, samples: list[Sample], work: Work, names_matter: bool
 ) -> list[Judgement]:
     """On an example's last event, with each tool that it stands for, until one fires."""
     own_tools, judgements = book.settings.kinds, []
     earlier = [next(sample.variants(own_tools)) for sample in samples[:-1]]
     for last in samples[-1].variants(own_tools, every_name=names_matter):
-        facts = AssumedFacts(samples)
+        facts = AssumedFacts(samples, work)
         step = Step(book, State(), facts, Setup("example", project, project))
         for number, sample in enumerate([*earlier, last]):
             facts.current = number

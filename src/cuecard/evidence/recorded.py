@@ -1,25 +1,18 @@
 """What a transcript shows of its project. The disk has moved on, or is another machine's."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
-from cuecard.core.calls.arguments import Arguments
-from cuecard.core.calls.habits import branch_after
-from cuecard.core.calls.paths import is_anchored
-from cuecard.core.calls.shell import Command
+from cuecard.calls.effects import branch_after
+from cuecard.calls.languages import is_test_file, language_of_file
 from cuecard.core.events import Event, File
-from cuecard.core.losses.making import is_trunk, may_be_new
-from cuecard.core.matching.globs import any_match
-from cuecard.core.testing.languages import is_test_file, language_of_file
+from cuecard.core.globs import any_match
 from cuecard.core.text import text_of
-from cuecard.evidence.status import RecordedStatus
 from cuecard.workspace import ParsingFacts
 
 MAX_PATHS = 20_000
 _LISTING_CHARS = 50_000
 _LISTERS = ("ls", "find", "tree", "fd", "rg", "grep")
-_LOOKERS = (*_LISTERS, "du", "wc", "diff")
-_NAME = re.compile(r"[\w@+-]+(?:\.[\w@+-]+)*|(?<![\w.])\.[\w-]+")
 _GIT_LISTERS = ("ls-files", "status", "diff", "show", "grep")
 _PATH = re.compile(r"(?<![\w./@-])[\w./@-]{1,300}\.[A-Za-z]\w{0,9}(?![\w./(-])")
 _TEST_FOLDER = re.compile(r"(?m)(?:^|[\s/])(?:tests?|__tests__|spec)(?:/|$)")
@@ -43,19 +36,15 @@ class RecordedFacts(ParsingFacts):
         self._branch: str | None = None
         self._paths: set[str] = set()  # known to exist
         self._made: set[str] = set()  # by the agent
-        self._looked_at: set[str] = set()  # each name in the paths and branches that calls gave
         self._uncommitted: set[str] = set()  # made since its last commit
         self._tested: set[str] = set()  # languages with test files
         self._has_test_folder = False
         self._has_listed = False
-        self._status = RecordedStatus()
 
     def on_branch(self, name: str) -> None:
         self._branch = name
 
     def saw(self, event: Event) -> None:
-        self._status.saw(event)
-        self._saw_names(event)
         for file in event.files:
             if event.ok is not False or file.done:
                 self._saw_file(event, file)
@@ -75,20 +64,8 @@ class RecordedFacts(ParsingFacts):
         paths = [path.removeprefix(prefix) for path in self._paths if path.startswith(prefix)]
         return any_match(globs, paths) or None
 
-    def unsaved(self, glob: str, skips: Callable[[str], bool]) -> Mapping[str, str] | None:
-        listed = self._status.unsaved(glob)
-        return {} if listed is None and self._seems_committed(glob) else listed
-
-    def in_untracked_folder(self, path: str) -> bool | None:
-        return self._status.in_untracked_folder(path)
-
     def committed(self, file: File) -> bool | None:
         return False if file.relative in self._uncommitted else None
-
-    def has_own_commits(self, branch: str, folder: str) -> bool | None:
-        """A guess: an agent that has looked at a branch knows where its commits are kept."""
-        is_known = branch.rpartition("/")[2] in self._looked_at
-        return False if is_known and not is_trunk(branch) else None
 
     def test_command(self, path: str) -> str | None:
         language = language_of_file(path) or min(self._tested, default="")
@@ -101,27 +78,6 @@ class RecordedFacts(ParsingFacts):
         has_seen_enough = self._has_listed or len(self._made) > 1
         is_new = has_seen_enough and not any(map(language_of_file, found_there))
         return "" if is_new and not self._has_test_folder else None
-
-    def _seems_committed(self, folder: str) -> bool:
-        """A guess: in a git project, a minor folder that the agent has looked at holds no new work.
-
-        A folder such as `src` is large enough to hold some that the agent has not seen.
-        """
-        if not self._branch or is_anchored(folder) or not may_be_new(folder):
-            return False
-        return folder.rpartition("/")[2] in self._looked_at
-
-    def _saw_names(self, event: Event) -> None:
-        """A call that deletes is no look, so that a hold is not lifted by an earlier one."""
-        if len(self._looked_at) > MAX_PATHS:
-            return
-        texts = [file.relative for file in event.files if file.kind != "delete"]
-        if event.kind == "search":
-            texts += [text_of(value) for value in event.args.values()]
-        for command in event.commands:
-            if command.program in _LOOKERS or (command.program == "git" and not _forces(command)):
-                texts += command.words[1:]
-        self._looked_at.update(_NAME.findall(" ".join(texts)[:_LISTING_CHARS]))
 
     def _saw_file(self, event: Event, file: File) -> None:
         path = file.relative
@@ -153,10 +109,6 @@ def _creates(event: Event) -> bool:
     if event.kind == "shell" or event.family == "patch":
         return True  # it does not say, but agents hardly ever overwrite a file unseen
     return bool(_CREATED.search(text_of(event.output)[:200]))
-
-
-def _forces(command: Command) -> bool:
-    return Arguments(command.words).has("--force", "--hard")
 
 
 def _lists_files(event: Event) -> bool:

@@ -10,13 +10,12 @@ from itertools import chain
 from typing import Any, Literal
 
 from cuecard import places
+from cuecard.calls import todos as plans
+from cuecard.calls.outcome import settled
+from cuecard.calls.reading import call_event
 from cuecard.clis.recording import Branch, Entry, Subagent, Unread
-from cuecard.core.calls.outcome import settled
-from cuecard.core.calls.reading import call_event
 from cuecard.core.cues import Cue
 from cuecard.core.events import Event
-from cuecard.core.plan import items as plans
-from cuecard.core.step import Step
 from cuecard.engine import Engine
 from cuecard.evidence.excerpts import excerpt, named_arguments, on_one_line
 from cuecard.evidence.recorded import RecordedFacts
@@ -37,6 +36,7 @@ from cuecard.follow.history import (
 )
 from cuecard.loading.problems import Problem
 from cuecard.notices import INTERRUPTS, human_part
+from cuecard.step import Step
 
 Kind = Literal["start", "prompt", "call", "stop", "compact"]
 

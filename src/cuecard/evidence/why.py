@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from cuecard.core.matching.judge import Judgement
-from cuecard.core.matching.rules import Rule
-from cuecard.core.scene import Setup
-from cuecard.core.step import Step
+from cuecard.core.judge import Judgement
+from cuecard.core.rules import Rule
+from cuecard.core.update import Setup
 from cuecard.engine import Engine
 from cuecard.evidence.examples import Sample, play
 from cuecard.loading.assemble import PLAN_REMINDERS
+from cuecard.step import Step
 from cuecard.stores.protocol import Document
 from cuecard.workspace import Layout, Workspace
 
@@ -26,7 +26,9 @@ class Answer:
 
 
 class _Onlooker(Workspace):
-    """The real project, but no command is run."""
+    """The real project, but no command is run and no file is copied."""
+
+    keeps_copies = False
 
     def failure(self, rule: Rule, values: Mapping[str, Sequence[str]], folder: str) -> str | None:
         return "(the command's output)"
@@ -87,7 +89,8 @@ def _answer(judgement: Judgement) -> Answer:
     rule = judgement.rule
     if not judgement.matches:
         return Answer(rule.name, False, str(judgement.reason))
-    reason = str(judgement.matches[0].condition)
+    match = judgement.matches[0]
+    reason = "; ".join(dict.fromkeys([str(match.condition), *match.reasons]))
     if rule.run:
         reason += f", if `{' '.join(rule.run)}` fails"
     return Answer(rule.name, True, reason)

@@ -4,15 +4,15 @@ The history is the truth. Before anything new is told, the state goes back to th
 the request shares with the journal, so that nothing is left of an abandoned answer or branch.
 """
 
-from cuecard.core import stored
-from cuecard.core.calls.tools import kind_of
-from cuecard.core.step import Step, ToolResult
-from cuecard.core.text import defuse, seal
+from cuecard import stored
+from cuecard.calls.tools import kind_of
+from cuecard.core.text import defuse, secure_digest
 from cuecard.follow.history import Batch, Compaction, HostedCall, Prompt, result_text
 from cuecard.follow.inputs import Input
 from cuecard.follow.journal import MAX_UNDO, Document, Entry, Journal
 from cuecard.follow.position import Found, locate, locate_after, response_named, snapshot
 from cuecard.session import PLAN_GIVEN
+from cuecard.step import Step, ToolResult
 
 
 class Advance:
@@ -41,7 +41,7 @@ class Advance:
         now, then = step.state, stored.load(journal.checkpoint)
         self._told_compaction = journal.checkpoint is not None and now.epoch > then.epoch
         self._sent_back = now.send_backs > then.send_backs  # until a prompt has shown it
-        self._given_plan = list(now.plan) if step.note(PLAN_GIVEN) else None
+        self._given_plan = list(step.plan) if step.note(PLAN_GIVEN) else None
 
         if after is None:
             was_cut = compacted or self._told_compaction
@@ -86,7 +86,7 @@ class Advance:
         return True
 
     def _own_texts(self, one: Input) -> tuple[str, ...]:
-        """The seals of the holds and the send-back in a new input."""
+        """The digests of the holds and the send-back in a new input."""
         if isinstance(one.part, Batch):
             texts = [text for text in one.outputs() if self.step.is_own(text)]
         elif isinstance(one.part, Prompt):
@@ -97,7 +97,7 @@ class Advance:
             texts = [text] if one.part.ours or is_send_back else []
         else:
             texts = []
-        return tuple(map(seal, texts))
+        return tuple(map(secure_digest, texts))
 
     def _go_back(self) -> None:
         """Undo an abandoned branch, or at a retry what was done with the first answer."""
@@ -209,7 +209,7 @@ def _results(one: Input, own: tuple[str, ...], again: bool) -> list[ToolResult]:
     for call in one.part.calls if isinstance(one.part, Batch) else ():
         if call.result and call.result.ran and (again or not call.result.told):
             text = result_text(call.result.output)
-            if not own or seal(text) not in own:
+            if not own or secure_digest(text) not in own:
                 results.append(ToolResult(call.tool, call.args, text, call.result.ok))
     return results
 

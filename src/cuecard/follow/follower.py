@@ -10,17 +10,17 @@ from functools import partial
 from typing import Any, TypeVar
 
 from cuecard.core.cues import Cue, render
-from cuecard.core.step import Step
-from cuecard.core.text import OWN_TAGS, defuse, opening_tag, seal
+from cuecard.core.text import OWN_TAGS, defuse, opening_tag, secure_digest
 from cuecard.engine import Engine
 from cuecard.follow.advance import Advance
 from cuecard.follow.courier import Courier, Options
 from cuecard.follow.formats import Format
 from cuecard.follow.history import MARK, Batch, Call, Message, Part, Prompt, words
 from cuecard.follow.inputs import Input, leading_summaries, read_inputs, without_stored_cues
-from cuecard.follow.journal import NOTE, Entry, Journal, Keeper, load
+from cuecard.follow.journal import NOTE, Entry, Journal, JournalStore, load
 from cuecard.follow.position import Found, align, call_rows, inputs_after, note_response, snapshot
 from cuecard.session import Session
+from cuecard.step import Step
 
 # What one request needs.
 
@@ -45,7 +45,7 @@ class Due:
         if self._own is None or "<" not in text:
             return text
         lowered = text.lower()  # most markup has none of our tags, and this finds that out fast
-        if not any(tag in lowered for tag in OWN_TAGS) or seal(text) in self._own:
+        if not any(tag in lowered for tag in OWN_TAGS) or secure_digest(text) in self._own:
             return text
         return defuse(text)
 
@@ -60,9 +60,9 @@ def due_for(
     """`own`: the seals of texts that are ours, although the journal does not know them yet."""
     due, seals = Due(), set(own)
     for one in inputs:
-        seals.update(map(seal, one.stored))
+        seals.update(map(secure_digest, one.stored))
         if isinstance(one.part, Prompt) and one.part.ours:
-            seals.add(seal(one.part.text))
+            seals.add(secure_digest(one.part.text))
     for number, position in sorted(found.items()):
         one, entry = inputs[number], journal.entries[position]
         seals.update(entry.own)
@@ -114,7 +114,7 @@ class Follower(Courier):
         self, engine: Engine | None, host: str, options: Options, roles: tuple[str, ...] = ("user",)
     ) -> None:
         super().__init__(engine, host, options, roles)
-        self._keeper = Keeper()
+        self._journals = JournalStore()
 
     def follow(
         self,
@@ -137,12 +137,12 @@ class Follower(Courier):
             request = _Request(list(parts), model, role, after, compacted)
             with self.engine.harmless():
                 now, late = partial(self._advance, request), partial(self._advance_late, request)
-                return self._keeper.update(session, now, late)
+                return self._journals.update(session, now, late)
             # The store takes no update. Earlier cues must still stay in their places.
             with self.engine.harmless():
-                return self._keeper.read(session, partial(self._stand_still, request))
+                return self._journals.read(session, partial(self._stand_still, request))
             # It cannot even be read.
-            return self._earlier_cues(request, self._keeper.spare(session))
+            return self._earlier_cues(request, self._journals.spare(session))
         return nothing_due(self.defuses)
 
     def rewrite(
@@ -177,7 +177,7 @@ class Follower(Courier):
             def note(step: Step, journal: Journal) -> None:
                 note_response(journal, id, calls)
 
-            self._keeper.update(session, note, note)
+            self._journals.update(session, note, note)
 
     def _advance(self, request: _Request, step: Step, journal: Journal) -> Due:
         advance = self._located(request, step, journal, may_switch=True)
@@ -201,7 +201,7 @@ class Follower(Courier):
     def _stand_still(self, request: _Request, step: Step, journal: Journal) -> Due:
         """Earlier cues only. A hold since the last request is ours too, and is not defused."""
         advance = self._located(request, step, journal, may_switch=False)
-        own = [seal for seals in advance.own.values() for seal in seals] if advance else []
+        own = [text for texts in advance.own.values() for text in texts] if advance else []
         return self._earlier_cues(request, journal, own)
 
     def _earlier_cues(self, request: _Request, journal: Journal, own: Iterable[str] = ()) -> Due:
@@ -289,7 +289,9 @@ def _written_by(step: Step) -> Callable[[str], bool]:
     entries = load(step.note(NOTE)).entries
     seals = {own for entry in entries for own in entry.own}
     texts = {entry.text for entry in entries}
-    return lambda text: "<" in text and (text in texts or seal(text) in seals or step.is_own(text))
+    return lambda text: (
+        "<" in text and (text in texts or secure_digest(text) in seals or step.is_own(text))
+    )
 
 
 def _user_text(message: object) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from cuecard.core.text import OWN_TAGS, defuse, digest, seal
+from cuecard.core.text import OWN_TAGS, defuse, digest, secure_digest
 from cuecard.follow.history import (
     Batch,
     Compaction,
@@ -97,17 +97,19 @@ def read_inputs(parts: Iterable[Part], salt: str = "") -> list[Input]:
         elif isinstance(part, Prompt):
             if not reply and inputs and isinstance(inputs[-1].part, Batch):
                 part = _beside_results(part, remarks)
-            inputs.append(Input(part, seal(salt + _DEFUSED.sub("<", part.text)), reply))
+            inputs.append(Input(part, secure_digest(salt + _DEFUSED.sub("<", part.text)), reply))
             reply = 0
         elif isinstance(part, HostedCall):
-            inputs.append(Input(part, seal(salt + _spelled([(part.id, part.tool, part.args)]))))
+            inputs.append(
+                Input(part, secure_digest(salt + _spelled([(part.id, part.tool, part.args)])))
+            )
             reply = reply or NO_WORDS
         elif isinstance(part, Compaction):
-            inputs.append(Input(part, seal(salt + part.summary)))
+            inputs.append(Input(part, secure_digest(salt + part.summary)))
         elif part.at >= 0:
             # By its calls and not by their output, which hosts shorten or clear as it ages.
             calls = [(call.id, call.tool, call.args) for call in part.calls]
-            inputs.append(Input(part, seal(salt + _spelled(calls))))
+            inputs.append(Input(part, secure_digest(salt + _spelled(calls))))
             reply = 0
     for one in inputs[:answered]:
         one.answered = True

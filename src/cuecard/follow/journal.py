@@ -9,8 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from cuecard.core.step import Step
 from cuecard.session import Session
+from cuecard.step import Step
 from cuecard.stores.memory import MemoryStore
 
 # The difference between two JSON objects. One step changes little of a session's state.
@@ -249,7 +249,7 @@ def _from_format_1(document: Document) -> Journal:
     for key, text, role, wrote_plan in document["entries"]:
         entry = journal.new_entry(key, 0)
         entry.text, entry.role, entry.wrote_plan = text, role, wrote_plan
-        entry.own = (key,)  # a prompt's key is its seal: it went out undefused, and must stay so
+        entry.own = (key,)  # a prompt's key is its digest: it went out undefused, and must stay so
         journal.entries.append(entry)
     if journal.entries:
         last = journal.entries[-1]
@@ -267,7 +267,7 @@ Act = Callable[[Step, Journal], Outcome]
 _MAX_MISSED = 8  # updates of one session that wait for the store
 
 
-class Keeper:
+class JournalStore:
     def __init__(self) -> None:
         # By session: its last `journal`, and the updates that it has `missed` since. A store in
         # memory serves here as a table of bounded size that threads can share.

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from cuecard.core.step import Step
 from cuecard.follow.history import Batch, Call, HostedCall, Part, Prompt, Reply, result_text
 from cuecard.follow.inputs import NO_WORDS, Input, read_inputs
 from cuecard.follow.journal import Branch, Document, Entry, Journal, Response
+from cuecard.step import Step
 
 # Which inputs of a request were seen before, and what became of the others.
 #

@@ -6,10 +6,10 @@ from collections import deque
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
+from cuecard.calls.todos import TODO_TOOL
 from cuecard.clis.claude_code.hook import ClaudeCodeHook
 from cuecard.clis.claude_code.setup import TODO_TOOLS
 from cuecard.clis.hook import serve
-from cuecard.core.plan.todo import TODO_TOOL
 from cuecard.core.text import defuse
 from cuecard.engine import Engine
 from cuecard.extras import needs

@@ -9,11 +9,11 @@ from pathlib import Path
 import yaml
 
 from cuecard import places
-from cuecard.core.cues import VALUES
 from cuecard.core.text import placeholders
 from cuecard.importing import formats, hookify, path_rules
 from cuecard.importing.conversion import Conversion, Given, NotConvertible, loose_fields
 from cuecard.loading import frontmatter, reminder
+from cuecard.loading.compile import VALUES
 from cuecard.loading.problems import Problem
 from cuecard.loading.saving import create, path_for
 from cuecard.loading.textfiles import read_text

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from cuecard.core.calls.paths import DEPENDENCY_FOLDERS
+from cuecard.data.files import DEPENDENCY_FOLDERS
 
 
 @dataclass(frozen=True)

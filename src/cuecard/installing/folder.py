@@ -9,7 +9,7 @@ from typing import Any
 
 from cuecard import places
 from cuecard.clis.setup import APPEND, Key, Setting, read_json
-from cuecard.core.text import seal
+from cuecard.core.text import secure_digest
 from cuecard.installing.settings_file import SettingsFile, TextFile
 from cuecard.loading.problems import Problem
 
@@ -24,11 +24,13 @@ class Receipt:
     todo     the choice of todo tool, and then "resident" if that was chosen too
     changed  [file, key, value, the value before] for each setting
     kept     [file, *key] for each empty object, list or file that was the user's
-    undo     for each file, a list of [seal of the text after an install, the lines to put back]
+    undo     for each file, a list of [digest of the text after an install, the lines to put back]
     """
 
     def __init__(self, folder: str) -> None:
-        self._path = os.path.join(places.state_folder(), "installed", f"{seal(folder)}.json")
+        self._path = os.path.join(
+            places.state_folder(), "installed", f"{secure_digest(folder)}.json"
+        )
         stored = read_json(self._path)
         self.choice: str = stored.get("todo", "")
         self.changed: list[tuple[Setting, Any]] = [
@@ -50,12 +52,14 @@ class Receipt:
             for kind, start, end, old_start, old_end in way_back
             if kind != "equal"
         ]
-        self._undo[file] = [*self._undo.get(file, []), [seal(after), changes]][-_INSTALLS_KEPT:]
+        self._undo[file] = [*self._undo.get(file, []), [secure_digest(after), changes]][
+            -_INSTALLS_KEPT:
+        ]
 
     def undone(self, file: str, text: str) -> str:
         """The text as it was before, to the last space, if nobody has edited it since."""
         for expected, changes in reversed(self._undo.get(file, [])):
-            if seal(text) != expected:
+            if secure_digest(text) != expected:
                 break
             lines = text.splitlines(keepends=True)
             for start, end, old in reversed(changes):

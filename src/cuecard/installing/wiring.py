@@ -11,7 +11,7 @@ from typing import Any
 
 from cuecard.clis.lines import calls_hook, is_cuecard, own_words
 from cuecard.clis.setup import APPEND, RESIDENT_SERVER, Key, Setting, Setup
-from cuecard.core.text import seal
+from cuecard.core.text import secure_digest
 from cuecard.installing.folder import SettingsFolder
 
 _PLUGINS_COMMAND = re.compile(r"^const COMMAND = (\[.*\])", re.M)
@@ -28,7 +28,7 @@ class InstalledHook:
 
 
 def _sealed(plugin: str) -> str:
-    return f"{plugin}{_SEAL}{seal(plugin)}\n" if plugin else ""
+    return f"{plugin}{_SEAL}{secure_digest(plugin)}\n" if plugin else ""
 
 
 def own_program() -> list[str]:

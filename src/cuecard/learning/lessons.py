@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 from cuecard import places
-from cuecard.core.text import seal
+from cuecard.core.text import secure_digest
 from cuecard.learning.confining import confined
 from cuecard.learning.drafts import Draft
 from cuecard.learning.quoting import Quote, quote_of
@@ -63,7 +63,9 @@ def give_names(lessons: list[Lesson], on_disk: Container[str] = ()) -> None:
     taken = {name.removesuffix(".md") for name in os.listdir(places.BUILTIN)}
     for lesson in lessons:
         draft = lesson.draft
-        longer = f"{draft.name}-{seal(repr([draft.triggers, draft.when, draft.unless]))[:4]}"
+        longer = (
+            f"{draft.name}-{secure_digest(repr([draft.triggers, draft.when, draft.unless]))[:4]}"
+        )
         if draft.name in taken or longer in on_disk:
             draft.name = longer
         taken.add(draft.name)

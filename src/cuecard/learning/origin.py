@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from cuecard.core.text import seal
+from cuecard.core.text import secure_digest
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.textfiles import read_text
@@ -23,7 +23,7 @@ _BLANK = "0" * 8
 
 
 def _digest(text: str) -> str:
-    return seal(" ".join(text.split()))[:8]
+    return secure_digest(" ".join(text.split()))[:8]
 
 
 def stamped(front: str, cue: str, quotes: "list[Quote]") -> str:

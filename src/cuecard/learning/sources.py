@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuecard import places
-from cuecard.core.calls.paths import BUILD_FOLDERS, DEPENDENCY_FOLDERS
+from cuecard.data.files import BUILD_FOLDERS, DEPENDENCY_FOLDERS
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import read_text
 from cuecard.workspace.git import git_program

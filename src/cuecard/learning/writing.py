@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from cuecard.core.cues import VALUES
-from cuecard.core.matching.values import PREFIXES
 from cuecard.core.text import defuse, placeholders
+from cuecard.core.values import PREFIXES
 from cuecard.learning import origin
 from cuecard.learning.drafts import OUTSIDE, STOP, Draft, listed, one_or_all
 from cuecard.learning.lessons import Lesson
 from cuecard.learning.quoting import Quote
 from cuecard.learning.reading.markdown import Sentence
 from cuecard.learning.vocabulary import Fields, says
+from cuecard.loading.compile import VALUES
 
 _WIDTH = 96
 _NEEDS_NO_QUOTES = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z][\w ./-]*\w", re.I)

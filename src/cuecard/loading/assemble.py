@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from cuecard.core.matching.rulebook import Rulebook
-from cuecard.core.settings import Settings
+from cuecard.core.rulebook import Rulebook
 from cuecard.loading import settings as settings_files
 from cuecard.loading.compiled_files import CompiledFile, Compiler, Memo
 from cuecard.loading.forms import Patterns
+from cuecard.loading.indexing import rulebook
 from cuecard.loading.problems import Problem, Unreadable
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.survey import Entry, Layers
 from cuecard.loading.textfiles import read_text
+from cuecard.settings import Settings
 
 PLAN_REMINDERS = ("plan", "plan-open")
 _ABOUT_THE_PLAN = ("plan-done", "no-plan")  # besides those that show it
@@ -66,13 +67,14 @@ def assemble(
     memo: Memo | None,
     *,
     scope: str = "",
+    stacks: bool = False,
     trust_user: bool = False,
     seconds: float | None = None,
 ) -> Assembly:
     """`memo` is that of an earlier assembly, and `seconds` limits the time for compiling.
 
     `scope` is the subfolder that the reminders are for. `trust_user`: the user's own folder is
-    really theirs, so its commands may run.
+    really theirs, so its commands may run. `stacks`: subfolders can add reminders.
     """
     problems: list[Problem] = []
     settings, patterns, sound_files = _settings(dict(layers), overrides, problems)
@@ -95,7 +97,7 @@ def assemble(
         item.off = _why_off(item, winners[item.file.name], settings)
     in_force = [item.file.summary for item in listed if item.file.summary and not item.off]
     replaces = [*winners, *settings.disable] if scope else []
-    book = Rulebook(in_force, settings, scope, replaces)
+    book = rulebook(in_force, settings, scope, replaces, stacks)
     return Assembly(
         book, listed, patterns, problems, sound_files, compiler.memo, compiler.out_of_time
     )

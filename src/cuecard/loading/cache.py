@@ -11,10 +11,11 @@ import os
 import sys
 import zlib
 
-from cuecard import places
-from cuecard.core.matching.rulebook import Rulebook
+from cuecard import places, senses
+from cuecard.core.rulebook import Rulebook
 from cuecard.core.text import digest
 from cuecard.loading.problems import Problem
+from cuecard.settings import Settings
 from cuecard.version import __version__
 
 TYPE_CHECKING = False
@@ -36,11 +37,14 @@ class Cache:
         stored = self._read(".rules")
         if stored is None or stored[0] != inputs:
             return None
-        _, book, problems = stored
-        return Rulebook.unpack(book), [Problem(*problem) for problem in problems]
+        _, packed, settings, problems = stored
+        fields = senses.fields(packed["senses"])
+        book = Rulebook(**packed, fields=fields, settings=Settings.unpack(settings))
+        return book, [Problem(*problem) for problem in problems]
 
     def save_book(self, inputs: object, book: Rulebook, problems: list[Problem]) -> None:
-        self._write(".rules", (inputs, book.pack(), [problem.args for problem in problems]))
+        reported = [problem.args for problem in problems]
+        self._write(".rules", (inputs, book.pack(), book.settings.pack(), reported))
 
     def memo(self) -> Any:
         return self._read(".memo")

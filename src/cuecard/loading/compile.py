@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from cuecard.core.matching.conditions import Condition
-from cuecard.core.matching.fields import FIELDS
-from cuecard.core.matching.rules import Clause, Rule
-from cuecard.core.text import placeholders, printable, seal, tagged
+from cuecard import senses
+from cuecard.core import delivery
+from cuecard.core.rules import Clause, Condition, Rule
+from cuecard.core.text import placeholders, printable, secure_digest, tagged
 from cuecard.loading.forms import Patterns, compile_value
 from cuecard.loading.reminder import Reminder
 
 Trigger = dict[str, Any]  # as validated
+FIELDS = senses.fields()
+VALUES = (*delivery.VALUES, *senses.values())  # those that any text may use
 _COPIED = "action cooldown even_if_asking every once per priority run".split()
 
 
@@ -28,6 +30,7 @@ def compiled(
         scope=scope,
         template=tagged(reminder.text),
         uses=uses,
+        is_live=senses.is_live(uses),
         triggers=_conditions(triggers, patterns),
         when=[_clause(clause, patterns, scope) for clause in given.get("when", ())],
         unless=[_clause(clause, patterns, scope) for clause in given.get("unless", ())],
@@ -46,7 +49,7 @@ def events_of(trigger: Trigger, default: str = "after_tool") -> list[str]:
 def _clause(given: dict[str, Any], patterns: Patterns, scope: str) -> Clause:
     seen, since = given["seen"], given.get("since", [])
     # From what the author wrote, so that a count outlives a reload or an upgrade.
-    key = seal(scope + repr((seen, since)))[:12]
+    key = secure_digest(scope + repr((seen, since)))[:12]
     times = given.get("times", 1)
     return Clause(key, _conditions(seen, patterns), _conditions(since, patterns), times)
 
@@ -62,17 +65,19 @@ def _conditions(triggers: list[Trigger], patterns: Patterns) -> list[Condition]:
 
 
 def _condition(event: str, trigger: Trigger, patterns: Patterns, defaults: Trigger) -> Condition:
-    wanted = dict(defaults)
-    for name, value in trigger.items():
-        if name not in ("event", "not"):
-            wanted[name] = compile_value(FIELDS[name], value, patterns)
+    given = defaults | trigger
+    wanted = {
+        name: compile_value(field, given[name], patterns)
+        for name, field in FIELDS.items()
+        if name in given
+    }
     written = {name: printable(_flow(v), 120) for name, v in trigger.items() if name != "event"}
     negated = [
         _condition(event, inner, patterns, {})
         for inner in trigger.get("not", ())
         if event in events_of(inner, event)
     ]
-    return Condition(event, wanted, written, negated)
+    return Condition(event, wanted, written, negated, FIELDS)
 
 
 def _flow(value: object) -> str:

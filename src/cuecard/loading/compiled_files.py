@@ -8,10 +8,10 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cuecard.core.matching.summaries import Summary
 from cuecard.loading import reminder as reminders
 from cuecard.loading.compile import compiled
 from cuecard.loading.forms import Patterns
+from cuecard.loading.indexing import Summary
 from cuecard.loading.problems import Problem, Unreadable
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.survey import Entry
@@ -41,7 +41,7 @@ class CompiledFile(NamedTuple):
     def unpack(cls, packed: tuple[Any, ...]) -> CompiledFile:
         source, problems, name, name_line, shows_plan, summary = packed
         problems = [Problem(*problem) for problem in problems]
-        summary = Summary(*summary) if summary else None
+        summary = Summary(**summary) if summary else None
         return cls(source, problems, name, name_line, shows_plan, summary)
 
 

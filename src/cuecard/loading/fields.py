@@ -3,10 +3,9 @@
 import shlex
 from typing import Any
 
-from cuecard.core.calls.tools import KINDS
-from cuecard.core.events import EVENTS
+from cuecard import senses
+from cuecard.core.events import EVENTS, KINDS
 from cuecard.core.holds import ACTIONS
-from cuecard.core.matching import fields as trigger_fields
 from cuecard.loading.forms import shape_of
 from cuecard.loading.frontmatter import Path
 from cuecard.loading.shapes import (
@@ -60,7 +59,7 @@ def _nested_triggers(value: Any, at: Path, findings: Findings) -> Any:
 _TRIGGER = {"$ref": "#/$defs/trigger"}
 CONDITION_FIELDS = {
     "event": some(choice(*EVENTS)).about("When to look. The default is `after_tool`."),
-    **{name: shape_of(field) for name, field in trigger_fields.FIELDS.items()},
+    **{name: shape_of(field) for name, field in senses.fields().items()},
     "not": Shape(
         _nested_triggers, {"anyOf": [_TRIGGER, {"type": "array", "items": _TRIGGER}]}
     ).about("A trigger that must not match."),

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from cuecard.core.calls.tools import aliases
-from cuecard.core.calls.words import compile_pattern
-from cuecard.core.matching.fields import Field
-from cuecard.core.matching.globs import expand
-from cuecard.core.matching.values import comparison
+from cuecard.calls.arguments import compile_pattern
+from cuecard.calls.tools import aliases
+from cuecard.core.globs import expand
+from cuecard.core.rules import Field
+from cuecard.core.values import comparison
 from cuecard.loading.frontmatter import Path
 from cuecard.loading.needles import needles
 from cuecard.loading.shapes import BOOLEAN, TEXT, Findings, Shape, choice, some, table
@@ -145,10 +145,6 @@ def _line_count(given: list[str], patterns: Patterns) -> tuple[list[str], list[s
     return given, globs(["@generated", "@lock_files"], patterns)
 
 
-def _losses(given: bool, patterns: Patterns) -> tuple[bool, list[str]]:
-    return given, globs(["@disposable"], patterns)
-
-
 @dataclass(frozen=True)
 class _Form:
     shape: Shape
@@ -164,7 +160,6 @@ _FORMS = {
     "words": _Form(some(_pattern(_words_size)), _words),
     "regexes": _Form(some(_pattern(_regex_size)), _regexes),
     "lines": _Form(some(TEXT.checked(_check_comparison)), _line_count),
-    "losses": _Form(BOOLEAN, _losses),
     "values": _Form(
         Shape(_values, {"type": "object", "additionalProperties": _NESTED_VALUES}), _globs_by_name
     ),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Protocol
 
-    from cuecard.core.matching.rulebook import Rulebook
+    from cuecard.core.rulebook import Rulebook
     from cuecard.loading.assemble import Assembly, Listed
     from cuecard.loading.problems import Problem
     from cuecard.loading.sources import Source as Source

@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from cuecard.core.calls.tools import TOOLS, kind_of
-from cuecard.core.cues import VALUES
-from cuecard.core.events import OWN_SIGNALS
-from cuecard.core.matching.fields import FIELDS
-from cuecard.core.matching.globs import matches, names_in
-from cuecard.core.matching.rules import Rule
-from cuecard.core.matching.values import PREFIXES, comparison
+from cuecard import senses
+from cuecard.calls.tools import TOOLS, kind_of
+from cuecard.core.globs import matches, names_in
+from cuecard.core.rules import Rule
 from cuecard.core.text import placeholders
-from cuecard.loading.compile import Trigger, events_of
+from cuecard.core.values import PREFIXES, comparison
+from cuecard.loading.compile import FIELDS, VALUES, Trigger, events_of
 from cuecard.loading.forms import Patterns
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
@@ -96,7 +94,7 @@ def _misspelt(trigger: Trigger, patterns: Patterns) -> Iterator[str]:
             for choice in choices:
                 if re.match(r"(?:[<>]|=[<>]|[!=]=)=?\s*\d", choice) and not comparison(choice):
                     yield f"'{choice}' is taken as text; compare with >, >=, < or <= and a number"
-    for name, known in (("tool", TOOLS), ("signal", OWN_SIGNALS)):
+    for name, known in (("tool", TOOLS), ("signal", senses.signals())):
         for given in trigger.get(name, ()):
             hint = suggestion(given, known, 0.85)
             if hint and given.lower() not in known and "*" not in given:

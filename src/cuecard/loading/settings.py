@@ -6,8 +6,9 @@ import re
 import tomllib
 from typing import Any
 
-from cuecard.core.calls.tools import KINDS, OTHER, OwnTool
-from cuecard.core.settings import Settings
+from cuecard import data
+from cuecard.calls.tools import OTHER
+from cuecard.core.events import KINDS
 from cuecard.loading.forms import GLOBS, Patterns, globs
 from cuecard.loading.frontmatter import Path
 from cuecard.loading.problems import Problem
@@ -22,6 +23,7 @@ from cuecard.loading.shapes import (
     table,
 )
 from cuecard.loading.textfiles import read_text
+from cuecard.settings import OwnTool, Settings
 
 _OWN_KINDS = (*KINDS, OTHER)
 FIELDS = {
@@ -49,6 +51,9 @@ FIELDS = {
         record({"kind": choice(*_OWN_KINDS), "path": some(TEXT), "content": some(TEXT)})
     ).about("For one of your own tools: its `kind`, and its `path` and `content` arguments."),
     "notify": BOOLEAN.about("Show the person one line for each cue."),
+    "keep_copies": BOOLEAN.about(
+        "`false`: keep no copies of your uncommitted files. No later settings undo that."
+    ),
     "holdout": number(float, 0, 1).about(
         "The share of sessions in which a reminder with `expect` is withheld, for `cuecard stats`."
     ),
@@ -66,13 +71,13 @@ def read(path: str, from_project: bool) -> tuple[dict[str, Any], list[Problem]]:
     """The valid settings in a file, and what is wrong with the others."""
     try:
         text = read_text(path)
-        data = tomllib.loads(text)
+        parsed = tomllib.loads(text)
     except Problem as problem:
         return {}, [problem]
     except (ValueError, RecursionError) as error:
         return {}, [_not_toml(path, str(error))]
     findings = Findings()
-    clean = _SHAPE.read(data, (), findings)
+    clean = _SHAPE.read(parsed, (), findings)
     for name in _USER_ONLY:
         if from_project and name in clean:
             advice = "only the user's own settings may set it, so move it to that config.toml"
@@ -113,7 +118,7 @@ def given(overrides: dict[str, object]) -> dict[str, Any]:
 
 @functools.cache
 def builtin_patterns() -> Patterns:
-    with open(os.path.join(os.path.dirname(__file__), "patterns.toml"), "rb") as file:
+    with open(os.path.join(os.path.dirname(data.__file__), "patterns.toml"), "rb") as file:
         return tomllib.load(file)
 
 
@@ -134,11 +139,16 @@ def merged(layers: list[dict[str, Any]]) -> tuple[Settings, Patterns]:
             tools |= {name.lower(): OwnTool(kind) for name in names}
         for name, tool in layer.get("tools", {}).items():
             tools[name.lower()] = _own_tool(tool, tools.get(name.lower()))
-    tests = globs(["@tests"], patterns)
+    values["tests"] = globs(["@tests"], patterns)
+    values["secrets"] = globs(["@secrets"], patterns)
+    # The built-in set goes by names such as `build`, under which there may well be work.
+    added = patterns["disposable"][len(builtin_patterns()["disposable"]) :]
+    values["disposable"] = [glob.removeprefix("./") for glob in globs(added, patterns)]
+    values["keep_copies"] = all(layer.get("keep_copies", True) for layer in layers)
     commands = [line for layer in layers for line in layer.get("test_command", ())[:1]]
     if commands and "*" not in commands[-1]:
         values["test_command"] = commands[-1]
-    return Settings(**values, disable=disable, kinds=tools, tests=tests), patterns
+    return Settings(**values, disable=disable, kinds=tools), patterns
 
 
 def _own_tool(given: dict[str, Any], listed: OwnTool | None) -> OwnTool:

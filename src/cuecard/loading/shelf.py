@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from cuecard.core.matching.rulebook import Rulebook
+    from cuecard.core.rulebook import Rulebook
     from cuecard.loading.assemble import Assembly
     from cuecard.loading.cache import Cache
     from cuecard.loading.compiled_files import Memo
@@ -104,6 +104,7 @@ class Shelf:
             sources.overrides,
             memo,
             scope=self._scope,
+            stacks=sources.discovers,
             trust_user=sources.trusts_user,
             seconds=seconds,
         )

@@ -6,7 +6,8 @@ import os
 import time
 
 from cuecard import places
-from cuecard.core.calls.paths import DEPENDENCY_FOLDERS, is_outside
+from cuecard.core.paths import is_outside
+from cuecard.data.files import DEPENDENCY_FOLDERS
 from cuecard.loading.survey import survey
 
 TYPE_CHECKING = False

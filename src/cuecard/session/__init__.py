@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from cuecard import places
-from cuecard.core.calls.tools import OwnTool
-from cuecard.core.plan import items as plans
-from cuecard.core.scene import Setup
+from cuecard.calls import todos as plans
 from cuecard.core.state import State
-from cuecard.core.step import Step
-from cuecard.core.step import ToolResult as ToolResult
 from cuecard.core.text import printable, text_of
+from cuecard.core.update import Setup
 from cuecard.notices import human_part
+from cuecard.settings import OwnTool
+from cuecard.step import Step
+from cuecard.step import ToolResult as ToolResult
 from cuecard.workspace import ParsingFacts, Workspace
 
 TYPE_CHECKING = False
@@ -62,7 +62,6 @@ class Session:
             project,
             cwd,
             todo_tool=todo_tool,
-            stacks=self._runtime.rules.stacks,
             context=context,
             kinds=own_tools,
             human_part=human_part,
@@ -219,16 +218,18 @@ class Session:
         """Tell the agent something at its next event. False if the store could not take it."""
         kept = list(values.items())[:MAX_VALUES]
         bounded: dict[str, object] = {printable(key, 60): printable(value) for key, value in kept}
-        return self._change(lambda step: step.signal(printable(name, 100), bounded))
+        return self._change(lambda step: step.raise_signal(printable(name, 100), bounded))
 
     def observe(self, *, mode: str | None = None, context_used: float | None = None) -> None:
         """Report the agent's mode (such as `plan`), or the share of its context in use, 0 to 1."""
 
+        from cuecard.senses.mode import Mode
+
         def act(step: Step) -> None:
             if mode:
-                step.set_mode(printable(mode, 60))
+                Mode(step).set_mode(printable(mode, 60))
             if context_used is not None:
-                step.set_context_used(context_used)
+                Mode(step).set_context_used(context_used)
 
         self._change(act)
 
@@ -256,7 +257,7 @@ class Session:
     @property
     def plan(self) -> list[dict[str, Any]]:
         """A copy of the todo list."""
-        return plans.validated(self.state().plan)
+        return plans.validated(getattr(self.state(), "plan", ()))
 
     def set_plan(self, todos: object) -> None:
         """Replace the todo list. A bad one raises `ValueError`, and the old one stays."""
@@ -270,10 +271,9 @@ class Session:
 
     def todo(self, request: object) -> dict[str, Any]:
         """Run the `todo` tool. The result has `success`, and `output` or `error`."""
-        from cuecard.core.plan import todo
 
         def act(step: Step) -> dict[str, Any]:
-            items, result = todo.run(request, step.state.plan)
+            items, result = plans.run(request, step.plan)
             if items is not None:
                 step.set_plan(items)
             return result
@@ -318,21 +318,19 @@ class Session:
         self._runtime.postpone(self._key, act)
 
     def _transact_as_subagent(self, parent: Session, act: Callable[[Step], Result]) -> Result:
-        from cuecard.core import subagents
-
         is_new = False
 
         def inherit_and_act(step: Step) -> Result:
             nonlocal is_new
             is_new = not step.state.parent
             if is_new:
-                subagents.inherit(step, self._runtime.read(parent._key))
+                step.inherit(self._runtime.read(parent._key))
             return act(step)
 
         result, step = self._runtime.update(self._key, self._setup, self._facts(), inherit_and_act)
-        work = subagents.work_in(step)
+        work = step.work_done()
         if work or is_new:
-            parent._change(lambda step: subagents.adopt(step, self.id, work))
+            parent._change(lambda step: step.adopt(self.id, work))
         return result
 
     def _facts(self) -> Facts:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cuecard import fastjson
+from cuecard.cpython import json_loads
 
 __all__ = ["Change", "Document", "Result", "Store", "StoreError", "open_store"]
 
@@ -52,7 +52,7 @@ def open_store(url: str, report: Callable[[str], None] = lambda message: None) -
 def decoded(text: str | None) -> Document | None:
     """A stored document, or None if there is none or it is damaged."""
     try:
-        document = fastjson.loads(text) if text else None
+        document = json_loads(text) if text else None
     except ValueError:
         return None
     return document if isinstance(document, dict) else None

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from cuecard import cpython, fastjson
+from cuecard import cpython
+from cuecard.cpython import json_dumps
 from cuecard.stores import IDLE_SECONDS, PATIENCE_SECONDS, StoreError, decoded
 
 TYPE_CHECKING = False
@@ -70,7 +71,7 @@ class SQLiteStore:
                     self._report(f"{self.path}: {key} was unreadable; it is kept as damaged:{key}")
                 new, result = change(old)
                 if new is not None:
-                    db.execute(_WRITE, (key, now, fastjson.dumps(new)))
+                    db.execute(_WRITE, (key, now, json_dumps(new)))
                 return result
 
         return self._attempt(transaction)

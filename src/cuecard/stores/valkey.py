@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from cuecard import fastjson
+from cuecard.cpython import json_dumps
 from cuecard.extras import needs
 from cuecard.stores import IDLE_SECONDS, PATIENCE_SECONDS, StoreError, decoded
 from cuecard.stores.protocol import Change, Document, Result
@@ -79,7 +79,7 @@ class ValkeyStore:
                 if stored == guess:
                     return result
             else:
-                arguments = [stored, fastjson.dumps(new), self._idle_ms]
+                arguments = [stored, json_dumps(new), self._idle_ms]
                 reply = self._send(self._swap, [PREFIX + key], arguments)
                 if reply == 1:
                     return result

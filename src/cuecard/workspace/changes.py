@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
+from cuecard.core.facts import IGNORED, UNTRACKED
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -22,7 +24,7 @@ def changed_lines(workspace: Workspace, folder: str) -> dict[str, int] | None:
     lines, status = workspace.git.changed_lines(checkout), workspace.git.status(checkout)
     if lines is None or status is None:
         return None
-    new_files = [path for path, letters in status.items() if letters == "??"]
+    new_files = [path for path, (letters, _) in status.items() if letters == UNTRACKED]
     for path in new_files[:MAX_NEW_FILES]:
         lines[path] = len((workspace.read(f"{checkout.root}/{path}") or "").splitlines())
     root = workspace.layout.root_for(workspace.project, checkout.root) + "/"
@@ -37,7 +39,8 @@ def changed_files(workspace: Workspace, folders: Iterable[str], since: int) -> d
     changed = {}
     removals: dict[str, int] = {}  # by folder
     for root, checkout in checkouts.items():
-        uncommitted = workspace.git.status(checkout) or {}
+        status = workspace.git.status(checkout) or {}
+        uncommitted = [path for path, (letters, _) in status.items() if letters != IGNORED]
         for path in (*uncommitted, *workspace.git.committed_since(checkout, since)):
             place = f"{root}/{path}"
             if os.path.lexists(place):

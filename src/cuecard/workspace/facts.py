@@ -15,10 +15,11 @@ from cuecard.workspace.layout import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
     from cuecard.core.events import File
-    from cuecard.core.matching.rules import Rule
+    from cuecard.core.facts import Work
+    from cuecard.core.rules import Rule
     from cuecard.workspace.git import Git
     from cuecard.workspace.layout import Checkout, Layout
 
@@ -38,7 +39,9 @@ class Workspace(ParsingFacts):
     """Serves one event, and remembers its slow answers in case the step is run again."""
 
     _git: Git | None = None
+    _work: Work | None = None
     _checks_deadline = 0.0
+    keeps_copies = True
 
     def __init__(self, project: str, layout: Layout) -> None:
         layout.refresh()
@@ -68,6 +71,10 @@ class Workspace(ParsingFacts):
             return folder
         name = self.layout.name_of(self.project, self.absolute(folder))
         return folder if name is None else name.rstrip("/")
+
+    def real(self, path: str) -> str:
+        folder, _, name = self.absolute(path).rpartition("/")
+        return path if "\0" in path else f"{self.layout.real(folder or '/').rstrip('/')}/{name}"
 
     def stamp(self, path: str) -> list[int]:
         try:
@@ -127,38 +134,14 @@ class Workspace(ParsingFacts):
 
     def checkout_root(self, folder: str) -> str | None:
         checkout = self.checkout(folder)
-        if checkout is None:
-            return None
-        return f"{checkout.root}/".removeprefix(self.layout.real(self.project) + "/")[:-1] or "."
+        return checkout.root if checkout else None
 
-    def unsaved(self, glob: str, skips: Callable[[str], bool]) -> Mapping[str, str] | None:
-        from cuecard.workspace import losses
+    def work(self) -> Work:
+        if self._work is None:
+            from cuecard.workspace.work import GitWork
 
-        return losses.unsaved(self, glob, skips)
-
-    def in_untracked_folder(self, path: str) -> bool | None:
-        from cuecard.workspace import losses
-
-        return losses.in_untracked_folder(self, path)
-
-    def committed_since(self, file: File, since: int) -> bool | None:
-        tracked = self.in_checkout(file)
-        if tracked is None:
-            return None
-        checkout, path = tracked
-        return path in self.git.committed_since(checkout, since)
-
-    def has_own_commits(self, branch: str, folder: str) -> bool | None:
-        from cuecard.workspace import losses
-
-        checkout = self.checkout(folder)
-        return losses.has_own_commits(self.git, checkout, branch) if checkout else None
-
-    def stash_count(self, folder: str) -> int | None:
-        from cuecard.workspace import losses
-
-        checkout = self.checkout(folder)
-        return losses.stash_count(self.git, checkout) if checkout else None
+            self._work = GitWork(self.project, self.layout, self.git, self.keeps_copies)
+        return self._work
 
     def failure(self, rule: Rule, values: Mapping[str, Sequence[str]], folder: str) -> str | None:
         from cuecard.workspace import trust  # slow to import

@@ -60,11 +60,25 @@ class Git:
         """All that are not ignored."""
         return _split(self.ask(checkout, "ls-files", "-z", "-co", "--exclude-standard"))
 
-    def status(self, checkout: Checkout) -> dict[str, str] | None:
-        """The files with uncommitted changes, each with git's two letters for its state."""
-        options = ("--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules")
-        lines = _split(self.ask(checkout, "status", *options))
-        return None if lines is None else {line[3:]: line[:2] for line in lines}
+    def status(self, checkout: Checkout) -> dict[str, tuple[str, str]] | None:
+        """The uncommitted paths, each with two letters for its state and its committed text's id.
+
+        An ignored folder and a checkout within this one are one path each, with a final slash.
+        """
+        options = ("-z", "-uall", "--ignored=matching", "--no-renames", "--ignore-submodules=none")
+        lines = _split(self.ask(checkout, "status", "--porcelain=v2", *options))
+        if lines is None:
+            return None
+        found = {}
+        for line in lines:
+            if line[0] in "?!":
+                found[line[2:]] = (line[0] * 2, "")
+            elif line[0] in "1u":  # a change, or a conflict
+                fields = line.split(" ", 8 if line[0] == "1" else 10)
+                _, letters, submodule, *_, path = fields
+                committed = fields[6 if line[0] == "1" else 8]
+                found[f"{path}/" if submodule[0] == "S" else path] = (letters, committed)
+        return found
 
     def committed_since(self, checkout: Checkout, since: int) -> list[str]:
         """The files of the commits made after a time in nanoseconds."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import time
 
-from cuecard.core.calls.paths import is_outside
+from cuecard.core.paths import is_outside
 
 RECHECK_SECONDS = 1.0
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from cuecard.core.calls.paths import DEPENDENCY_FOLDERS
-from cuecard.core.matching.globs import any_match
+from cuecard.core.globs import any_match
+from cuecard.data.files import DEPENDENCY_FOLDERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from cuecard import fastjson
-from cuecard.core.calls.paths import BUILD_FOLDERS, DEPENDENCY_FOLDERS, is_outside
-from cuecard.core.testing.languages import is_test_file, language_of_file
+from cuecard.calls.languages import is_test_file, language_of_file
+from cuecard.core.paths import is_outside
 from cuecard.core.text import decoded
+from cuecard.cpython import json_loads
+from cuecard.data.files import BUILD_FOLDERS, DEPENDENCY_FOLDERS
 
 MAX_ENTRIES = 4000  # looked at in the search for a test file
 _MAX_BYTES = 200_000
@@ -153,7 +154,7 @@ class _Search:
     def _package_script(self, folder: str) -> str:
         text = self._text(folder, "package.json")
         try:
-            scripts = dict(fastjson.loads(text)["scripts"]) if text else {}
+            scripts = dict(json_loads(text)["scripts"]) if text else {}
         except (ValueError, KeyError, TypeError, RecursionError):
             scripts = {}
         manager = self._locked_by(_NODE_LOCKS) or "npm"

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 
-from cuecard import fastjson
 from cuecard.clis.base import Hook, table, tables, text
 from cuecard.clis.host_files import UNEXPECTED, awaited_record, comes_last, json_files, last_record
 from cuecard.core.text import text_of
+from cuecard.cpython import json_loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cuecard.clis.base import EventName, Fields
-    from cuecard.core.step import Step
     from cuecard.session import ToolResult
 
 _TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -29,7 +28,6 @@ _NEVER_SENT = ("timestamp", "turn_id", "conversation_id", "hook")
 
 
 class ClaudeCodeHook(Hook):
-    background_flag = "run_in_background"
     can_ask = True
     run_by_other_hosts = True
 
@@ -40,7 +38,7 @@ class ClaudeCodeHook(Hook):
         for key in STRUCTURES:
             if text(payload, key).startswith(("{", "[")) or payload.get(key) in ("true", "false"):
                 try:
-                    payload[key] = fastjson.loads(payload[key])
+                    payload[key] = json_loads(payload[key])
                 except UNEXPECTED:
                     pass  # a tool's plain text
         return payload
@@ -128,15 +126,12 @@ class ClaudeCodeHook(Hook):
     def began_in_background(self) -> str:
         if text(table(self.payload, "tool_response"), "backgroundTaskId"):  # the host moved it
             return text(self.arguments(), "command")
-        return super().began_in_background()
+        return ""
 
-    def is_waiting(self, step: Step) -> bool | None:
-        from cuecard.clis import background
-
+    def listed_jobs(self) -> list[Fields] | None:
         if "background_tasks" not in self.payload:
-            return super().is_waiting(step)
-        listed = tables(self.payload, "background_tasks") + tables(self.payload, "session_crons")
-        return background.is_waiting_for(step, listed)
+            return None
+        return tables(self.payload, "background_tasks") + tables(self.payload, "session_crons")
 
 
 HOOK = ClaudeCodeHook

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
+from cuecard.calls.outcome import read_outcome
 from cuecard.clis.base import FIRST_LINE, Hook, table, text
 from cuecard.clis.host_files import UNEXPECTED, awaited_record, comes_last, last_record
-from cuecard.core.calls.outcome import read_outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cuecard.clis.base import Fields
-    from cuecard.core.step import Step
+    from cuecard.step import Step
 
 # A payload in camel case does not name its event. The first of these fields that it has tells.
 _TELLING_FIELDS = {

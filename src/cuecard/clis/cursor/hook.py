@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from cuecard import fastjson
 from cuecard.clis.base import Hook, table, tables, text
 from cuecard.clis.host_files import UNEXPECTED, last_record
 from cuecard.core.text import text_of
+from cuecard.cpython import json_loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class CursorHook(Hook):
             return self.field("error_message"), False
         output = self.payload.get("tool_output")
         try:
-            output = fastjson.loads(output) if isinstance(output, str) else output
+            output = json_loads(output) if isinstance(output, str) else output
         except UNEXPECTED:
             pass  # earlier versions send plain text
         if self.tool() != "Shell":

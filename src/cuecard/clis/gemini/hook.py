@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from cuecard.calls.outcome import read_outcome
 from cuecard.clis.base import Hook, table
 from cuecard.clis.host_files import UNEXPECTED, comes_last, json_files, last_record, size_of
-from cuecard.core.calls.outcome import read_outcome
 from cuecard.core.text import text_of
 
 TYPE_CHECKING = False
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from cuecard.clis.base import EventName, Fields
-    from cuecard.core.step import Step
     from cuecard.session import Session
+    from cuecard.step import Step
 
 EVENTS: Mapping[str, EventName] = {
     "SessionStart": "start",
@@ -34,7 +34,6 @@ _DELEGATE = "invoke_agent"
 
 class GeminiHook(Hook):
     events = EVENTS
-    background_flag = "is_background"
     can_ask = False  # it has `ask`, but a headless run then waits for ever
     echoes_send_backs = True
     escapes_tags = True

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from cuecard import cpython, fastjson
+from cuecard import cpython
 from cuecard.clis.base import FIRST_LINE
 from cuecard.clis.hook.responder import MAX_PAYLOAD, Responder
+from cuecard.cpython import json_dumps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def _set_deadline(responder: Responder) -> None:
 
 def _print(reply: Fields) -> None:
     for message in filter(None, (reply.pop(FIRST_LINE, None), reply)):
-        sys.stdout.buffer.write(fastjson.dumps(message).encode() + b"\n")
+        sys.stdout.buffer.write(json_dumps(message).encode() + b"\n")
     sys.stdout.buffer.flush()
 
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import time
 
+from cuecard.calls.todos import validated
 from cuecard.clis.base import text
-from cuecard.core.plan.items import validated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cuecard.clis.base import Hook
-    from cuecard.core.step import Step
     from cuecard.engine import Engine
     from cuecard.session import Session
+    from cuecard.step import Step
 
 _CALLER = "todo-caller:"
 _CALLER_SECONDS = 3600  # a call may wait for approval; an older note is from hooks that are gone
@@ -23,7 +23,7 @@ def follow(step: Step, hook: Hook) -> None:
 
     A subagent may have finished them, and a plan that the person has cleared should stay so.
     """
-    ours, theirs = list(step.state.plan), hook.plan()
+    ours, theirs = list(step.plan), hook.plan()
     if theirs is None:
         return
     if not hook.wrote_plan():

@@ -14,8 +14,9 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from cuecard import clis, fastjson
+from cuecard import clis
 from cuecard.clis.hook.responder import MAX_PAYLOAD, Responder, options, parsed
+from cuecard.cpython import json_dumps
 from cuecard.version import __version__
 
 Message = dict[str, Any]
@@ -60,7 +61,7 @@ class Resident:
         params = params if isinstance(params, dict) else {}
         if method == "tools/call" and params.get("name") == "hook":
             payload = clis.part(self._host, "hook").HOOK.payload_of_call(params)
-            reply = fastjson.dumps(self._answer(payload))
+            reply = json_dumps(self._answer(payload))
             return {"result": {"content": [{"type": "text", "text": reply}]}}
         if method == "initialize":
             asked = params.get("protocolVersion")
@@ -91,7 +92,7 @@ class Resident:
     def _send(self, message: Message) -> None:
         with self._writing:
             try:
-                sys.stdout.buffer.write(fastjson.dumps(message).encode() + b"\n")
+                sys.stdout.buffer.write(json_dumps(message).encode() + b"\n")
                 sys.stdout.buffer.flush()
             except OSError:
                 os._exit(0)  # the host has gone

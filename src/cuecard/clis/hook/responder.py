@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from cuecard import clis, fastjson, places
+from cuecard import clis, places
 from cuecard.clis.hook.errors import Errors
 from cuecard.core.text import printable
+from cuecard.cpython import json_loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ def parsed(data: bytes) -> Fields:
         raise ValueError(f"the payload is larger than {MAX_PAYLOAD >> 20} MiB, the limit")
     encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
     try:
-        payload = fastjson.loads(data.decode(encoding, "replace").lstrip("\ufeff"))
+        payload = json_loads(data.decode(encoding, "replace").lstrip("\ufeff"))
     except RecursionError:
         raise ValueError("the payload is nested too deeply") from None
     except ValueError as error:

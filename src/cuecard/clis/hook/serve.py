@@ -6,21 +6,25 @@ changes nothing.
 
 from __future__ import annotations
 
-from cuecard.core.calls.tools import family_of
+from cuecard.calls.tools import family_of
+from cuecard.clis.base import text
 from cuecard.core.cues import render
-from cuecard.core.step import MODE_TOOLS
+from cuecard.data.tools import MODES
+from cuecard.senses.mode import Mode
+from cuecard.senses.plan import Plan
 from cuecard.session import ToolResult
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cuecard.clis.base import Fields, Hook
     from cuecard.core.cues import Cue
-    from cuecard.core.step import Step
     from cuecard.session import Session
+    from cuecard.step import Step
 
 # Notes that are kept with a session's state.
 _SENT_BACK = "sent-back"  # the next prompt is the echo of a send-back
 _PLAN_SHOWN = "plan-shown"  # [event, calls so far]
+_OVER = ("completed", "failed", "killed", "stopped", "cancelled")  # of a job
 
 
 def serve(main: Session, hook: Hook) -> list[Cue]:
@@ -31,9 +35,7 @@ def serve(main: Session, hook: Hook) -> list[Cue]:
         answer = hook.answer() if hook.event() == "stop" and session is main else ""
         cues = session.transact(lambda step: _apply(step, hook, answer))
         if hook.began_in_background() or hook.ended_in_background():
-            from cuecard.clis import background
-
-            main.transact(lambda step: background.follow(step, hook))
+            main.transact(lambda step: _follow_jobs(step, hook))
         if family_of(hook.tool()) == "todo":
             from cuecard.clis.hook import plans
 
@@ -80,6 +82,29 @@ def _apply(step: Step, hook: Hook, answer: str) -> list[Cue]:
     return cues
 
 
+def _follow_jobs(step: Step, hook: Hook) -> None:
+    from cuecard.senses.waiting import Waiting
+
+    if began := hook.began_in_background():
+        Waiting(step).job_began(began)
+    else:
+        Waiting(step).job_ended(hook.ended_in_background())
+
+
+def _is_waiting(step: Step, hook: Hook) -> bool | None:
+    """A subagent counts in any turn, since it always ends and reports."""
+    from cuecard.senses.waiting import Waiting
+
+    listed = hook.listed_jobs()
+    if listed is None:
+        return None
+    running = [job for job in listed if job.get("status") not in _OVER]
+    if any("agent" in text(job, "type") or text(job, "agent_type") for job in running):
+        return True
+    names = [text(job, "command") or text(job, "id") for job in running]
+    return Waiting(step).is_waiting_for(names) or (False if hook.lists_commands else None)
+
+
 def _event_id(step: Step, hook: Hook) -> str | None:
     """A start or a stop can come again with the very same payload, but not at the same point."""
     id, state = hook.event_id(), step.state
@@ -91,13 +116,13 @@ def _event_id(step: Step, hook: Hook) -> str | None:
 def _observe(step: Step, hook: Hook) -> None:
     """Pass on what the host knows beside the event itself."""
     # The call that changes the mode says so itself, and the payload may lag behind it.
-    if family_of(hook.tool()) not in MODE_TOOLS and (mode := hook.mode()):
-        step.set_mode(mode[:60])
+    if family_of(hook.tool()) not in MODES and (mode := hook.mode()):
+        Mode(step).set_mode(mode[:60])
     if hook.event() == "after_tool" and (used := hook.context_used()) is not None:
-        step.set_context_used(used)
+        Mode(step).set_context_used(used)
     if hook.was_compacted(step):
         step.compacted()
-    if hook.wrote_plan() or (hook.event() == "stop" and step.state.plan):
+    if hook.wrote_plan() or (hook.event() == "stop" and step.plan):
         from cuecard.clis.hook import plans
 
         plans.follow(step, hook)
@@ -107,7 +132,7 @@ def _stop(step: Step, hook: Hook, answer: str) -> list[Cue]:
     cues = step.stop(
         answer,
         interrupted=hook.event() == "interrupt",
-        background=hook.is_waiting(step),
+        background=_is_waiting(step, hook),
         continued=hook.is_continued(),
     )
     if hook.echoes_send_backs:
@@ -128,7 +153,7 @@ def _tell(step: Step, hook: Hook) -> list[Cue]:
     else:
         _begin(step, hook)
     cues = step.deliver() if hook.carries_text() else []
-    if event != "after_tool" and any(cue.name == "plan" for cue in cues):
+    if event != "after_tool" and any(cue.shows_plan for cue in cues):
         step.set_note(_PLAN_SHOWN, [event, step.state.calls])
     return cues
 
@@ -139,7 +164,7 @@ def _begin(step: Step, hook: Hook) -> None:
     if event == "start":
         step.start()
     else:
-        if state.plan and not step.setup.parent and hook.follows_interrupt():
+        if not step.setup.parent and step.plan and hook.follows_interrupt():
             step.stop("", interrupted=True)
         step.prompt(hook.prompt(), False if step.note(_SENT_BACK) else hook.is_human())
     step.set_note(_SENT_BACK, None)
@@ -147,4 +172,4 @@ def _begin(step: Step, hook: Hook) -> None:
     shown_at, calls = step.note(_PLAN_SHOWN) or (event, 0)
     if shown_at != event and calls == state.calls:
         step.set_note(_PLAN_SHOWN, None)
-        state.waiting = [firing for firing in state.waiting if firing.rule != "plan"]
+        Plan(step).drop_waiting()

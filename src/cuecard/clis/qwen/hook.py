@@ -11,14 +11,13 @@ from cuecard.core.text import text_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cuecard.clis.base import EventName, Fields
-    from cuecard.core.step import Step
 
 
 class QwenHook(Hook):
-    background_flag = "is_background"
     can_ask = True
     echoes_send_backs = True
     escapes_tags = True
+    lists_commands = False
 
     def is_sender(self) -> bool:
         folder = os.path.basename(os.path.dirname(self.field("transcript_path")))
@@ -50,12 +49,8 @@ class QwenHook(Hook):
         except UNEXPECTED:
             return None
 
-    def is_waiting(self, step: Step) -> bool:
-        """The stop lists subagents and schedules, but no commands."""
-        from cuecard.clis import background
-
-        listed = tables(self.payload, "background_tasks") + tables(self.payload, "crons")
-        return background.is_waiting(step) or background.is_waiting_for(step, listed)
+    def listed_jobs(self) -> list[Fields]:
+        return tables(self.payload, "background_tasks") + tables(self.payload, "crons")
 
     def carries_text(self) -> bool:
         """Text for a session's start goes into the system prompt, where a plan would go stale."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
-from cuecard.core.plan.todo import TODO_TOOL
+from cuecard.calls.todos import TODO_TOOL
 from cuecard.core.text import text_of
 from cuecard.engine import Engine
 from cuecard.extras import needs

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cuecard.core.calls.outcome import settled
-from cuecard.core.plan import todo
-from cuecard.core.plan.items import Item
+from cuecard.calls import todos
+from cuecard.calls.outcome import settled
+from cuecard.calls.todos import Item
 from cuecard.core.text import text_of
 from cuecard.follow import Call, Message, Part, Reply, Result
 from cuecard.follow.history import Batch, as_arguments, batched, record, records, words
@@ -55,7 +55,7 @@ async def restore(coordinator: Any) -> None:
     batches = [batch for batch in batched(parts) if isinstance(batch, Batch)]
     for call in (call for batch in batches for call in batch.calls):
         if call.tool == "todo" and _worked(call):
-            plan, _ = todo.run(record(call.args), [])
+            plan, _ = todos.run(record(call.args), [])
             if plan is not None:
                 publish(coordinator, plan)
 

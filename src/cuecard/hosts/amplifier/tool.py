@@ -5,7 +5,7 @@ from typing import Any
 
 from amplifier_core import HookResult, ToolResult
 
-from cuecard.core.plan import todo
+from cuecard.calls import todos
 from cuecard.hosts.amplifier import state
 from cuecard.hosts.amplifier.config import warn_of_unknown_keys
 
@@ -15,15 +15,15 @@ __amplifier_module_type__ = "tool"
 
 
 class TodoTool:
-    name = todo.TODO_TOOL["name"]
-    description = todo.TODO_TOOL["description"]
-    input_schema = todo.TODO_TOOL["input_schema"]
+    name = todos.TODO_TOOL["name"]
+    description = todos.TODO_TOOL["description"]
+    input_schema = todos.TODO_TOOL["input_schema"]
 
     def __init__(self, coordinator: Any) -> None:
         self._coordinator = coordinator
 
     async def execute(self, input: dict[str, Any]) -> ToolResult:
-        plan, result = todo.run(input, getattr(self._coordinator, "todo_state", None) or [])
+        plan, result = todos.run(input, getattr(self._coordinator, "todo_state", None) or [])
         if plan is not None:
             state.publish(self._coordinator, plan)
         return ToolResult(**result)

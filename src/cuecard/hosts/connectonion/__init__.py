@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, Unpack
 
 from cuecard import places
-from cuecard.core.plan.todo import TODO_TOOL
+from cuecard.calls.todos import TODO_TOOL
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import Courier, Follower, Options

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from cuecard.core.calls.outcome import settled
-from cuecard.core.calls.tools import family_of
+from cuecard.calls.outcome import settled
+from cuecard.calls.tools import family_of
 from cuecard.core.cues import Cue, render
 from cuecard.core.text import bare, defuse, text_of
 from cuecard.follow import (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from cuecard.core.plan.todo import TODO_TOOL
+from cuecard.calls.todos import TODO_TOOL
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import MARK, Options, is_marked

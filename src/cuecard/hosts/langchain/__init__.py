@@ -8,8 +8,8 @@ import uuid
 from dataclasses import replace
 from typing import Annotated, Any, NotRequired, Unpack
 
-from cuecard.core.plan.todo import TODO_TOOL
-from cuecard.core.text import seal
+from cuecard.calls.todos import TODO_TOOL
+from cuecard.core.text import secure_digest
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import Options, Verdict, todo_text
@@ -180,5 +180,5 @@ def _open(adapter: Adapter, request: Any) -> Session:
         outer = adapter.open(name, carried, None)  # an agent that has no cuecard
         caller = RunningCall(outer, place)
     if caller and place:
-        return adapter.open(seal(place), carried, caller)
+        return adapter.open(secure_digest(place), carried, caller)
     return adapter.open(name, carried, None)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cuecard.core.text import seal, text_of
+from cuecard.core.text import secure_digest, text_of
 from cuecard.engine import Engine
 from cuecard.follow import Call, Format, Message, Prompt, Reply
 from cuecard.follow.history import record
@@ -92,4 +92,4 @@ def _start(format: Format, messages: list[Message]) -> tuple[list[str], list[obj
 
 
 def _name(*facts: object) -> str:
-    return seal(json.dumps(facts, sort_keys=True, default=str))
+    return secure_digest(json.dumps(facts, sort_keys=True, default=str))

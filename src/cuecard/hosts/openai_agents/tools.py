@@ -20,7 +20,7 @@ from agents import (
 )
 from agents.agent import AgentBase
 
-from cuecard.core.plan.todo import TODO_TOOL
+from cuecard.calls.todos import TODO_TOOL
 from cuecard.follow import MARK, Call, todo_text
 from cuecard.follow.history import as_arguments, record
 from cuecard.hosts.adapter import RunningCall

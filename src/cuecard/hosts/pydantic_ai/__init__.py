@@ -2,8 +2,8 @@
 
 from typing import Any, Unpack
 
-from cuecard.core.calls.tools import planner_tools
-from cuecard.core.plan.todo import TODO_TOOL
+from cuecard.calls.todos import TODO_TOOL
+from cuecard.calls.tools import planner_tools
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import MARK, Due, Options, todo_text

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cuecard.core.text import seal, text_of
+from cuecard.core.text import secure_digest, text_of
 from cuecard.follow import MARK, Call, Compaction, Edit, Part, Prompt, Reply, Result, edited
 from cuecard.follow.follower import is_tagged
 from cuecard.follow.history import words
@@ -24,7 +24,7 @@ def without_cues(messages: Iterable[Message]) -> list[Message]:
 
 def add_cue(message: Message, text: str) -> None:
     custom = message.setdefault("metadata", {}).setdefault("custom", {})
-    custom[_CUES] = [*custom.get(_CUES, ()), seal(text)]
+    custom[_CUES] = [*custom.get(_CUES, ()), secure_digest(text)]
     if not message["content"]:
         custom[MARK] = True  # the whole message is ours
     message["content"].append({"text": text})
@@ -32,7 +32,7 @@ def add_cue(message: Message, text: str) -> None:
 
 def _is_cue(message: Message, block: Any) -> bool:
     seals = message.get("metadata", {}).get("custom", {}).get(_CUES)
-    return bool(seals) and "text" in block and seal(block["text"]) in seals
+    return bool(seals) and "text" in block and secure_digest(block["text"]) in seals
 
 
 def defused(message: Message, defuse: Edit) -> list[Any]:

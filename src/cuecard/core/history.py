@@ -1,0 +1,237 @@
+"""`when` and `unless`: count what a session has seen, and judge a match by those counts.
+
+A clause has one tally for each thing that its `<name>`s stand for, so just one if it has none.
+"""
+
+from __future__ import annotations
+
+from cuecard.core.matching import Miss, match_event, narrow_by_facts
+from cuecard.core.state import drop, put
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from cuecard.core.events import Event
+    from cuecard.core.matching import Binding, Match
+    from cuecard.core.rules import Clause, Condition, Rule
+    from cuecard.core.state import State, Tally
+    from cuecard.core.update import Update
+
+MAX_CLAUSES = 1024
+MAX_BINDINGS = 64
+MAX_FILES = 10
+MAX_PATH_CHARS = 300
+_MAX_POSITIONS = 8  # matching commands of one line that are judged
+
+
+class Ending:
+    """A `since` that has matched. `after` holds what the same line did later, which counts anew."""
+
+    __slots__ = ("after", "binding", "clause", "clock")
+
+    def __init__(self, clause: Clause, binding: Binding, clock: int, after: list[Match]) -> None:
+        self.clause, self.binding, self.clock, self.after = clause, binding, clock, after
+
+
+# Counting
+
+
+def record(update: Update, rules: Iterable[Rule], event: Event, clock: int) -> list[Ending]:
+    """Count what an event adds to the rules' history. What it ends is for `close`."""
+    endings, done = [], set()
+    for rule in rules:
+        for clause in rule.clauses:
+            if clause.key in done:  # another rule has the same clause
+                continue
+            done.add(clause.key)
+            # A subfolder's rule must be set off under it, but can be satisfied from above.
+            seen = happened(update, rule, clause.seen, event, from_above=clause in rule.unless)
+            for since in happened(update, rule, clause.since, event):
+                ended = [match for match in seen if _agree(match.binding, since.binding)]
+                later = [match for match in ended if _is_later(match, since)]
+                endings.append(Ending(clause, since.binding, clock, later))
+                seen = [match for match in seen if match not in ended]
+                for match in ended:
+                    _forget(update.state, clause, match.binding, clock)
+            if seen:
+                _count(update.state, clause, seen, clock)
+    return endings
+
+
+def close(update: Update, endings: Sequence[Ending]) -> None:
+    state = update.state
+    for ending in endings:
+        clause = ending.clause
+        _forget(state, clause, ending.binding, ending.clock)
+        if clause.counts_edits:
+            resets = state.resets.get(clause.key, {})
+            key = _key(ending.binding)
+            resets = put(resets, key, max(ending.clock, resets.get(key, 0)), MAX_BINDINGS)
+            state.resets = put(state.resets, clause.key, resets, MAX_CLAUSES)
+        _count(state, clause, ending.after, ending.clock)
+
+
+def as_past(state: State) -> dict[str, dict[str, Tally]]:
+    """A session's tallies for another session, whose clock has yet to start."""
+    return {
+        clause: {key: (count, 0, files) for key, (count, _, files) in tallies.items()}
+        for clause, tallies in state.history.items()
+    }
+
+
+def happened(
+    update: Update,
+    rule: Rule,
+    conditions: Sequence[Condition],
+    event: Event,
+    from_above: bool = True,
+) -> list[Match]:
+    """The matches of an event with conditions on what has happened."""
+    found = []
+    for condition in conditions:
+        # A noticed edit's command was counted when it ran.
+        if condition.event != event.name or (event.noticed and not condition.counts_edits):
+            continue
+        try:
+            matches = match_event(update, rule, condition, event, from_above, in_history=True)
+            if isinstance(matches, list):
+                found += _confirmed(matches) if condition.needs_facts else matches
+        except Exception as error:
+            update.rule_failed(rule, str(error), error)
+    return found
+
+
+def _confirmed(matches: list[Match]) -> list[Match]:
+    return [match for match in matches if not narrow_by_facts(match)]
+
+
+def _is_later(match: Match, other: Match) -> bool:
+    """Whether it comes after the other in their command line."""
+    mine, theirs = match.positions(), other.positions()
+    return bool(mine and theirs) and mine[-1] > theirs[-1]
+
+
+def _count(state: State, clause: Clause, matches: Sequence[Match], clock: int) -> None:
+    counted = set()
+    for match in matches:
+        if match.event.noticed and _was_reset(state, clause, match.binding, clock):
+            continue
+        key = _key(match.binding) if match.binding else ""
+        tallies = state.history.get(clause.key, {})
+        count, last_seen, files = tallies.get(key, (0, 0, ()))
+        if key not in counted:  # an event counts once, however many conditions it matches
+            counted.add(key)
+            count += 1
+        if len(files) < MAX_FILES:
+            new_files = [file.relative[:MAX_PATH_CHARS] for file in match.own_files()]
+            files = list(dict.fromkeys([*files, *new_files]))[:MAX_FILES]
+        tallies = put(tallies, key, (count, max(last_seen, clock), files), MAX_BINDINGS)
+        state.history = put(state.history, clause.key, tallies, MAX_CLAUSES)
+
+
+def _was_reset(state: State, clause: Clause, binding: Binding, clock: int) -> bool:
+    """An edit is noticed late, and what ends its stretch of history may have come since."""
+    resets = state.resets.get(clause.key, {})
+    return any(at >= clock and _agree(_binding(key), binding) for key, at in resets.items())
+
+
+def _forget(state: State, clause: Clause, binding: Binding, clock: int) -> None:
+    """Drop the tallies that an ending covers, except those that were added to after it."""
+    if clause.key not in state.history:
+        return
+    kept = {}
+    for key, tally in state.history[clause.key].items():
+        _, last_seen, _ = tally
+        if last_seen > clock or not _agree(_binding(key), binding):
+            kept[key] = tally
+    state.history = {**state.history, clause.key: kept} if kept else drop(state.history, clause.key)
+
+
+# Judging
+
+
+def judge(rule: Rule, match: Match) -> list[Match] | Miss:
+    """The match once for each binding that the history allows, or why it allows none."""
+    update, event = match.update, match.event
+    positions = match.positions() if event.name == "before_tool" else []
+    if not any(positions):
+        return _judge(rule, match)
+    # Before a call, the earlier commands of its line count, as if they had run.
+    state, answer = update.state, Miss()
+    for position in positions[:_MAX_POSITIONS]:
+        history, resets = state.history, state.resets
+        close(update, record(update, [rule], _line_before(event, position), state.clock + 1))
+        result = _judge(rule, match)
+        state.history, state.resets = history, resets
+        if isinstance(result, list):
+            return result
+        answer = result
+    return answer
+
+
+def _judge(rule: Rule, match: Match) -> list[Match] | Miss:
+    state, matches = match.update.state, [match]
+    for number, clause in enumerate(rule.when, 1):
+        joined = [new for one in matches for new in _joined(state, clause, one, number == 1)]
+        if not joined:
+            seen = _times_seen(state, clause, match.binding)
+            return Miss(f"when {number}: seen {seen} times, and needs {clause.times}")
+        matches = joined
+    for number, clause in enumerate(rule.unless, 1):
+        counts = [_times_seen(state, clause, one.binding) for one in matches]
+        matches = [one for one, count in zip(matches, counts, strict=True) if count < clause.times]
+        if not matches:
+            limit = f"silences it at {clause.times}"
+            return Miss(f"unless {number}: seen {counts[0]} times, and {limit}")
+    return matches
+
+
+def _joined(state: State, clause: Clause, match: Match, is_first: bool) -> list[Match]:
+    joined = []
+    for binding, (count, _, files) in _tallies(state, clause, match.binding):
+        if count >= clause.times:
+            new = match.copy()
+            new.binding = {**match.binding, **binding}
+            new.seen_files = match.seen_files or files
+            if is_first:
+                new.count = count
+            joined.append(new)
+    return joined
+
+
+def _times_seen(state: State, clause: Clause, binding: Binding) -> int:
+    return sum(count for _, (count, _, _) in _tallies(state, clause, binding))
+
+
+def _tallies(state: State, clause: Clause, binding: Binding) -> list[tuple[Binding, Tally]]:
+    tallies = [(_binding(key), tally) for key, tally in state.history.get(clause.key, {}).items()]
+    return [(theirs, tally) for theirs, tally in tallies if _agree(theirs, binding)]
+
+
+def _line_before(event: Event, position: int) -> Event:
+    """The commands before one in a line, as a call that has succeeded."""
+    part = event.copy()
+    part.name, part.ok = "after_tool", True
+    part.commands = event.commands[:position]
+    part.command = "\n".join(command.text for command in part.commands)
+    part.spellings = [spelling for command in part.commands for spelling in command.spellings]
+    part.files = [file for file in event.files if 0 <= file.position < position]
+    return part
+
+
+# Bindings
+
+
+def _agree(one: Binding, other: Binding) -> bool:
+    return all(other.get(name, value) == value for name, value in one.items())
+
+
+def _key(binding: Binding) -> str:
+    """What a name stands for has no slash in it."""
+    return "/".join(f"{name}={value}" for name, value in sorted(binding.items()))
+
+
+def _binding(key: str) -> Binding:
+    pairs = (pair.partition("=") for pair in key.split("/") if pair)
+    return {name: value for name, _, value in pairs}

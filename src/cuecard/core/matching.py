@@ -1,0 +1,307 @@
+"""Test a condition on an event, field by field."""
+
+from __future__ import annotations
+
+from cuecard.core.globs import captures, plausible
+from cuecard.core.paths import is_outside, is_under
+from cuecard.core.values import find
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import TypeVar
+
+    from cuecard.core.events import Command, Event, File
+    from cuecard.core.rules import Condition, Field, Rule
+    from cuecard.core.update import Update
+    from cuecard.core.values import Regex
+
+    Value = TypeVar("Value")
+    Binding = Mapping[str, str]  # what each `<name>` in a rule's paths stands for
+
+
+_SHOWN_CHARS = 200
+
+
+class Unknown(Exception):
+    """A fact cannot be known. Then its field does not match, and neither does a `not` around it."""
+
+
+def known(fact: Value | None) -> Value:
+    if fact is None:
+        raise Unknown
+    return fact
+
+
+class Match:
+    """Starts with all the event's files and commands. Each field keeps those that it matches."""
+
+    scope = ""  # the subfolder that the rule's paths are relative to
+    whole_line = True  # command fields may match the line as a whole, and not only one command
+    found: Sequence[str] = ()  # the texts that regexes matched
+    values: Mapping[str, object] = {}  # what its fields looked up, for the text
+    reasons: Sequence[str] = ()  # what its fields found out, in words, for `why`
+    in_history = False  # it is counted, and fires nothing
+    count = 0  # how often the rule's first `when` was seen
+    seen_files: Sequence[str] = ()  # the files that its `when` saw
+    output = ""  # of its `run`
+
+    def __init__(self, update: Update, condition: Condition, event: Event) -> None:
+        self.update = update
+        self.condition = condition
+        self.event = event
+        self.binding: Binding = {}
+        self.files: Sequence[File] = event.files
+        self.commands: Sequence[Command] = event.commands
+
+    def copy(self) -> Match:
+        twin = Match(self.update, self.condition, self.event)
+        vars(twin).update(vars(self))
+        return twin
+
+    def explain(self, reason: str) -> None:
+        self.reasons = [*self.reasons, reason]
+
+    def finds(self, regexes: Sequence[Regex], text: str) -> bool:
+        """Whether a regex is found. What was is kept, to show why the cue fired."""
+        found = find(regexes, text)
+        if found:
+            self.found = [*self.found, found[:_SHOWN_CHARS]]
+        return found is not None
+
+    def keep_files(self, files: Sequence[File]) -> bool:
+        self.files = files
+        return bool(files)
+
+    def keep_commands(self, commands: Sequence[Command]) -> bool:
+        self.commands = commands
+        return bool(commands)
+
+    def positions(self) -> list[int]:
+        """Where in the command line the match is. Empty if it is about the call as a whole."""
+        if self.condition.about_files:
+            return sorted({file.position for file in self.files if file.position >= 0})
+        if self.condition.about_commands:
+            kept = set(map(id, self.commands))
+            return [at for at, command in enumerate(self.event.commands) if id(command) in kept]
+        return []
+
+    def folder(self) -> str:
+        """Where it happens, which says which worktree is meant."""
+        if self.own_files() and self.files[0].absolute:
+            return self.files[0].absolute.rpartition("/")[0]
+        return self.commands[0].folder if self.commands else self.event.folder
+
+    def own_files(self) -> Sequence[File]:
+        """Its files, unless they are beside the point, as the log of a command is."""
+        return self.files if self.condition.about_files or self.event.kind != "shell" else ()
+
+    def paths(self) -> list[str]:
+        """The files that the cue speaks of."""
+        if self.seen_files and not self.own_files():
+            return list(self.seen_files)
+        return [file.path for file in self.files]
+
+    def pieces(self) -> list[str]:
+        """The pieces of the event's text that matched."""
+        pieces = list(self.found)
+        if self.condition.about_commands:
+            pieces += [command.text for command in self.commands]
+        if self.condition.about_files:
+            pieces += [file.path for file in self.files]
+        return list(dict.fromkeys(pieces))
+
+
+class Miss:
+    """Why a rule does not fire. The higher its `progress`, the closer it came."""
+
+    def __init__(self, reason: str = "", progress: int = 0) -> None:
+        self.reason, self.progress = reason, progress
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+NO_MATCH = Miss()  # where nobody asks why
+
+
+def match_event(
+    update: Update,
+    rule: Rule,
+    condition: Condition,
+    event: Event,
+    from_above: bool,
+    in_history: bool = False,
+) -> list[Match] | Miss:
+    """A condition's matches by all that the event itself shows, or why it has none.
+
+    `from_above` is for a subfolder's rule: see `_confine`.
+    """
+    match = Match(update, condition, event)
+    match.in_history = in_history
+    if (rule.scope or update.book.nested) and not _confine(match, rule, from_above):
+        return Miss(f"scope: it applies only in {rule.scope or 'other folders'}")
+    if miss := _test(match, condition.cheap_fields, condition.cheap_negated):
+        return miss
+    return _by_binding(match) if condition.has_names else [match]
+
+
+def narrow_by_facts(match: Match) -> Miss | None:
+    """Narrow a match by the fields that look at the project."""
+    return _test(match, match.condition.fact_fields, match.condition.fact_negated)
+
+
+def _test(match: Match, fields: Sequence[Field], negated: Sequence[Condition]) -> Miss | None:
+    wanted, field = match.condition.wanted, None
+    try:
+        for field in fields:
+            reasons = match.reasons
+            if not field.test(wanted[field.name], match):
+                match.reasons = match.reasons[len(reasons) :]  # only this field's
+                return _miss(match, field) if match.update.explain else NO_MATCH
+        field = None
+        for other in negated:
+            if not _without(other, match):
+                return _miss(match, None)
+    except Unknown:
+        return _miss(match, field, is_unknown=True)
+    return None
+
+
+class _UnknownFact(Miss):
+    """Under a `not`, this is no match either."""
+
+
+def _miss(match: Match, field: Field | None, is_unknown: bool = False) -> Miss:
+    """Without a field, it is the condition's `not`."""
+    condition = match.condition
+    name = field.name if field else "not"
+    wanted = condition.written.get(name) or _implied(condition.wanted[name])
+    progress = condition.rank(name)
+    if is_unknown:
+        return _UnknownFact(f"{name}: needs {wanted}, which cannot be known here", progress)
+    if field is None:
+        reason = f"it matches {wanted}"
+    elif field.only_excludes:
+        reason = f"it is among {wanted}"
+    else:
+        reason = f"needs {wanted}"
+    if field and match.reasons:
+        reason += f", but {match.reasons[-1]}"
+    return Miss(f"{name}: {reason}", progress)
+
+
+def _implied(value: str | Sequence[str]) -> str:
+    return value if isinstance(value, str) else ", ".join(value)
+
+
+def _without(other: Condition, match: Match) -> bool:
+    """Keep what the other condition does not match: command by command, or file by file."""
+    mine = match.condition
+    if other.about_commands and mine.about_commands and match.commands:
+        kept = []
+        for command in match.commands:
+            trial = _trial(other, match)
+            trial.commands, trial.whole_line = [command], False
+            if not _holds(trial):
+                kept.append(command)
+        return match.keep_commands(kept)
+    if other.about_files and match.own_files():
+        kept_files = []
+        for file in match.files:
+            trial = _trial(other, match)
+            trial.files = [file]
+            if not _holds(trial):
+                kept_files.append(file)
+        return match.keep_files(kept_files)
+    return not _holds(_trial(other, match))
+
+
+def _trial(other: Condition, match: Match) -> Match:
+    trial = match.copy()
+    trial.condition = other
+    return trial
+
+
+def _holds(trial: Match) -> bool:
+    condition = trial.condition
+    miss = _test(trial, condition.cheap_fields, condition.cheap_negated) or narrow_by_facts(trial)
+    if isinstance(miss, _UnknownFact):
+        raise Unknown
+    return miss is None
+
+
+# Paths
+
+
+def binding_of(globs: Sequence[str], file: File, scope: str) -> Binding | None:
+    """What the names stand for in the first glob that matches a file, or None if none does."""
+    forms = forms_of(file, scope)
+    relative = forms[0] if scope else file.relative
+    for glob in plausible(globs, "\n".join(forms)):
+        # `./` starts at the project's root, so that the folders above it may be called anything.
+        if glob.startswith("./*/") or (glob.startswith("./") and not is_outside(relative)):
+            binding = captures(glob[2:], relative)
+            if binding is not None:
+                return binding
+        for form in forms:
+            binding = captures(glob, form)
+            if binding is not None:
+                return binding
+    return None
+
+
+def forms_of(file: File, scope: str) -> Sequence[str]:
+    """The spellings of a file's path, the one relative to the rule's folder first."""
+    if scope:
+        return (file.relative.removeprefix(f"{scope}/"),)
+    return file.forms if file.forms[0] == file.relative else (file.relative, *file.forms)
+
+
+def _by_binding(match: Match) -> list[Match]:
+    """One match for each thing that the `<name>`s in its paths stand for."""
+    globs = match.condition.wanted["path_pattern"]
+    groups: dict[tuple[tuple[str, str], ...], list[File]] = {}
+    for file in match.files:
+        binding = binding_of(globs, file, match.scope) or {}
+        groups.setdefault(tuple(binding.items()), []).append(file)
+    matches = []
+    for names, files in groups.items():
+        one = match.copy()
+        one.binding, one.files = dict(names), files
+        matches.append(one)
+    return matches
+
+
+def _confine(match: Match, rule: Rule, from_above: bool) -> bool:
+    """Keep the files and commands to which a rule applies. False if that leaves none.
+
+    A subfolder's rules apply under it, and there take the place of those of the same name.
+    `from_above`: a command in a folder above counts too, as the root's tests cover a package.
+    """
+    update, event = match.update, match.event
+    replaced_in = update.book.replaced_in(rule)
+    if not (rule.scope or replaced_in):
+        return True
+    match.scope = rule.scope
+
+    def applies_at(path: str) -> bool:
+        is_replaced = any(is_under(path, scope) for scope in replaced_in)
+        return is_under(path, rule.scope) and not is_replaced
+
+    def applies_in(folder: str) -> bool:
+        folder = update.facts.folder_name(folder)
+        return applies_at(folder) or (from_above and is_under(rule.scope, folder))
+
+    is_about_files = bool(match.own_files())
+    has_files = match.keep_files([file for file in match.files if applies_at(file.relative)])
+    if is_about_files:
+        return has_files
+    if event.commands:
+        kept = [command for command in event.commands if applies_in(command.folder)]
+        match.whole_line = len(kept) == len(event.commands)
+        return match.keep_commands(kept)
+    if event.tool:
+        return applies_in(event.folder)
+    # A prompt or a stop is about the whole session, which has worked in this scope.
+    return not any(is_under(update.setup.folder, scope) for scope in replaced_in)

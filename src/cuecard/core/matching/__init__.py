@@ -1,1 +1,0 @@
-"""Matching: compiled rules, their trigger fields, their history and their pacing."""

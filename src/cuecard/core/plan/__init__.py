@@ -1,1 +1,0 @@
-"""The todo list, the tools that write it, and the gate that sends a stop back."""

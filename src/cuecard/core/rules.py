@@ -1,0 +1,249 @@
+"""A rule is a reminder, compiled: its conditions, and the fields that they test."""
+
+from __future__ import annotations
+
+from cuecard.core.events import EVENTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any, Literal
+
+    from cuecard.core.events import Event
+
+    Fields = Mapping[str, "Field"]
+    Packed = dict[str, Any]  # plain data, for the cache
+
+
+CALLS = ("after_tool", "before_tool")
+WITH_FILES = (*CALLS, "signal")
+ANY_EVENT = (*EVENTS, "signal")
+_FILE_KINDS = {"edit", "read", "delete"}
+
+
+class Field:
+    """A trigger field. Loading, `why`, `check`, the JSON Schema and the docs all follow from this.
+
+    Args:
+        form: how its value is written. `loading/forms.py` validates and compiles each form.
+        test: is given the compiled value and a `Match`, which it may narrow.
+        about: what the field picks out, `files` or `commands`, if it does.
+        events: those that have what the field looks at.
+        kinds: it matches only calls of these kinds, which lets the index pass over the others.
+        is_fact: it looks at the disk or git, so it is tested only when all else matches.
+        only_excludes: it can rule an event out, but picks out nothing.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        form: str,
+        test: Callable[..., bool],
+        meaning: str,
+        *,
+        about: Literal["files", "commands", ""] = "",
+        events: Sequence[str] = CALLS,
+        choices: Sequence[str] = (),
+        kinds: Sequence[str] = (),
+        is_fact: bool = False,
+        only_excludes: bool = False,
+    ) -> None:
+        self.name = name
+        self.form = form
+        self.test = test
+        self.meaning = meaning
+        self.about = about
+        self.events = events
+        self.choices = choices
+        self.kinds = kinds
+        self.is_fact = is_fact
+        self.only_excludes = only_excludes
+
+
+class Condition:
+    """One trigger, for one event. All its fields must match, and none of those under its `not`.
+
+    `wanted` holds each field's compiled value, in the order in which they are tested. `written`
+    holds the same in its author's words.
+    """
+
+    def __init__(
+        self,
+        event: str,
+        wanted: Mapping[str, Any],
+        written: Mapping[str, str],
+        negated: Sequence[Condition],
+        fields: Fields,
+    ) -> None:
+        self.event = event
+        self.wanted = wanted
+        self.written = written
+        self.negated = negated
+        self.fields = [fields[name] for name in wanted]
+        self._known = fields
+        self.cheap_fields = [field for field in self.fields if not field.is_fact]
+        self.fact_fields = [field for field in self.fields if field.is_fact]
+        subjects = {field.about for field in self.fields if not field.only_excludes}
+        self.about_commands = "commands" in subjects
+        kinds = set(wanted.get("kind", ()))
+        self.about_files = "files" in subjects or bool(kinds and kinds <= _FILE_KINDS)
+        self.cheap_negated = [one for one in negated if not one.needs_facts]
+        self.fact_negated = [one for one in negated if one.needs_facts]
+        self.needs_facts: bool = bool(self.fact_fields or self.fact_negated)
+        self.has_names = "<" in "".join(wanted.get("path_pattern", ()))
+
+    def rank(self, name: str) -> int:
+        """How late a field is tested, among all that there are. `not` comes last."""
+        return [*self._known, "not"].index(name)
+
+    @property
+    def counts_edits(self) -> bool:
+        """Whether an edit that no call shows could match it."""
+        kinds = self.wanted.get("kind", ("edit",))
+        changes_files = "edit" in kinds or "delete" in kinds
+        return self.event == "after_tool" and self.about_files and changes_files
+
+    def __str__(self) -> str:
+        fields = [f"{name}: {text}" for name, text in self.written.items()]
+        if self.event not in ("after_tool", "signal") or not fields:
+            fields.insert(0, f"event: {self.event}")
+        return "{" + ", ".join(fields) + "}"
+
+
+class Clause:
+    """One entry of `when` or `unless`. Its `key` names its count in the session's history."""
+
+    __slots__ = ("key", "seen", "since", "times")
+
+    def __init__(
+        self, key: str, seen: Sequence[Condition], since: Sequence[Condition], times: int
+    ) -> None:
+        self.key, self.seen, self.since, self.times = key, seen, since, times
+
+    @property
+    def counts_edits(self) -> bool:
+        return any(condition.counts_edits for condition in (*self.seen, *self.since))
+
+    def __str__(self) -> str:
+        text = " or ".join(map(str, self.seen))
+        if self.times > 1:
+            text += f" {self.times} times"
+        if self.since:
+            text += " since " + " or ".join(map(str, self.since))
+        return text
+
+
+class Rule:
+    """`loading/fields.py` says what the fields of a reminder mean. The others:
+
+    Args:
+        scope: the subfolder whose `.cuecard/` it comes from, relative to the project.
+        template: its text, with the tag around it.
+        uses: the names of the values in that text.
+        is_live: one of those values is filled in only when the cue is delivered.
+        trusted: its `run` is the user's own, and needs no `cuecard trust`.
+        write: makes the text from the event, in place of the template.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        source: str = "",
+        scope: str = "",
+        template: str = "",
+        uses: Sequence[str] = (),
+        is_live: bool = False,
+        triggers: Sequence[Condition] = (),
+        when: Sequence[Clause] = (),
+        unless: Sequence[Clause] = (),
+        expect: Sequence[Condition] = (),
+        action: str = "hold",
+        run: Sequence[str] = (),
+        trusted: bool = False,
+        cooldown: int | None = None,
+        once: bool = False,
+        every: int = 0,
+        per: str = "session",
+        priority: int = 50,
+        even_if_asking: bool = False,
+        predicate: Callable[[Event], object] | None = None,
+        write: Callable[[Event], object] | None = None,
+    ) -> None:
+        self.name = name
+        self.source = source
+        self.scope = scope
+        self.template = template
+        self.uses = uses
+        self.is_live = is_live
+        self.triggers = triggers
+        self.when = when
+        self.unless = unless
+        self.clauses = [*when, *unless]
+        self.expect = expect
+        self.action = action
+        self.run = run
+        self.trusted = trusted
+        self.cooldown = cooldown
+        self.once = once
+        self.every = every
+        self.per = per
+        self.priority = priority
+        self.even_if_asking = even_if_asking
+        self.predicate = predicate
+        self.write = write
+
+    @property
+    def id(self) -> str:
+        """Unlike the name, it differs between two subfolders."""
+        return f"{self.scope}/{self.name}" if self.scope else self.name
+
+    @property
+    def judges_stops(self) -> bool:
+        return any(condition.event == "stop" for condition in self.triggers)
+
+    def guards(self, event: Event) -> bool:
+        """Whether it asks about or denies this call. Then it applies each time, however paced."""
+        return self.action != "hold" and event.name == "before_tool"
+
+    def conditions(self) -> list[Condition]:
+        """All that make an event matter to this rule."""
+        found = list(self.triggers)
+        for clause in self.clauses:
+            found += [*clause.seen, *clause.since]
+        return found
+
+    def pack(self) -> Packed:
+        """Defaults are left out, since each hook reads all of it."""
+        defaults = vars(Rule(""))
+        packed = {name: value for name, value in vars(self).items() if value != defaults[name]}
+        packed.pop("clauses", None)
+        for name in ("triggers", "expect"):
+            packed[name] = _pack(getattr(self, name))
+        for name in ("when", "unless"):
+            clauses = getattr(self, name)
+            packed[name] = [(c.key, _pack(c.seen), _pack(c.since), c.times) for c in clauses]
+        return packed
+
+    @classmethod
+    def unpack(cls, packed: Packed, fields: Fields) -> Rule:
+        given = dict(packed)
+        for name in ("triggers", "expect"):
+            given[name] = _unpack(packed[name], fields)
+        for name in ("when", "unless"):
+            given[name] = [
+                Clause(key, _unpack(seen, fields), _unpack(since, fields), times)
+                for key, seen, since, times in packed[name]
+            ]
+        return cls(**given)
+
+
+def _pack(conditions: Sequence[Condition]) -> list[Any]:
+    return [(one.event, one.wanted, one.written, _pack(one.negated)) for one in conditions]
+
+
+def _unpack(packed: list[Any], fields: Fields) -> list[Condition]:
+    return [
+        Condition(event, wanted, written, _unpack(negated, fields), fields)
+        for event, wanted, written, negated in packed
+    ]

@@ -1,0 +1,206 @@
+"""One update of a session, and the senses that take part in it.
+
+A sense works something out from events. It owns its trigger fields, its signals, the values that
+it gives a text, and its keys in the stored state. The core knows none of them by name.
+"""
+
+from __future__ import annotations
+
+from cuecard.core.events import Event
+from cuecard.core.state import append
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any, TypeVar
+
+    from cuecard.core.cues import Cue
+    from cuecard.core.facts import Facts
+    from cuecard.core.rulebook import Rulebook
+    from cuecard.core.rules import Field, Rule
+    from cuecard.core.state import State
+    from cuecard.settings import OwnTool
+
+    Value = TypeVar("Value")
+    # For the name of each method or attribute of `Sense`, the senses that have their own.
+    Senses = Mapping[str, Sequence[type["Sense"]]]
+
+MAX_SIGNALS = 32
+
+
+class Setup:
+    """What stays the same for a session from one event to the next."""
+
+    def __init__(
+        self,
+        id: str,
+        project: str,
+        cwd: str,
+        *,
+        todo_tool: bool = False,
+        context: Mapping[str, object] | None = None,
+        kinds: Mapping[str, OwnTool] | None = None,
+        human_part: Callable[[str], str] = str.strip,
+    ) -> None:
+        self.id = id
+        self.project = project
+        self.cwd = cwd
+        self.parent = ""  # the id of a subagent's
+        self.todo_tool = todo_tool
+        self.context = context or {}
+        self.kinds = kinds or {}
+        self.human_part = human_part  # of a prompt whose author the host does not name
+        inside = cwd[len(project) :] if cwd.startswith(project) else ""
+        self.folder = inside.replace("\\", "/").strip("/")  # `cwd`, relative to the project
+
+
+class Update:
+    """The rules, the state and the facts go in. The rest is what the update has to show."""
+
+    silent = False  # remember what happens, but fire nothing
+    explain = False  # judge every rule, and keep the judgements
+
+    def __init__(
+        self, book: Rulebook, state: State, facts: Facts, setup: Setup, senses: Senses
+    ) -> None:
+        self.book = book
+        self.state = state
+        self.facts = facts
+        self.setup = setup
+        self.senses = senses
+        self.seen: list[Event] = []  # the calls and the noticed edits that it has read
+        self.records: list[dict[str, Any]] = []  # for the log
+        self.delivered: list[Cue] = []
+        self.judgements: list[Any] = []  # see `judge.Judgement`
+
+    def event(self, name: str, message: str = "") -> Event:
+        """One that is no call, and so happens where the last call did."""
+        event = Event(name, message)
+        event.session, event.context = self.setup.id, self.setup.context
+        event.folder = self.state.folder or self.setup.folder
+        return event
+
+    def locate(self, event: Event) -> None:
+        """Give each file its true name, which is the same in a worktree and through a link."""
+        for file in event.files:
+            names = self.facts.names(file.relative)
+            if names != (file.relative,):
+                file.relative = names[-1]
+                file.forms = (*names, f"{self.setup.project}/{file.relative}")
+
+    def raise_signal(self, name: str, values: Mapping[str, object]) -> None:
+        """It is matched at the next delivery."""
+        state = self.state
+        is_new = not any(name == raised and values == theirs for raised, theirs in state.signals)
+        if is_new and not self.silent:
+            state.signals = append(state.signals, (name, dict(values)), MAX_SIGNALS)
+
+    def withdraw_signal(self, name: str) -> None:
+        if self.state.signals:
+            self.state.signals = [signal for signal in self.state.signals if signal[0] != name]
+
+    def record(self, kind: str, rule: Rule, **details: object) -> None:
+        self.records.append({"kind": kind, "name": rule.name, "source": rule.source, **details})
+
+    def rule_failed(self, rule: Rule, cause: str, error: Exception) -> None:
+        """One rule's failure is reported, and the others go on."""
+        culprit = rule.source if rule.source.lower().endswith(".md") else rule.name
+        self.record("error", rule, text=f"{culprit}: {cause}", error=error)
+
+
+class Sense:
+    """A view of one update. All that it remembers is in the state, so it is made when needed."""
+
+    fields: Sequence[Field] = ()
+    signals: Sequence[str] = ()
+    values: Mapping[str, Callable[..., object]] = {}  # for `${name}`: each is given the `Match`
+    live_values: Sequence[str] = ()  # those that `show` fills in
+    inherited: Sequence[str] = ()  # the stored keys that a subagent takes over from its parent
+    needs: Sequence[str] = ()  # the other senses whose state it reads
+
+    def __init__(self, update: Update) -> None:
+        self.update = update
+        self.state = update.state
+
+    @staticmethod
+    def is_needed_by(rule: Rule) -> bool:
+        """Whether a rule needs it although it names none of its fields, signals or values."""
+        return False
+
+    # Events. A sense sees each before the rules judge it, unless it says otherwise here.
+
+    def start(self) -> None:
+        """The session begins or is resumed."""
+
+    def prompt(self, text: str) -> None:
+        """A turn begins."""
+
+    def notice(self, text: str) -> None:
+        """The host has sent a prompt of its own."""
+
+    def before_tool(self, event: Event) -> None:
+        """The agent wants to make a call."""
+
+    def will_run(self, event: Event) -> None:
+        """The rules have let that call through."""
+
+    def after_tool(self, event: Event) -> None:
+        """A call has finished."""
+
+    def after_tools(self, events: Sequence[Event]) -> None:
+        """The rules have judged a batch of finished calls."""
+
+    def delegated(self, event: Event) -> None:
+        """A subagent has edited or run something."""
+
+    def stop(self, event: Event) -> None:
+        """The agent has given its answer, or was interrupted."""
+
+    # The gate
+
+    def reason_to_stop(self, event: Event) -> str:
+        """Why the agent may stop whatever the rules say, or nothing."""
+        return ""
+
+    def reason_to_spare(self, rule: Rule) -> str:
+        """Why this rule may not send the agent back, or nothing."""
+        return ""
+
+    def asks_person(self, event: Event) -> bool:
+        """Whether the agent stops to wait for the person."""
+        return False
+
+    # Delivery
+
+    def before_delivery(self) -> None:
+        """The last chance to raise a signal."""
+
+    def show(self, rule: Rule, earlier: Sequence[Cue]) -> Mapping[str, str] | None:
+        """The live values for a rule's cue, which follows `earlier`. None drops the cue."""
+        return {}
+
+    def shown(self) -> None:
+        """A cue with live values was delivered."""
+
+
+class _Stored:
+    def __init__(self, default: object) -> None:
+        self._default = default
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._key = name
+
+    def __get__(self, sense: Sense, owner: type) -> Any:
+        return getattr(sense.state, self._key, self._default)
+
+    def __set__(self, sense: Sense, value: object) -> None:
+        if value or getattr(sense.state, self._key, self._default):  # an empty one is left out
+            setattr(sense.state, self._key, value)
+
+
+def stored(default: Value) -> Value:
+    """Makes a sense's attribute a key of the session's state, under the same name.
+
+    The value is JSON and bounded, and is replaced, never changed in place.
+    """
+    return _Stored(default)  # type: ignore[return-value]

@@ -1,0 +1,287 @@
+"""The trigger fields about what an event itself shows: its tool, files, commands and values."""
+
+from __future__ import annotations
+
+from cuecard.core import values
+from cuecard.core.events import KINDS
+from cuecard.core.globs import any_match
+from cuecard.core.matching import binding_of, forms_of
+from cuecard.core.rules import ANY_EVENT, WITH_FILES, Field
+from cuecard.core.text import text_of
+from cuecard.core.update import Sense
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from cuecard.calls.arguments import Pattern
+    from cuecard.core.events import File
+    from cuecard.core.matching import Match
+    from cuecard.core.values import Regex, Wanted
+
+_MAX_SEARCHED = 64  # commands of a line that a regex is tried on one by one
+
+
+def _signal(globs: Sequence[str], match: Match) -> bool:
+    return any_match(globs, (match.event.signal,))
+
+
+def _tool(globs: Sequence[str], match: Match) -> bool:
+    return any_match(globs, match.event.names)
+
+
+def _kind(kinds: Sequence[str], match: Match) -> bool:
+    """A shell call is also an edit of the files that it writes, and a patch may delete some."""
+    event = match.event
+    goes_by_file = event.noticed or (event.kind == "edit" and event.files)
+    if event.kind in kinds and not goes_by_file:
+        return True
+    return match.keep_files([file for file in match.files if file.kind in kinds])
+
+
+def _outcome(wanted: str, match: Match) -> bool:
+    event, tests = match.event, match.update.book.settings.tests
+    if wanted != "ok":
+        return wanted == "any" or event.ok is False
+    if event.ok is None and match.in_history and not match.condition.about_files:
+        # A test run whose outcome is unknown is no proof that the tests passed.
+        return not any_match(tests, event.spellings)
+    if event.ok is not False:
+        return True
+    if match.condition.about_files:
+        # In `sed -i … && pytest`, the file is written although the line fails.
+        return match.keep_files([file for file in match.files if file.done])
+    if match.whole_line:
+        return False
+    from cuecard.calls.tests import commands_that_worked  # seldom needed
+
+    worked = commands_that_worked(event, tests)
+    return match.keep_commands([command for command in match.commands if command in worked])
+
+
+# Files
+
+
+def _path_pattern(globs: Sequence[str], match: Match) -> bool:
+    kept = [file for file in match.files if binding_of(globs, file, match.scope) is not None]
+    return match.keep_files(kept)
+
+
+def _exclude_path(globs: Sequence[str], match: Match) -> bool:
+    if not match.files:
+        return True
+    kept = [file for file in match.files if binding_of(globs, file, match.scope) is None]
+    return match.keep_files(kept)
+
+
+def _path_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    def is_found(file: File) -> bool:
+        return any(values.find(patterns, form) is not None for form in forms_of(file, match.scope))
+
+    return match.keep_files([file for file in match.files if is_found(file)])
+
+
+# Commands
+
+
+def _command(patterns: Sequence[Pattern], match: Match) -> bool:
+    from cuecard.calls.arguments import pattern_matches  # a call without commands can do without
+
+    match.whole_line = False  # the other fields now judge the same command
+    kept = [c for c in match.commands if any(pattern_matches(one, c) for one in patterns)]
+    return match.keep_commands(kept)
+
+
+def _command_pattern(globs: Sequence[str], match: Match) -> bool:
+    kept = [command for command in match.commands if any_match(globs, command.spellings)]
+    if kept:
+        return match.keep_commands(kept)
+    return match.whole_line and any_match(globs, match.event.spellings)
+
+
+def _exclude_command(globs: Sequence[str], match: Match) -> bool:
+    if match.whole_line:
+        return not any_match(globs, match.event.spellings)
+    return match.keep_commands([c for c in match.commands if not any_match(globs, c.spellings)])
+
+
+def _folder(globs: Sequence[str], match: Match) -> bool:
+    def is_wanted(folder: str) -> bool:
+        name = match.update.facts.folder_name(folder)  # absolute, if it is outside the project
+        if match.scope:
+            name = (name + "/").removeprefix(match.scope + "/").rstrip("/")
+        return any_match(globs, (name or ".",))
+
+    if not match.commands:
+        return is_wanted(match.event.folder)
+    return match.keep_commands([command for command in match.commands if is_wanted(command.folder)])
+
+
+def _command_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    line = match.event.command
+    if match.whole_line and not (line and match.finds(patterns, line)):
+        return False
+    commands = match.commands[:_MAX_SEARCHED]
+    kept = [command for command in commands if match.finds(patterns, command.text)]
+    if kept:
+        return match.keep_commands(kept)
+    return match.whole_line  # it spans several commands
+
+
+# Values
+
+
+def _args(wanted: Wanted, match: Match) -> bool:
+    return values.all_match(wanted, match.event.args)
+
+
+def _result(wanted: Wanted, match: Match) -> bool:
+    return values.all_match(wanted, match.event.output)
+
+
+def _context(wanted: Wanted, match: Match) -> bool:
+    return values.all_match(wanted, match.event.context)
+
+
+def _output_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    """A structure is searched as JSON too, which is how other hosts pass the same result on."""
+    output = match.event.output
+    if match.finds(patterns, text_of(output)):
+        return True
+    return isinstance(output, (dict, list)) and match.finds(patterns, values.as_json(output))
+
+
+def _message_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    return match.finds(patterns, match.event.message)
+
+
+class Basics(Sense):
+    fields = (
+        Field(
+            "signal",
+            "globs",
+            _signal,
+            "A signal's name, built in or your own.",
+            events=("signal",),
+        ),
+        Field(
+            "tool",
+            "tools",
+            _tool,
+            "The tool's name, or a glob. Hosts' names for the same tool match each other.",
+        ),
+        Field(
+            "kind",
+            "choices",
+            _kind,
+            "What the call does, whatever its tool is called.",
+            choices=KINDS,
+        ),
+        Field(
+            "path_pattern",
+            "globs",
+            _path_pattern,
+            "A glob for the file's path.",
+            about="files",
+            events=WITH_FILES,
+        ),
+        Field(
+            "exclude_path",
+            "globs",
+            _exclude_path,
+            "A glob for paths that do not count.",
+            about="files",
+            events=WITH_FILES,
+            only_excludes=True,
+        ),
+        Field(
+            "path_regex",
+            "regexes",
+            _path_regex,
+            "A regex that is found in the path.",
+            about="files",
+            events=WITH_FILES,
+        ),
+        Field(
+            "command",
+            "words",
+            _command,
+            "A command's words and flags, in any order and spelling, such as `git push --force`.",
+            about="commands",
+        ),
+        Field(
+            "command_pattern",
+            "globs",
+            _command_pattern,
+            "A glob for the whole command line, or for one command in it.",
+            about="commands",
+        ),
+        Field(
+            "exclude_command",
+            "globs",
+            _exclude_command,
+            "A glob for commands that keep the trigger from matching.",
+            about="commands",
+            only_excludes=True,
+        ),
+        Field(
+            "folder",
+            "globs",
+            _folder,
+            "A glob for the folder that the command runs in. The project's root is `.`.",
+        ),
+        Field(
+            "outcome",
+            "choice",
+            _outcome,
+            "How the call ended. The default is `ok`, or with `tests` it is `any`.",
+            events=("after_tool",),
+            choices=("ok", "error", "any"),
+        ),
+        Field(
+            "context",
+            "values",
+            _context,
+            "Values that your program gave the session, such as `{tier: free}`.",
+            events=ANY_EVENT,
+        ),
+        Field(
+            "args",
+            "values",
+            _args,
+            "The call's arguments, or a signal's values, such as `{amount: \">500\"}`.",
+            events=WITH_FILES,
+        ),
+        Field(
+            "result",
+            "values",
+            _result,
+            "Values in the tool's result, a structure or JSON text, such as"
+            " `{customer.vip: true}`.",
+            events=("after_tool",),
+        ),
+        Field(
+            "command_regex",
+            "regexes",
+            _command_regex,
+            "A regex that is found in the command line.",
+            about="commands",
+        ),
+        Field(
+            "message_regex",
+            "regexes",
+            _message_regex,
+            "A regex that is found in the prompt, or in the final answer.",
+            events=("prompt", "stop"),
+        ),
+        Field(
+            "output_regex",
+            "regexes",
+            _output_regex,
+            "A regex that is found in the tool's output.",
+            events=("after_tool",),
+        ),
+    )
+
+
+SENSE = Basics

@@ -1,0 +1,262 @@
+"""The ledger: which uncommitted work is the person's, and where its text is now.
+
+Nothing is inferred about who wrote a file. At each human prompt the uncommitted files are noted and
+copied. At each stop the agent's own are noted, with their stamps, so that the next prompt can leave
+out those that nobody has touched since. Paths are absolute.
+"""
+
+from __future__ import annotations
+
+from cuecard.core.events import File
+from cuecard.core.facts import IGNORED, NESTED, UNTRACKED
+from cuecard.core.globs import any_match
+from cuecard.core.matching import binding_of
+from cuecard.core.state import put
+from cuecard.core.update import Sense, stored
+from cuecard.data.files import MADE_BY_TOOLS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Mapping, Sequence
+    from typing import Literal, TypedDict
+
+    from cuecard.core.facts import Uncommitted, Work
+
+    class Entry(TypedDict):
+        """A file of the person's. The texts are given by their digests."""
+
+        text: str  # as last seen, with what the agent has added to it
+        copy: str  # the person's, if it was copied
+        committed: str  # that of the last commit
+        stamp: Sequence[int]
+        place: Literal["file", "git", "lost"]
+
+
+MAX_FILES = 500
+MAX_FILE_BYTES = 10 * 1024 * 1024
+MAX_BYTES = 100 * 1024 * 1024  # of one checkout's files
+MAX_CHECKOUTS = 32
+MAX_TIPS = 500
+
+
+class Ledger(Sense):
+    ledger: Mapping[str, Entry] = stored({})
+    ledger_time = stored(0)  # when the turn began
+    ledger_has_gaps = stored(False)  # files are missing from it: past a limit, or git was too slow
+    checkouts: Sequence[str] = stored(())  # the roots of those that were noted in this turn
+    tips: Sequence[str] = stored(())  # the person's branches and stashes, by their last commits
+    own_files: Mapping[str, Sequence[int]] = stored({})  # the agent's, stamped as it left them
+    own_tips: Sequence[str] = stored(())
+
+    @property
+    def work(self) -> Work:
+        return self.update.facts.work()
+
+    # Noting
+
+    def open(self) -> None:
+        """Note all that is uncommitted now, unless it is as the agent left it."""
+        facts, earlier = self.update.facts, self.ledger
+        self.ledger, self.checkouts, self.ledger_has_gaps = {}, [], False
+        self.ledger_time = facts.now()
+        if root := facts.checkout_root(""):
+            self._note(self._survey(root), earlier)
+            tips = [tip for one in self.checkouts for tip in self.work.tips(one)]
+            theirs = [tip for tip in tips if tip not in self.own_tips]
+            self.tips = list(dict.fromkeys([*self.tips, *theirs]))[-MAX_TIPS:]
+            self._keep_stashed(earlier)
+
+    def extend(self, root: str | None) -> None:
+        """Note another checkout when the agent first gets there, as far as it is as it was."""
+        if root and root not in self.checkouts and len(self.checkouts) < MAX_CHECKOUTS:
+            files = self._survey(root)
+            self._note({path: files[path] for path in files if self.predates_turn(path)}, {})
+
+    def note_own_file(self, path: str, stamp: Sequence[int]) -> None:
+        if not self.holds(path):
+            self.own_files = put(self.own_files, path, stamp, MAX_FILES)
+
+    def note_own_work(self) -> None:
+        """At a stop: what is uncommitted and not in the ledger has come about in this turn."""
+        own: dict[str, list[int]] = {}
+        roots, self.checkouts = self.checkouts, []
+        for root in roots:
+            for path in self._survey(root):
+                may_be_theirs = self.ledger_has_gaps and self.predates_turn(path)
+                if not (self.holds(path) or may_be_theirs) and len(own) < MAX_FILES:
+                    own[path] = self.update.facts.stamp(path)
+        if roots:
+            self.own_files = own
+            tips = [tip for root in self.checkouts for tip in self.work.tips(root)]
+            self.own_tips = [tip for tip in tips if tip not in self.tips][-MAX_TIPS:]
+
+    def _survey(self, root: str) -> dict[str, Uncommitted]:
+        """The files that may be work, in a checkout and those within it, unless it is noted."""
+        if root in self.checkouts:
+            return {}
+        listed = self.work.uncommitted(root)
+        if listed is None or len(self.checkouts) >= MAX_CHECKOUTS:
+            self.ledger_has_gaps, listed = True, {}
+        self.checkouts = [*self.checkouts, root][:MAX_CHECKOUTS]
+        files: dict[str, Uncommitted] = {}
+        for path, file in listed.items():
+            if self.may_be_work(path, file.status):
+                files |= self._survey(path) if file.status == NESTED else {path: file}
+        return files
+
+    def _note(self, files: Mapping[str, Uncommitted], earlier: Mapping[str, Entry]) -> None:
+        stamps = self._within_limits(files)
+        known = {
+            path: entry["text"]
+            for path, entry in earlier.items()
+            if entry["place"] == "file" and list(entry["stamp"]) == stamps.get(path)
+        }
+        texts = self.work.digests([path for path in stamps if path not in known])
+        if texts is None:
+            self.ledger_has_gaps = True
+        entries: dict[str, Entry] = {}
+        for path, text in {**known, **(texts or {})}.items():
+            file = files[path]
+            is_copied = self.update.book.settings.keep_copies and file.status != IGNORED
+            if text != file.committed:  # else only its mode or its staged text differs
+                entries[path] = {
+                    "text": text,
+                    "copy": text if is_copied else "",
+                    "committed": file.committed,
+                    "stamp": stamps[path],
+                    "place": "file",
+                }
+        self.ledger = {**self.ledger, **entries}
+        self.work.keep_copies(
+            {path: entry["copy"] for path, entry in entries.items() if entry["copy"]}
+        )
+
+    def _within_limits(self, files: Mapping[str, Uncommitted]) -> dict[str, list[int]]:
+        """The stamps of the person's files: changed ones first, then the newest untracked."""
+        stamps = {path: self.update.facts.stamp(path) for path in files}
+        theirs = [path for path, stamp in stamps.items() if stamp and not self._is_own(path, stamp)]
+        theirs.sort(key=lambda path: (files[path].status == UNTRACKED, -stamps[path][0]))
+        chosen: dict[str, list[int]] = {}
+        room = MAX_BYTES
+        for path in theirs:
+            _, size = stamps[path]
+            if size > min(room, MAX_FILE_BYTES) or len(self.ledger) + len(chosen) >= MAX_FILES:
+                self.ledger_has_gaps = True
+            else:
+                chosen[path], room = stamps[path], room - size
+        return chosen
+
+    def _keep_stashed(self, earlier: Mapping[str, Entry]) -> None:
+        """What the agent has stashed in an earlier turn is still the person's."""
+        for path, entry in earlier.items():
+            if entry["place"] == "git" and path not in self.ledger:
+                stashed = self.work.only_in(self.root_of(path), "refs/stash")
+                if entry["text"] in (stashed or ()):
+                    self.ledger = {**self.ledger, path: entry}
+
+    # Following
+
+    def follow(self, written: Sequence[str]) -> dict[str, Entry]:
+        """Bring the ledger up to date with the disk, and return the entries that were just lost.
+
+        `written` are the paths that the calls visibly wrote, where a file may have been moved.
+        """
+        changed = {p: e for p, e in self.ledger.items() if self._stamp(p, e) != list(e["stamp"])}
+        texts = self.work.digests(changed) if changed else None
+        if texts is None:
+            return {}
+        ledger, lost = dict(self.ledger), {}
+        for path, earlier in changed.items():
+            del ledger[path]
+            new_path, entry = self._followed(path, earlier, texts.get(path, ""), written)
+            ledger[new_path] = {**entry, "stamp": self._stamp(new_path, entry)}
+            if entry["place"] == "lost" and earlier["place"] != "lost":
+                lost[path] = entry
+        self.ledger = ledger
+        return lost
+
+    def _followed(
+        self, path: str, entry: Entry, text: str, written: Sequence[str]
+    ) -> tuple[str, Entry]:
+        """An entry's path and state, now that its file holds `text`, or nothing."""
+        if text and text in (entry["text"], entry["copy"]):
+            return path, {**entry, "text": text, "place": "file"}
+        if entry["place"] == "lost":
+            return path, entry
+        is_reverted = not text or text == entry["committed"] or self._was_checked_out(path)
+        if is_reverted or entry["place"] == "git":
+            if twin := self.twin_of(path, entry, written):
+                return twin, {**entry, "place": "file"}
+            in_git = self.work.in_git(self.root_of(path), with_index=True)
+            if in_git is None or entry["text"] in in_git:
+                return path, {**entry, "place": "git"}
+        if is_reverted:
+            return path, {**entry, "place": "lost"}
+        return path, {**entry, "text": text, "place": "file"}  # it was worked on
+
+    def _was_checked_out(self, path: str) -> bool:
+        """Whether a file is as some commit has it, and that commit was not just made of it."""
+        facts = self.update.facts
+        listed = self.work.uncommitted(self.root_of(path))
+        if listed is None or path in listed or not facts.committed(self._file(path)):
+            return False
+        return not self.work.committed_since(path, self.ledger_time)
+
+    def twin_of(
+        self, path: str, entry: Entry, written: Sequence[str] = (), but: Collection[str] = ()
+    ) -> str:
+        """Another file that holds an entry's text, or nothing."""
+        facts, parts = self.update.facts, path.split("/")
+        places = [one for root in self.checkouts for one in self.work.uncommitted(root) or ()]
+        for target in written:  # it may be the file, or a folder that the file went along with
+            places += [target, *("/".join([target, *parts[at:]]) for at in range(1, len(parts)))]
+        size = list(entry["stamp"][1:2])
+        alike = [one for one in places if one not in but and facts.stamp(one)[1:] == size]
+        texts = self.work.digests(alike) if alike and size else None
+        twins = [one for one, text in (texts or {}).items() if text == entry["text"]]
+        return next((one for one in twins if one != path), "")
+
+    def _stamp(self, path: str, entry: Entry) -> list[int]:
+        """A text that only git keeps can be lost without a change to its file."""
+        stamp = self.update.facts.stamp(path)
+        if entry["place"] != "git":
+            return stamp
+        _, size, *_ = entry["stamp"]
+        return [sum(stamp), size, *self.work.git_stamp(self.root_of(path))]
+
+    # Questions
+
+    def holds(self, path: str) -> bool:
+        return path in self.ledger and self.ledger[path]["place"] == "file"
+
+    def predates_turn(self, path: str) -> bool:
+        """For a file that the ledger may have missed: it is older, and not as the agent left it."""
+        stamp = self.update.facts.stamp(path)
+        return not stamp or (stamp[0] <= self.ledger_time and not self._is_own(path, stamp))
+
+    def may_be_work(self, path: str, status: str) -> bool:
+        """A tracked file always may. Of ignored files only secrets may: no tool makes those."""
+        if status not in (UNTRACKED, IGNORED, NESTED, ""):
+            return True
+        settings, name = self.update.book.settings, self.name_of(path)
+        parts = name.split("/")
+        if not MADE_BY_TOOLS.isdisjoint(parts):
+            return False
+        if settings.disposable:
+            folders = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
+            if any_match(settings.disposable, [*folders, *(f"{one}/" for one in folders)]):
+                return False
+        return status != IGNORED or binding_of(settings.secrets, self._file(name), "") is not None
+
+    def name_of(self, path: str) -> str:
+        """As seen from the project."""
+        return path.removeprefix(self.update.facts.real(self.update.setup.project + "/"))
+
+    def root_of(self, path: str) -> str:
+        return self.update.facts.checkout_root(path.rpartition("/")[0]) or ""
+
+    def _is_own(self, path: str, stamp: list[int]) -> bool:
+        return stamp == list(self.own_files.get(path, ()))
+
+    def _file(self, path: str) -> File:
+        return File("", path, "", self.update.setup.project, self.update.setup.project)

@@ -1,0 +1,228 @@
+"""Lost work: hold a call that would take the person's work, and notice any call that did.
+
+Both rest on the ledger. Before a call only the plain discards are known. After it nothing need be
+known of the command, since the files are looked at.
+"""
+
+from __future__ import annotations
+
+from cuecard.calls.reading import may_discard
+from cuecard.core.events import LOOKING
+from cuecard.core.facts import IGNORED, UNTRACKED
+from cuecard.core.globs import matches
+from cuecard.core.paths import inside, is_outside, is_under, tidy
+from cuecard.core.rules import Field
+from cuecard.senses.ledger import Ledger
+from cuecard.senses.word import Word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from cuecard.calls.discards import Discard
+    from cuecard.core.events import Event
+    from cuecard.core.matching import Match
+
+_MAX_SHOWN = 5
+_MAX_REPORTED = 20
+
+
+def _loses_work(wanted: bool, match: Match) -> bool:
+    event = match.event
+    if not may_discard(event):
+        match.explain("it is no plain discard")
+        return not wanted
+    from cuecard.calls.discards import discards
+
+    sense, losing = LostWork(match.update), []
+    lost: dict[str, str] = {}  # what, and why it is a loss
+    for discard in discards(event):
+        is_judged = discard.command is None or discard.command in match.commands
+        if is_judged and (things := sense.at_stake(discard)):
+            lost |= things
+            losing.append(discard.command)
+    if not lost:
+        match.explain("it takes nothing of the person's that git does not keep")
+        return not wanted
+    shown = list(lost)[:_MAX_SHOWN]
+    match.explain("; ".join(f"{name} {lost[name]}" for name in shown))
+    more = " and more" if len(lost) > _MAX_SHOWN else ""
+    match.values = {**match.values, "at_stake": ", ".join(shown) + more}
+    match.commands = [command for command in match.commands if command in losing]
+    return wanted
+
+
+class LostWork(Ledger):
+    fields = (
+        Field(
+            "loses_work",
+            "flag",
+            _loses_work,
+            "Whether the call is a plain discard that would take the person's uncommitted work.",
+            about="commands",
+            events=("before_tool",),
+            is_fact=True,
+        ),
+    )
+    signals = ("work-lost",)
+    needs = ("word",)
+    inherited = ("ledger", "ledger_time", "ledger_has_gaps", "checkouts", "tips", "own_files")
+
+    def prompt(self, text: str) -> None:
+        if self._is_live() and not self.update.setup.parent:
+            self.open()
+
+    def before_tool(self, event: Event) -> None:
+        if event.kind in LOOKING or not self._is_live():
+            return
+        if not self.ledger_time:
+            self.open()
+        facts = self.update.facts
+        folders = {command.folder for command in event.commands}
+        folders |= {file.on_disk.rpartition("/")[0] for file in event.files if file.kind != "read"}
+        for folder in folders:
+            if not is_outside(facts.folder_name(folder)):  # the project, or a worktree of it
+                self.extend(facts.checkout_root(folder))
+
+    def after_tools(self, events: Sequence[Event]) -> None:
+        working = [event for event in events if event.kind not in LOOKING]
+        if not (working and self._is_live()):
+            return
+        written = [file.on_disk for event in working for file in event.files if file.kind == "edit"]
+        if self.ledger:
+            self._tell_of_losses([self._real(path) for path in written])
+        for event in working:
+            self.delegated(event)
+        if not self.ledger_time:
+            self.open()
+
+    def delegated(self, event: Event) -> None:
+        """An interrupted turn has no stop, so what the agent visibly writes is noted at once."""
+        for file in event.files:
+            is_written = file.kind == "edit" and (event.ok is not False or file.done)
+            if is_written and (stamp := self.update.facts.stamp(file.on_disk)):
+                self.note_own_file(self._real(file.on_disk), stamp)
+
+    def stop(self, event: Event) -> None:
+        """Hosts tell of an interruption late, when the person may have worked again."""
+        is_main = not self.update.setup.parent
+        if is_main and self.state.clock and self._is_live() and not self.state.interrupted:
+            self.note_own_work()
+
+    def _is_live(self) -> bool:
+        """The disk shows nothing of a past that is only being caught up with."""
+        return bool(self.update.facts.now()) and not self.update.silent
+
+    def _real(self, path: str) -> str:
+        return self.update.facts.real(tidy(inside(self.update.setup.project, path)).rstrip("/"))
+
+    # After a call
+
+    def _tell_of_losses(self, written: Sequence[str]) -> None:
+        found = self.follow(written)
+        lost = {self.name_of(path): found[path] for path in found if not self._is_given_up(path)}
+        if lost:
+            copies = {name: entry["copy"] for name, entry in lost.items() if entry["copy"]}
+            values = {
+                "files": list(lost)[:_MAX_REPORTED],
+                "count": str(len(lost)),
+                "copies": self.work.lay_out_copies(copies) or "none",
+            }
+            self.update.raise_signal("work-lost", values)
+
+    def _is_given_up(self, path: str) -> bool:
+        """Whether the person asked to have a file deleted, or a folder of the project around it."""
+        word, parts = Word(self.update), self.name_of(path).split("/")
+        return any(word.gives_up("/".join(parts[:end])) for end in range(1, len(parts) + 1))
+
+    # Before a call
+
+    def at_stake(self, discard: Discard) -> dict[str, str]:
+        """What of the person's it would take, each with the reason."""
+        if discard.what == "history":
+            return {discard.target: "may have commits that a force push overwrites"}
+        root = self.update.facts.checkout_root(discard.command.folder if discard.command else "")
+        if discard.what == "reference":
+            return self._in_reference(discard.target, root or "")
+        from cuecard.calls.discards import WHOLE_CHECKOUT
+
+        if discard.target == WHOLE_CHECKOUT:
+            target = root or self._real("")
+        else:
+            target = self._real(discard.target)
+        if discard.may_be_branch and not self.update.facts.changed_at(target):
+            return {}
+        if discard.what == "files":
+            root = self.update.facts.checkout_root(target)
+        if self._is_live():
+            self.extend(root)
+        return self._in_repository(discard, target) or self._in_files(discard, target, root or "")
+
+    def _in_reference(self, reference: str, root: str) -> dict[str, str]:
+        name = reference.removeprefix("refs/").removeprefix("heads/").removeprefix("remotes/")
+        kept_there = self.work.only_in(root, reference)
+        if not kept_there or Word(self.update).gives_up(name):
+            return {}
+        for path, entry in self.ledger.items():
+            if entry["place"] == "git" and entry["text"] in kept_there:
+                return {name: f"is all that keeps the person's text of {self.name_of(path)}"}
+        is_noted = root in self.checkouts and not reference.startswith("refs/remotes/")
+        if is_noted and not any(tip in kept_there for tip in self.tips):
+            return {}  # the agent's own commits
+        return {name: "has commits that nothing else keeps"}
+
+    def _in_repository(self, discard: Discard, target: str) -> dict[str, str]:
+        """The project's own `.git`. In a worktree that is a file, and holds nothing."""
+        folder = f"{self.checkouts[0]}/.git" if self.checkouts else ""
+        if discard.what != "files" or not self.tips or not is_under(folder, target):
+            return {}
+        return {} if self.update.facts.stamp(folder) else {".git": "holds the person's commits"}
+
+    def _in_files(self, discard: Discard, target: str, root: str) -> dict[str, str]:
+        statuses = self._statuses(target, root)
+        taken = [path for path in statuses if _takes(discard, target, path, statuses[path])]
+        if discard.what != "files":  # git stays out of the checkouts within its own
+            taken = [path for path in taken if self.root_of(path) == root]
+        lost: dict[str, str] = {}
+        for path in taken:
+            if len(lost) > _MAX_SHOWN:
+                break
+            if self._is_given_up(path):
+                continue
+            if entry := self.ledger.get(path):
+                in_git = self.work.in_git(self.root_of(path), with_index=discard.what != "changes")
+                if entry["text"] in (in_git or ()) or self.twin_of(path, entry, but=taken):
+                    continue
+            lost[self.name_of(path)] = "has work from before this turn that is in no commit"
+        return lost
+
+    def _statuses(self, target: str, root: str) -> Mapping[str, str]:
+        """The person's files, each with its status as it is now."""
+        statuses = {}
+        for path in filter(self.holds, self.ledger):
+            listed = self.work.uncommitted(self.root_of(path)) or {}
+            statuses[path] = listed[path].status if path in listed else ""
+        is_project = not is_outside(self.name_of(target + "/"))
+        if self.ledger_has_gaps or (is_project and not root):
+            for path, status in self.work.files_under(target) or ():
+                if self.may_be_work(path, status) and self.predates_turn(path):
+                    statuses.setdefault(path, status)
+        return statuses
+
+
+def _takes(discard: Discard, target: str, path: str, status: str) -> bool:
+    """`status` is empty for a file that git says nothing of."""
+    if discard.what == "files":  # to a shell, `*` stands for a part of one name
+        start = "/".join(path.split("/")[: target.count("/") + 1])
+        return start == target or matches(target, start)
+    if not (is_under(path, target) or matches(target, path)):
+        return False
+    if status in (UNTRACKED, IGNORED):
+        return discard.what == ("untracked" if status == UNTRACKED else "ignored")
+    is_unstaged = status[1:] not in (".", "")
+    return bool(status) and (
+        discard.what == "changes" or (discard.what == "unstaged" and is_unstaged)
+    )
+
+
+SENSE = LostWork

@@ -1,0 +1,123 @@
+"""The trigger fields about the project as it is just now."""
+
+from __future__ import annotations
+
+from cuecard.core.events import File
+from cuecard.core.globs import any_match, matches, with_names
+from cuecard.core.matching import Unknown, known
+from cuecard.core.paths import inside, is_under
+from cuecard.core.rules import ANY_EVENT, WITH_FILES, Field
+from cuecard.core.update import Sense
+from cuecard.core.values import satisfies
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from cuecard.core.events import Command
+    from cuecard.core.facts import Facts
+    from cuecard.core.matching import Match
+
+
+def _branch(globs: Sequence[str], match: Match) -> bool:
+    def is_wanted(branch: str) -> bool:
+        match.explain(f"the branch is {branch}" if branch else "no branch is checked out")
+        return any_match(globs, (branch,))
+
+    if match.condition.about_commands and match.commands:
+        return match.keep_commands([c for c in match.commands if is_wanted(_branch_at(c, match))])
+    return is_wanted(known(match.update.facts.branch(match.folder())))
+
+
+def _branch_at(command: Command, match: Match) -> str:
+    """In `git switch -c fix && git commit`, the commit is made on `fix`."""
+    from cuecard.calls.effects import branch_after, makes_checkout
+
+    line, facts, project = match.event.commands, match.update.facts, match.update.setup.project
+    for earlier in reversed(line[: line.index(command)]):
+        if command.folder and makes_checkout(earlier):
+            raise Unknown  # the folder may be the new one, which the disk does not show yet
+
+        def is_committed(path: str, folder: str = earlier.folder) -> bool | None:
+            return facts.committed(File("", inside(folder, path), "", project, project))
+
+        switched_to = branch_after(earlier, is_committed)
+        if switched_to is not None and _share_checkout(facts, earlier.folder, command.folder):
+            return known(switched_to or None)
+    return known(facts.branch(command.folder))
+
+
+def _share_checkout(facts: Facts, one: str, other: str) -> bool:
+    if one == other:
+        return True
+    root = facts.checkout_root(one)
+    return root is not None and root == facts.checkout_root(other)
+
+
+def _exists(globs: Sequence[str], match: Match) -> bool:
+    wanted = [with_names(glob, match.binding).removeprefix("./") for glob in globs]
+    return known(match.update.facts.exists(wanted, match.scope, match.folder()))
+
+
+def _changed_lines(wanted: tuple[Sequence[str], Sequence[str]], match: Match) -> bool:
+    """`wanted` holds the comparisons, and the globs of the files that nobody writes by hand."""
+    comparisons, ignored = wanted
+    total = 0
+    for path, lines in known(match.update.facts.changed_lines(match.folder())).items():
+        is_ignored = any(matches(glob.removeprefix("./"), path) for glob in ignored)
+        if is_under(path, match.scope) and not is_ignored:
+            total += lines
+    match.values = {**match.values, "changed_lines": total}
+    match.explain(f"{total} lines have changed")
+    return satisfies(comparisons, total)
+
+
+def _committed(wanted: bool, match: Match) -> bool:
+    kept = []
+    for file in match.files:
+        is_committed = known(match.update.facts.committed(file))
+        match.explain(f"{file.relative} is {'in' if is_committed else 'not in'} the last commit")
+        if is_committed == wanted:
+            kept.append(file)
+    return match.keep_files(kept)
+
+
+class Project(Sense):
+    fields = (
+        Field(
+            "branch",
+            "globs",
+            _branch,
+            "A glob for the branch that is checked out.",
+            events=ANY_EVENT,
+            is_fact=True,
+        ),
+        Field(
+            "exists",
+            "globs",
+            _exists,
+            "A glob that some file of the project matches.",
+            events=ANY_EVENT,
+            is_fact=True,
+        ),
+        Field(
+            "committed",
+            "flag",
+            _committed,
+            "Whether the file is in the last commit.",
+            about="files",
+            events=WITH_FILES,
+            is_fact=True,
+        ),
+        Field(
+            "changed_lines",
+            "lines",
+            _changed_lines,
+            'The size of the uncommitted change, such as `">300"`. Generated files do not count.',
+            events=ANY_EVENT,
+            is_fact=True,
+        ),
+    )
+
+
+SENSE = Project

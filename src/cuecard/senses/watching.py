@@ -1,0 +1,106 @@
+"""`file-changed`: someone else changed a file that the agent read or wrote.
+
+A change is only reported when the agent cannot have made it. After a call that could write
+anywhere (a script, a subagent), the files are taken as they then are.
+"""
+
+from __future__ import annotations
+
+from cuecard.calls.reading import may_run_scripts
+from cuecard.core.events import File
+from cuecard.core.paths import is_under
+from cuecard.core.state import put
+from cuecard.core.text import digest
+from cuecard.core.update import Sense, stored
+from cuecard.senses.changes import Changes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from cuecard.core.events import Event
+
+MAX_WATCHED = 64
+MAX_REPORTED = 10
+MAX_PATH_CHARS = 512
+
+
+class Watching(Sense):
+    signals = ("file-changed",)
+    needs = ("changes",)
+
+    watched: Mapping[str, Sequence[int]] = stored({})  # file → its time, size and digest
+
+    def prompt(self, text: str) -> None:
+        self._compare([], is_agents_turn=False)
+
+    def notice(self, text: str) -> None:
+        self._compare([])
+
+    def will_run(self, event: Event) -> None:
+        """The last look before the agent writes. A parallel call may report back in between."""
+        self._compare([])
+        written = [file for file in event.files if file.kind != "read"]
+        kept = [path for path in self.watched if not _is_among(path, written)]
+        self.watched = {path: self.watched[path] for path in kept}
+
+    def after_tools(self, events: Sequence[Event]) -> None:
+        self._compare(events)
+
+    def _compare(self, finished: Sequence[Event], is_agents_turn: bool = True) -> None:
+        """Compare the watched files with the disk, given the calls that have just finished."""
+        files = [file for event in finished for file in event.files]
+        if not (files or self.watched) or not self.update.facts.now():
+            return
+        touched = [file.on_disk for file in files if len(file.on_disk) < MAX_PATH_CHARS]
+        stamps = {path: self._stamp(path) for path in (*self.watched, *touched)}
+        changed = [
+            path
+            for path, earlier in self.watched.items()
+            if _differ(earlier, stamps[path]) and not _is_among(path, files)
+        ]
+        if changed and not (is_agents_turn and self._may_be_the_agents(finished)):
+            self.update.raise_signal("file-changed", {"files": changed[:MAX_REPORTED]})
+            stamps |= {path: [] for path in changed}  # said once, until the agent looks again
+        watched = {path: stamps[path] for path in self.watched if stamps[path]}
+        for path in touched:
+            if stamps[path]:
+                watched = put(watched, path, stamps[path], MAX_WATCHED)
+        self.watched = watched
+
+    def _may_be_the_agents(self, finished: Sequence[Event]) -> bool:
+        tests = self.update.book.settings.tests
+        is_running = bool(Changes(self.update).writing_since)
+        return is_running or any(may_run_scripts(event, tests) for event in finished)
+
+    def _stamp(self, path: str) -> list[int]:
+        """Time and size, and a digest of the text, which is read only if those two have changed."""
+        facts, project = self.update.facts, self.update.setup.project
+        stamp = facts.stamp(path)
+        if not stamp:
+            return []
+        earlier = list(self.watched.get(path, ()))
+        if stamp == earlier[:2]:
+            return earlier
+        text = facts.text(File("read", path, "", project, project))
+        return stamp if text is None else [*stamp, digest(text)]
+
+
+def _is_among(path: str, files: Sequence[File]) -> bool:
+    """To delete, move or copy over a folder is to do so with all that is in it."""
+    for file in files:
+        takes_folders = file.kind in ("edit", "delete")
+        if path == file.on_disk or (takes_folders and is_under(path, file.on_disk)):
+            return True
+    return False
+
+
+def _differ(earlier: Sequence[int], now: Sequence[int]) -> bool:
+    """A file that was saved unchanged has a new time, but has not changed."""
+    have_digests = len(earlier) == len(now) == 3
+    if have_digests:
+        return earlier[-1] != now[-1]
+    return list(earlier) != list(now)
+
+
+SENSE = Watching

@@ -1,0 +1,331 @@
+"""One update of a session: read the event, let the senses see it, judge the rules, and deliver.
+
+What holds throughout:
+- Only what a call or a stop fires itself can hold it or send it back. All else waits for `deliver`.
+- A rule that fails (a slow regex, a predicate that raises) is recorded, and the others go on.
+"""
+
+from __future__ import annotations
+
+from cuecard import senses, stored
+from cuecard.calls.reading import call_event, identity
+from cuecard.calls.tools import tools_beside
+from cuecard.core import delivery, gate, history, holds
+from cuecard.core.events import LOOKING, File
+from cuecard.core.globs import any_match
+from cuecard.core.judge import judge_all
+from cuecard.core.state import append, drop
+from cuecard.core.text import digest
+from cuecard.core.update import Update
+from cuecard.senses.plan import Plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from cuecard.calls.todos import Item
+    from cuecard.core.cues import Cue
+    from cuecard.core.events import Event
+    from cuecard.core.facts import Facts
+    from cuecard.core.holds import Batch
+    from cuecard.core.rulebook import Rulebook
+    from cuecard.core.rules import Rule
+    from cuecard.core.state import State
+    from cuecard.core.update import Setup
+
+MAX_EVENT_IDS = 32
+MAX_MUTED = 256
+MAX_SUBAGENTS = 1024
+UNCLAIMED = "external"  # raised in place of a user's signal that no reminder names
+
+
+class ToolResult:
+    """A finished call. `ok` is None where the host does not tell; `cwd` anchors relative paths."""
+
+    __slots__ = ("args", "cwd", "ok", "output", "tool")
+
+    def __init__(
+        self,
+        tool: str,
+        args: object = None,
+        output: object = "",
+        ok: bool | None = True,
+        cwd: str | None = None,
+    ) -> None:
+        self.tool, self.args, self.output, self.ok, self.cwd = tool, args, output, ok, cwd
+
+
+class Step(Update):
+    """Has a method for each event."""
+
+    def __init__(self, book: Rulebook, state: State, facts: Facts, setup: Setup) -> None:
+        super().__init__(book, state, facts, setup, senses.load(book.senses))
+        if not state.project:
+            state.project = setup.project
+        if setup.todo_tool:
+            Plan(self).todo_tool = True
+
+    # Events
+
+    def start(self) -> None:
+        self.state.ended = False
+        for sense in self.senses["start"]:
+            sense(self).start()
+        self._react(self.event("start"))
+
+    def prompt(self, text: str, human: bool | None = None) -> None:
+        state = self.state
+        if human is None:
+            typed = self.setup.human_part(text)
+            human = bool(typed or not text.strip()) and not gate.is_echo(state, text, typed)
+            text = typed or text
+        if not human:
+            for sense in self.senses["notice"]:
+                sense(self).notice(text)
+            return
+        state.turn += 1
+        for sense in self.senses["prompt"]:
+            sense(self).prompt(text)
+        state.send_backs = state.sent_back = 0
+        state.idle = state.interrupted = state.ended = False
+        state.holds, state.expecting = {}, {}
+        self._react(self.event("prompt", text))
+
+    def before_tool(
+        self, call: ToolResult, *, can_ask: bool = False, batch: Batch = "", repeated: bool = False
+    ) -> list[Cue]:
+        """The cues that keep this call from running."""
+        event = self._read("before_tool", call)
+        for sense in self.senses["before_tool"]:
+            sense(self).before_tool(event)
+        rules, cues = self._concerned(event), []
+        endings = [] if repeated else self._count(rules, event)
+        if rules or self.state.holds:
+            cues = holds.decide(
+                self, event, identity(event), rules, can_ask=can_ask, batch=batch, repeated=repeated
+            )
+        history.close(self, endings)
+        if not cues or cues[0].action == "ask":
+            for sense in self.senses["will_run"]:
+                sense(self).will_run(event)
+        return cues
+
+    def after_tools(self, results: Iterable[ToolResult]) -> None:
+        state, finished = self.state, []
+        for result in results:
+            if state.hold_texts and holds.is_own_text(state, result.output):
+                continue  # the call was held, and never ran
+            event = self._read("after_tool", result)
+            state.calls += 1
+            state.idle, state.folder = False, event.folder
+            if state.holds:
+                holds.rearm(state, identity(event))
+            for sense in self.senses["after_tool"]:
+                sense(self).after_tool(event)
+            self._react(event)
+            finished.append(event)
+        for sense in self.senses["after_tools"]:
+            sense(self).after_tools(finished)
+
+    def stop(
+        self,
+        answer: str,
+        *,
+        interrupted: bool = False,
+        background: bool | None = None,
+        continued: bool = False,
+    ) -> list[Cue]:
+        """The cues that send this stop back."""
+        state = self.state
+        state.interrupted = state.interrupted or interrupted
+        if not continued:
+            state.send_backs_in_a_row = 0
+        event = self.event("stop", answer)
+        event.background = background
+        for sense in self.senses["stop"]:
+            sense(self).stop(event)
+        rules = self._concerned(event)
+        endings = self._count(rules, event)
+        cues = gate.decide(self, event, rules)
+        history.close(self, endings)
+        return cues
+
+    def compacted(self) -> None:
+        self.state.epoch += 1
+        self._react(self.event("compact"))
+
+    def catch_up(self, past: Iterable[str | ToolResult]) -> None:
+        """Learn the plan and the history from earlier prompts and calls, without firing."""
+        was_silent, self.silent = self.silent, True
+        for earlier in past:
+            if isinstance(earlier, str):
+                self.prompt(earlier)
+            else:
+                self.after_tools([earlier])
+        self.silent = was_silent
+
+    def deliver(self) -> list[Cue]:
+        """All that is due, as far as it fits."""
+        state = self.state
+        if self.silent:
+            return []
+        for sense in self.senses["before_delivery"]:
+            sense(self).before_delivery()
+        if state.signals:
+            signals, state.signals = state.signals, ()
+            for name, values in signals:
+                self._react(self._signal(name, values))
+                if not any_match(self.book.signals, (name,)) and name not in senses.signals():
+                    self._react(self._signal(UNCLAIMED, {**values, "signal": name}))
+        return delivery.deliver_waiting(self) if state.waiting else []
+
+    def finish(self) -> dict[str, Any]:
+        """The document to store."""
+        if self.state.waiting:
+            delivery.bound_waiting(self)
+        return stored.dump(self.state)
+
+    # A subagent starts with its parent's history, and what it edits and runs counts there too.
+
+    def inherit(self, parent: State) -> None:
+        state = self.state
+        state.parent, state.scopes = self.setup.parent, parent.scopes
+        state.history = history.as_past(parent)
+        for key in senses.inherited():
+            if hasattr(parent, key):
+                setattr(state, key, getattr(parent, key))
+
+    def work_done(self) -> list[Event]:
+        """What was edited and run in this update. A parent has not seen what was read."""
+        work = []
+        for event in self.seen:
+            if event.name == "after_tool" and event.kind not in LOOKING:
+                part = event.copy()
+                part.files = [file for file in event.files if file.kind != "read"]
+                work.append(part)
+        return work
+
+    def adopt(self, subagent: str, work: Iterable[Event]) -> None:
+        state = self.state
+        if subagent not in state.subagents:
+            state.subagents = append(state.subagents, subagent, MAX_SUBAGENTS)
+        for event in work:
+            state.delegated += 1
+            state.idle = False
+            self.seen.append(event)
+            for sense in self.senses["delegated"]:
+                sense(self).delegated(event)
+            history.close(self, self._count(self.book.concerned(event), event))
+
+    # What a program or a person asks for
+
+    def set_plan(self, items: list[Item]) -> None:
+        Plan(self).replace(items)
+
+    @property
+    def plan(self) -> Sequence[Item]:
+        return Plan(self).plan
+
+    def set_muted(self, name: str, muted: bool) -> None:
+        others = [other for other in self.state.muted if other != name]
+        self.state.muted = append(others, name, MAX_MUTED) if muted else others
+
+    def end(self) -> None:
+        self.state.ended = True
+
+    # For adapters
+
+    def is_repeat(self, event_id: str | None) -> bool:
+        """Whether an event of this id has arrived already. From now on it has."""
+        if not event_id:
+            return False
+        key = digest(event_id)
+        if key in self.state.event_ids:
+            return True
+        self.state.event_ids = append(self.state.event_ids, key, MAX_EVENT_IDS)
+        return False
+
+    def is_own(self, text: str) -> bool:
+        """Whether a text is that of a recent hold or denial, or of the last send-back."""
+        return holds.is_own_text(self.state, text) or gate.is_echo(self.state, text)
+
+    def note(self, name: str) -> Any:
+        return self.state.notes.get(name)
+
+    def set_note(self, name: str, value: object) -> None:
+        """Keep a small JSON value with the state. None removes it."""
+        others = drop(self.state.notes, name)
+        self.state.notes = others if value is None else {**others, name: value}
+
+    def snapshot(self) -> dict[str, Any]:
+        """The state as JSON, without the notes."""
+        document = stored.dump(self.state)
+        document.pop("notes", None)
+        return document
+
+    def restore(self, snapshot: dict[str, Any] | None) -> None:
+        """Go back to a snapshot, or with None to the start. Mutes and users' signals stay."""
+        todo_tool, ours = Plan(self).todo_tool, senses.signals()
+        now, self.state = self.state, stored.load(snapshot)
+        self.state.project, self.state.parent = now.project, now.parent
+        self.state.subagents, Plan(self).todo_tool = now.subagents, todo_tool
+        self.state.notes, self.state.muted = now.notes, now.muted
+        own = [(name, values) for name, values in self.state.signals if name in ours]
+        others = [(name, values) for name, values in now.signals if name not in ours]
+        self.state.signals = own + others
+
+    # The parts of an event
+
+    def _read(self, name: str, call: ToolResult) -> Event:
+        setup, own_tools = self.setup, self.book.settings.kinds
+        planner = Plan(self).planner
+        if setup.kinds or planner:
+            own_tools = {**tools_beside(planner), **setup.kinds, **own_tools}
+        cwd = call.cwd or setup.cwd
+        event = call_event(name, call.tool, call.args, own_tools, setup.project, cwd)
+        event.session, event.context = setup.id, setup.context
+        if name == "after_tool":
+            event.output = call.output
+            if call.ok is None:
+                from cuecard.calls.outcome import settled  # most hosts say how a call ended
+
+                event.ok = settled(event.tool, call.output, None, own_tools)
+            elif not call.ok:
+                event.ok = False
+        if "*" in event.command and event.files and self.facts.now():
+            from cuecard.calls.files import expanded
+
+            event.files = expanded(self.facts, setup.project, event.files)
+        self.locate(event)
+        self.seen.append(event)
+        return event
+
+    def _signal(self, name: str, values: dict[str, Any]) -> Event:
+        event, project = self.event("signal"), self.setup.project
+        event.signal, event.args = name, values
+        paths = values.get("files") or values.get("file_path") or values.get("path") or []
+        if not isinstance(paths, list):
+            paths = [paths]
+        event.files = [File("", path, "", project, project) for path in paths]
+        self.locate(event)
+        return event
+
+    def _react(self, event: Event) -> None:
+        """Count an event, and judge the rules on it. What fires waits for the next delivery."""
+        rules = self._concerned(event)
+        if not (rules or self.state.expecting):
+            return
+        endings = self._count(rules, event)
+        if judgements := judge_all(self, rules, event):
+            delivery.wait(self, delivery.fire(self, judgements))
+        history.close(self, endings)
+
+    def _concerned(self, event: Event) -> list[Rule]:
+        return self.book.rules() if self.explain else self.book.concerned(event)
+
+    def _count(self, rules: list[Rule], event: Event) -> list[history.Ending]:
+        """What the event ends is closed later, so that it can still be judged by that."""
+        if self.state.expecting:
+            delivery.observe_trials(self, event)
+        return history.record(self, rules, event, self.state.clock)

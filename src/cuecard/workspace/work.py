@@ -1,0 +1,172 @@
+"""Where uncommitted work is, by git's account. `core.facts.Work` says what each answer means."""
+
+from __future__ import annotations
+
+import os
+from itertools import islice
+
+from cuecard import places
+from cuecard.core.facts import NESTED, Uncommitted, Work
+from cuecard.core.paths import is_under
+from cuecard.data.files import MADE_BY_TOOLS
+from cuecard.workspace import copies
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Mapping
+
+    from cuecard.workspace.git import Git
+    from cuecard.workspace.layout import Checkout, Layout
+
+DIGEST_CHARS = 20
+MAX_WALKED = 2000  # files, where there is no git
+_NEWEST_COMMITS = 100
+_PATHS_A_COMMAND = 100
+
+
+class GitWork(Work):
+    """Serves one event, and works nothing out twice."""
+
+    def __init__(self, project: str, layout: Layout, git: Git, keeps_copies: bool) -> None:
+        self._project, self._layout, self._git = project, layout, git
+        self._keeps_copies = keeps_copies
+        self._listed: dict[str, dict[str, Uncommitted] | None] = {}
+        self._digests: dict[str, str] = {}
+        self._objects: dict[tuple[str, ...], set[str] | None] = {}
+
+    def uncommitted(self, root: str) -> Mapping[str, Uncommitted] | None:
+        if root not in self._listed:
+            checkout = self._checkout(root)
+            status = self._git.status(checkout) if checkout and checkout.root == root else None
+            self._listed[root] = None if status is None else self._as_files(root, status)
+        return self._listed[root]
+
+    def _as_files(self, root: str, status: Mapping[str, tuple[str, str]]) -> dict[str, Uncommitted]:
+        files, ours = {}, self._layout.real(places.state_folder()) + "/"
+        for name, (letters, committed) in status.items():
+            path = f"{root}/{name.rstrip('/')}"
+            if path.startswith(ours):
+                continue  # a home folder may be a checkout
+            if not name.endswith("/"):
+                files[path] = Uncommitted(letters, committed[:DIGEST_CHARS])
+            elif os.path.lexists(f"{path}/.git"):
+                files[path] = Uncommitted(NESTED)
+        return files
+
+    def files_under(self, glob: str) -> list[tuple[str, str]] | None:
+        path = glob.partition("*")[0].rpartition("/")[0] if "*" in glob else glob
+        checkout = self._checkout(path)
+        if checkout is None:
+            return [(one, "") for one in islice(_walk(path), MAX_WALKED)]
+        files = self.uncommitted(checkout.root) or {}
+        under = [one for one in files if is_under(one, path) and os.path.isfile(one)]
+        return [(one, files[one].status) for one in under]
+
+    def digests(self, paths: Collection[str]) -> Mapping[str, str] | None:
+        """Git makes them, since it may change line ends on a text's way into a commit."""
+        by_root: dict[str, list[str]] = {}
+        for path in dict.fromkeys(paths):
+            if path not in self._digests and _has_text(path):
+                checkout = self._checkout(os.path.dirname(path)) or self._checkout(self._project)
+                by_root.setdefault(checkout.root if checkout else "", []).append(path)
+        for root, todo in by_root.items():
+            for start in range(0, len(todo), _PATHS_A_COMMAND):
+                batch = todo[start : start + _PATHS_A_COMMAND]
+                names = [path.removeprefix(f"{root}/") for path in batch]
+                answer = self._ask(root, "hash-object", "--", *names)
+                if answer is None:
+                    return None
+                self._digests.update(zip(batch, _ids(answer), strict=True))
+        return {path: self._digests[path] for path in paths if path in self._digests}
+
+    def in_git(self, root: str, with_index: bool) -> Collection[str] | None:
+        if not os.path.lexists(f"{root}/.git"):  # it is gone, or the file is in no checkout
+            project = self._checkout(self._project)
+            root = project.root if project else root
+        starts = ["--all", *self._stashes(root), *(["--indexed-objects"] if with_index else [])]
+        return self._reached(root, f"--max-count={_NEWEST_COMMITS}", *starts)
+
+    def only_in(self, root: str, reference: str) -> Collection[str] | None:
+        if reference == "refs/stash":
+            starts = self._stashes(root)
+        else:
+            starts = [] if self._is_kept_another_way(root, reference) else [reference]
+        name = "refs/stash" if reference.startswith("stash") else reference
+        return self._reached(root, *starts, "--not", f"--exclude={name}", "--all") if starts else ()
+
+    def _is_kept_another_way(self, root: str, reference: str) -> bool:
+        if not reference.startswith("stash"):
+            # A branch whose upstream is gone was merged there, most often squashed.
+            upstream = self._ask(root, "for-each-ref", "--format=%(upstream:track)", reference)
+            return upstream == "[gone]\n"
+        has_untracked_files = self._ask(root, "rev-parse", "--verify", f"{reference}^3")
+        options = ("--quiet", "--no-ext-diff", "--no-textconv")
+        is_applied = self._ask(root, "diff", *options, reference, "--") is not None
+        return is_applied and not has_untracked_files
+
+    def tips(self, root: str) -> list[str]:
+        return [*_ids(self._ask(root, "rev-parse", "--branches") or ""), *self._stashes(root)]
+
+    def git_stamp(self, root: str) -> list[int]:
+        """Git writes through a lock file beside what it changes, which sets that folder's time."""
+        checkout = self._checkout(root)
+        if checkout is None:
+            return []
+        folders = (checkout.git_folder, checkout.repository, f"{checkout.repository}/refs")
+        return [os.stat(folder).st_mtime_ns for folder in folders if os.path.isdir(folder)]
+
+    def committed_since(self, path: str, since: int) -> bool:
+        checkout = self._checkout(os.path.dirname(path))
+        if checkout is None:
+            return False
+        return path.removeprefix(f"{checkout.root}/") in self._git.committed_since(checkout, since)
+
+    def keep_copies(self, digests: Mapping[str, str]) -> None:
+        if digests and self._may_write():
+            copies.keep(digests)
+
+    def lay_out_copies(self, digests: Mapping[str, str]) -> str:
+        return copies.lay_out(digests) if digests and self._may_write() else ""
+
+    def _may_write(self) -> bool:
+        return self._keeps_copies and not places.may_be_shipped(copies.folder(), self._project)
+
+    def _stashes(self, root: str) -> list[str]:
+        checkout = self._checkout(root)
+        signs = ("logs/refs/stash", "reftable")  # without either there is none, and no need to ask
+        if not (checkout and any(os.path.exists(f"{checkout.repository}/{s}") for s in signs)):
+            return []
+        return _ids(self._ask(root, "rev-list", "--walk-reflogs", "refs/stash", "--") or "")
+
+    def _reached(self, root: str, *words: str) -> set[str] | None:
+        key = (root, *words)
+        if key not in self._objects:
+            answer = self._ask(root, "rev-list", "--objects", "--no-object-names", *words, "--")
+            self._objects[key] = None if answer is None else set(_ids(answer))
+        return self._objects[key]
+
+    def _ask(self, root: str, *words: str) -> str | None:
+        checkout = self._checkout(root)
+        return self._git.ask(checkout, *words) if checkout else None
+
+    def _checkout(self, folder: str) -> Checkout | None:
+        return self._layout.checkout(folder) if folder and "\0" not in folder else None
+
+
+def _has_text(path: str) -> bool:
+    is_plain = os.path.isfile(path) and not os.path.islink(path) and os.access(path, os.R_OK)
+    return is_plain and os.path.getsize(path) > 0
+
+
+def _walk(path: str) -> Iterator[str]:
+    if os.path.islink(path):
+        return
+    if os.path.isfile(path):
+        yield path
+    for folder, subfolders, names in islice(os.walk(path), MAX_WALKED):
+        subfolders[:] = [name for name in subfolders if name not in MADE_BY_TOOLS]
+        yield from (f"{folder.replace(os.sep, '/')}/{name}" for name in names)
+
+
+def _ids(answer: str) -> list[str]:
+    return [line[:DIGEST_CHARS] for line in answer.split()]
