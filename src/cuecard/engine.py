@@ -6,6 +6,7 @@ import os
 
 from cuecard import places, stored
 from cuecard.loading.library import Library
+from cuecard.loading.sources import Sources
 from cuecard.log import to_logging
 from cuecard.reporting import Reporter
 from cuecard.runtime import Runtime
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
     from cuecard.core.cues import Cue
     from cuecard.core.facts import Facts
     from cuecard.core.rulebook import Rulebook
-    from cuecard.loading.library import Source
     from cuecard.loading.problems import Problem
+    from cuecard.loading.sources import Source
     from cuecard.log import Record
     from cuecard.reporting import Harmless
     from cuecard.stores.protocol import Store
@@ -42,6 +43,8 @@ class Engine:
         strict: raise what is otherwise only reported. For tests.
     """
 
+    _built_in: tuple[str, ...] = (places.BUILTIN,)  # of two with one name, the later wins
+
     def __init__(
         self,
         *sources: Source | list[Source],
@@ -62,7 +65,8 @@ class Engine:
         for source in sources:
             given += source if isinstance(source, (list, tuple)) else [source]
         self._cwd = os.path.abspath(project or ".")
-        self.library = Library(given if sources else None, self._cwd, overrides, cache, self.failed)
+        found_in = Sources(self._built_in, given if sources else None, self._cwd, overrides)
+        self.library = Library(found_in, cache, self.failed)
         self.project = self.library.project
         self.namespace = str(namespace or "")
         self._reporter = Reporter(self.project, log or to_logging, on_cue, strict)

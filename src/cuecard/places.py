@@ -6,7 +6,13 @@ import os
 import sys
 import time
 
-BUILTIN = os.path.join(os.path.dirname(os.path.abspath(__file__)), "builtin")
+_PACKAGE = os.path.dirname(os.path.abspath(__file__))
+BUILTIN = os.path.join(_PACKAGE, "builtin")
+# What ConnectOnion's plugin comes with. Its test reminder fires wherever the original's does.
+CONNECTONION_BUILTINS = (
+    os.path.join(_PACKAGE, "hosts", "connectonion", "test-reminder.md"),
+    os.path.join(BUILTIN, "security-warning.md"),
+)
 PROJECT_REMINDERS = os.path.join(".cuecard", "reminders")
 CONNECTONION_REMINDERS = os.path.join("prompts", "system-reminders")
 PROJECT_SETTINGS = os.path.join(".cuecard", "config.toml")

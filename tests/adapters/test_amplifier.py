@@ -62,6 +62,21 @@ def test_the_plan_is_ephemeral_at_the_start_and_when_stale_and_is_logged(turn, p
     assert len(provider.main.requests) == 50  # the gate is off
 
 
+@pytest.mark.parametrize("delivery", ["ephemeral", "append"])
+def test_the_plan_can_be_shown_at_every_request(turn, provider, delivery):
+    stored, shown = turn(WORK[:20], todos("pending"), plan_every_request=True, delivery=delivery)
+    assert shown == list(range(21))
+    times = 1 if delivery == "ephemeral" else 21
+    assert provider.main.texts(20).count("<current_plan>") == times
+    assert provider.main.texts(0).count("<current_plan>") == 1  # it was due there anyway
+    assert ("current_plan" in str(stored)) == (delivery == "append")
+
+
+@pytest.mark.parametrize("plan", [None, todos("completed")])
+def test_no_request_shows_a_plan_without_open_items(turn, plan):
+    assert turn(WORK[:3], plan, plan_every_request=True)[1] == []
+
+
 def test_no_nudge_while_the_tool_is_in_use(turn):
     assert turn([todo(todos("pending") * n, "update") for n in range(1, 49)])[1] == []
 

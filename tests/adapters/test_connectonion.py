@@ -1,6 +1,8 @@
 """The drop-in, and each fault of the original. Those of the file format are in tests/loading."""
 
 import json
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -62,6 +64,82 @@ def play(caplog):
         for r in caplog.get_records("call")
         if r.name == "cuecard" and r.levelname == "WARNING"
     ] == []
+
+
+def test_the_originals_opening_example_in_a_new_folder(play, tmp_path, monkeypatch):
+    def write_file(path: str, content: str) -> str:
+        Path(path).write_text(content)
+        return "File written successfully"
+
+    (tmp_path / "new").mkdir()
+    monkeypatch.chdir(tmp_path / "new")
+    call = ("write_file", {"path": "app.py", "content": "print(1)"})
+    (result,) = play(call, tools=[write_file]).results
+    assert result.startswith("File written successfully\n\n<system-reminder>\nCode changed.")
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "fires"),
+    [
+        ("app.ts", "let a", True),
+        ("dist/app.min.js", "a()", True),
+        ("/tmp/try.py", "a()", True),
+        ("notes.py", "# only a comment", True),
+        ("notes.md", "a()", False),
+        ("app.pyc", "a()", False),
+    ],
+)
+def test_the_test_reminder_fires_wherever_the_originals_does(play, path, content, fires):
+    def bash(command: str) -> str:
+        return "3 passed"
+
+    calls = [("bash", {"command": "pytest"}), ("write_file", {"path": path, "content": content})]
+    assert ("Code changed" in play(*calls, tools=[bash, write_file]).results[1]) == fires
+
+
+def test_the_copied_plugin_reads_the_copied_files_from_any_folder(play, tmp_path, monkeypatch):
+    assert cli("copy", "system_reminder", "--plugin").exit_code == 0
+    assert sorted(os.listdir(FOLDER)) == ["security-warning.md", "test-reminder.md"]
+    assert cli("check", "--strict").exit_code == 0
+    file = Path(FOLDER, "test-reminder.md")
+    file.write_text(file.read_text().replace("Code changed", "Mine"))
+    assert cli("copy", "system_reminder", "--plugin").exit_code == 0  # it leaves the edit alone
+
+    monkeypatch.syspath_prepend(os.getcwd())
+    monkeypatch.chdir(tmp_path.parent)
+    monkeypatch.delitem(sys.modules, "plugins", raising=False)
+    from plugins.system_reminder import system_reminder
+
+    assert "Mine." in play(("write_file", {"path": "a.py"}), plugin=system_reminder).results[0]
+
+
+@pytest.mark.parametrize("words", [["loop"], [], ["system_reminder", "--user"]])
+def test_only_system_reminder_has_a_plugin(words):
+    assert cli("copy", "--plugin", *words).exit_code == 2
+    assert not Path("plugins").exists()
+
+
+def test_the_originals_helpers(play, monkeypatch):
+    from cuecard.hosts import connectonion as module
+
+    assert module.reminder_message(" Hi\n") == {
+        "role": "user",
+        "content": "<system-reminder>\nHi\n</system-reminder>",
+        "internal": True,
+    }
+    assert module._parse_frontmatter("---\nname: a\n---\nText\n") == ({"name": "a"}, "Text")
+    assert module._parse_frontmatter("Text") == ({}, "Text")
+    assert module._matches_pattern(["*.js", "*.py"], "src/a.py") is True
+    assert module._matches_pattern("*", "") is False
+
+    calls = [("write_file", {"path": path}) for path in ("a.py", "a.md", "a.py")]
+    results = play(*calls, plugin=[module.inject_reminder]).results
+    assert ["Code changed" in result for result in results] == [True, False, True]
+
+    mine = {"content": "Mind ${file_path}.", "triggers": [{"path_pattern": "*.md"}]}
+    monkeypatch.setattr(module, "_REMINDERS", {"mine": mine})
+    results = play(*calls, plugin=[module.inject_reminder]).results
+    assert ["Mind a.md." in result for result in results] == [False, True, False]
 
 
 def test_a_file_of_the_original_follows_the_result_after_two_newlines(play):

@@ -11,7 +11,7 @@ from cuecard import places
 from cuecard.commands import options
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import emit, say, table, tell
-from cuecard.loading.saving import create, path_for, project_folder
+from cuecard.loading.saving import create, folder_to_write, path_for, project_folder
 from cuecard.loading.shapes import suggestion
 from cuecard.log import ignore
 from cuecard.places import short
@@ -34,6 +34,19 @@ examples:
 ---
 ${{file_path}} may already have run elsewhere. If so, consider adding a new migration instead.
 """
+_PLUGIN = '''\
+"""Reminders for this project's agents. Edit them in prompts/system-reminders/."""
+
+from pathlib import Path
+
+from cuecard import Engine
+from cuecard.hosts.connectonion import SystemReminder, reminder_message
+
+__all__ = ["reminder_message", "system_reminder"]
+
+# For more, add `gate=True`, `hold=True` or `todo_tool=True`.
+system_reminder = SystemReminder(Engine(project=Path(__file__).parent.parent))
+'''
 _for_user = click.option(
     "--user", is_flag=True, help="Write to your own folder, whose reminders apply in every project."
 )
@@ -117,7 +130,12 @@ def _complete_builtin(context: click.Context, parameter: click.Parameter, start:
 @click.command()
 @click.argument("names", nargs=-1, shell_complete=_complete_builtin)
 @_for_user
-def copy(names: tuple[str, ...], user: bool) -> None:
+@click.option(
+    "--plugin",
+    is_flag=True,
+    help="With system_reminder: write what `co copy` does, in this folder.",
+)
+def copy(names: tuple[str, ...], user: bool, plugin: bool) -> None:
     """Copy built-in reminders into this project, so that you can edit them.
 
     A copy is used instead of its original. With no name, all of them are copied.
@@ -126,20 +144,33 @@ def copy(names: tuple[str, ...], user: bool) -> None:
     Example:
       cuecard copy test-reminder
       cuecard copy system_reminder    (the two that ConnectOnion's plugin has)
+      cuecard copy system_reminder --plugin
     """
-    builtins = _builtins()
-    if "system_reminder" in names:  # what ConnectOnion's plugin of that name comes with
-        others = [name for name in names if name != "system_reminder"]
-        names = tuple(dict.fromkeys([*others, "test-reminder", "security-warning"]))
-    for name in names:
-        if name not in builtins:
-            raise click.BadParameter(f"there is no built-in '{name}'{suggestion(name, builtins)}")
-    for name in names or builtins:
-        path = path_for(_folder(user), name)
-        if create(path, builtins[name].read_text("utf-8")):
+    if plugin and (user or "system_reminder" not in names):
+        raise click.UsageError("--plugin goes with the name system_reminder, and not with --user")
+    originals = _originals(names)
+    folder = folder_to_write(".", Path(places.CONNECTONION_REMINDERS)) if plugin else _folder(user)
+    copies = {folder / path.name: path.read_text("utf-8") for path in originals}
+    if plugin:
+        copies[folder_to_write(".", Path("plugins")) / "system_reminder.py"] = _PLUGIN
+    for path, text in copies.items():
+        if create(path, text):
             say(short(str(path)))
         else:
             tell(f"{path} exists already, and is left as it is")
+
+
+def _originals(names: tuple[str, ...]) -> list[Path]:
+    builtins = _builtins()
+    paths: list[Path] = []
+    for name in names or builtins:
+        if name == "system_reminder":
+            paths += map(Path, places.CONNECTONION_BUILTINS)
+        elif name in builtins:
+            paths.append(builtins[name])
+        else:
+            raise click.BadParameter(f"there is no built-in '{name}'{suggestion(name, builtins)}")
+    return paths
 
 
 @click.command()

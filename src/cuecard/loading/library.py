@@ -9,7 +9,6 @@ from __future__ import annotations
 from cuecard import places
 from cuecard.loading.cache import Cache
 from cuecard.loading.shelf import Shelf
-from cuecard.loading.sources import Sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from cuecard.core.rulebook import Rulebook
     from cuecard.loading.assemble import Assembly, Listed
     from cuecard.loading.problems import Problem
-    from cuecard.loading.sources import Source as Source
+    from cuecard.loading.sources import Sources
 
     class Rules(Protocol):
         """What a session needs of a library."""
@@ -32,16 +31,8 @@ if TYPE_CHECKING:
 
 
 class Library:
-    def __init__(
-        self,
-        sources: list[Source] | None,
-        start: str,
-        overrides: dict[str, object],
-        cache: bool,
-        report: Callable[[Problem], None],
-    ) -> None:
-        """Without `sources`, the user's and the project's folders are used."""
-        self._sources = Sources(sources, start, overrides)
+    def __init__(self, sources: Sources, cache: bool, report: Callable[[Problem], None]) -> None:
+        self._sources = sources
         self.start = self._sources.start
         self.stacks = self._sources.discovers  # subfolders can add reminders
         self.project = self._sources.project

@@ -28,9 +28,14 @@ class Sources:
     """A scope is a subfolder with a `.cuecard/` of its own, or "" for the project's root."""
 
     def __init__(
-        self, given: list[Source] | None, start: str, overrides: dict[str, object]
+        self,
+        built_in: Sequence[str],
+        given: list[Source] | None,
+        start: str,
+        overrides: dict[str, object],
     ) -> None:
         """Without `given`, the user's and the project's folders are used."""
+        self.built_in = built_in
         self.start = os.path.abspath(start)
         self.discovers = given is None
         find_root = places.outermost_project if self.discovers else places.nearest_project
@@ -58,7 +63,7 @@ class Sources:
         if scope:
             folder = os.path.join(self.project, scope, ours)
             return [*layers, ("project", survey(folder, self.project))]
-        layers.append(("built-in", survey(places.BUILTIN)))
+        layers += [("built-in", survey(path)) for path in self.built_in]
         if self.discovers:
             layers.append(("user", survey(os.path.join(self.user, "reminders"))))
             # ConnectOnion's folder belongs to the agent that starts there, and does not stack.

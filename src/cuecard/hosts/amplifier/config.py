@@ -17,7 +17,8 @@ _OPTIONS = {
     "defuse": True,
 }
 _ENGINE_KEYS = ("engine", "reminders", "builtins", "store", "namespace", "settings")
-HOOK_KEYS = (*_OPTIONS, *_ENGINE_KEYS, "recent_tool_threshold", "priority", "context")
+_OWN_KEYS = ("recent_tool_threshold", "plan_every_request", "priority", "context")
+HOOK_KEYS = (*_OPTIONS, *_ENGINE_KEYS, *_OWN_KEYS)
 
 
 def warn_of_unknown_keys(module: str, config: Mapping[str, Any], known: Collection[str]) -> None:

@@ -11,18 +11,25 @@ from typing import Any
 
 from amplifier_core import HookResult
 
+from cuecard.core.cues import Cue, render
 from cuecard.core.text import bare, defuse, shorten, text_of
-from cuecard.follow import Call, Message, Part, Prompt, Result, edited, result_text
+from cuecard.follow import Call, Due, Message, Part, Prompt, Result, edited, result_text
 from cuecard.follow.follower import is_tagged
 from cuecard.follow.history import words
 from cuecard.hosts.amplifier import state
 from cuecard.hosts.amplifier.config import HOOK_KEYS, make_follower, warn_of_unknown_keys
 from cuecard.notices import human_part
+from cuecard.step import Step
 
 __all__ = ["mount"]
 
 __amplifier_module_type__ = "hook"
 Data = dict[str, Any]
+
+
+def _stale_plan(step: Step) -> list[Cue]:
+    step.raise_signal("plan-stale", {})
+    return [cue for cue in step.deliver() if cue.shows_plan]
 
 
 class _Hook:
@@ -32,6 +39,7 @@ class _Hook:
         self.aside = self.follower.aside
         id = getattr(coordinator, "session_id", None) or uuid.uuid4()
         self.session = self.follower.session(id, config.get("context"))
+        self.repeats_plan = bool(config.get("plan_every_request"))
         self.mirrored: object = []
         self.status = "success"
 
@@ -110,16 +118,29 @@ class _Hook:
             return None
         await self.mirror()
         provider = (self.coordinator.get("providers") or {}).get(data.get("provider"))
+        model = text_of(getattr(provider, "default_model", ""))
         due = await self.aside(
             self.follower.follow,
             self.session,
             self.read(await state.messages(self.coordinator)),
-            model=text_of(getattr(provider, "default_model", "")),
+            model=model,
             compacted=self.was_compacted,
         )
-        self.batch, self.finished, self.passing = uuid.uuid4().hex, [], due.passing
+        self.batch, self.finished = uuid.uuid4().hex, []
         self.has_news = self.was_compacted = False
+        if self.repeats_plan:
+            await self.aside(self.add_plan, due, model)
+        self.passing = due.passing
         return self.injection(due.new, ephemeral=False)
+
+    def add_plan(self, due: Due, model: str) -> None:
+        """In a rehearsal, so that the reminder's pacing neither stops it nor counts it."""
+        with self.follower.engine.harmless():
+            said = due.new + due.passing
+            cues = [cue for cue in self.session.rehearse(_stale_plan) if cue.text not in said]
+            kept, passing = self.follower.split(cues, model)
+            due.new = f"{due.new}\n\n{render(kept)}".strip()
+            due.passing = f"{due.passing}\n\n{render(passing)}".strip()
 
     async def inject_passing(self, data: Data) -> HookResult | None:
         text, self.passing = self.passing, ""

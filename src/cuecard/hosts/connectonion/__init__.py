@@ -12,12 +12,14 @@ from cuecard.calls.todos import TODO_TOOL
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import Courier, Follower, Options
+from cuecard.hosts.connectonion import original
 from cuecard.hosts.connectonion.conversation import Context, Conversation, Link
+from cuecard.hosts.connectonion.original import reminder_message
 
 with needs("connectonion"):
     import connectonion
 
-__all__ = ["HeldCall", "SystemReminder", "system_reminder"]
+__all__ = ["HeldCall", "SystemReminder", "inject_reminder", "reminder_message", "system_reminder"]
 
 Handler = Callable[[Any], None]
 _QUIET: Options = {"gate": False, "hold": False, "todo_tool": False}
@@ -52,9 +54,13 @@ def _refuse_if_held(agent: Any) -> None:
         raise HeldCall(held)
 
 
+class _PluginEngine(Engine):
+    _built_in = (places.BUILTIN, *places.CONNECTONION_BUILTINS)
+
+
 @functools.lru_cache(maxsize=16)
 def _default_engine(folder: str, user_folder: str) -> Engine:
-    return Engine(project=folder)
+    return _PluginEngine(project=folder)
 
 
 class SystemReminder(list[Handler]):
@@ -129,3 +135,24 @@ class SystemReminder(list[Handler]):
 
 
 system_reminder = SystemReminder()
+
+# The rest of the original's module, under its names there.
+
+_parse_frontmatter = original.parse_frontmatter
+_matches_pattern = original.matches_pattern
+_find_reminder = original.find_reminder
+_REMINDERS = original.bundled()
+
+
+def inject_reminder(agent: Any) -> None:
+    """The original's one handler. It knows only `_REMINDERS`, and fires at every match."""
+    try:
+        call, message = agent.current_session["trace"][-1], agent.current_session["messages"][-1]
+        is_result = call.get("type") == "tool_result" and message.get("role") == "tool"
+        if is_result and (text := _find_reminder(_REMINDERS, call["name"], call.get("args"))):
+            message["content"] += f"\n\n{text}"
+    except Exception as error:
+        logging.getLogger("cuecard").warning("inject_reminder failed: %r", error)
+
+
+connectonion.after_each_tool(inject_reminder)
