@@ -42,6 +42,12 @@ def stop_after_a_script(hook, project, session):
     return timed(hook, project, stop)[0]
 
 
+def prompt(hook, project, session):
+    """The person has changed a file, which the ledger notes and copies."""
+    write(project / "tools/app.py", f"{CODE}# {session}\n")
+    return seconds(hook, project, event(project, "UserPromptSubmit", session, prompt="Go on."))
+
+
 def run(scratch, args):
     python, hook = install()
     project = scratch / "project"
@@ -54,11 +60,13 @@ def run(scratch, args):
             seconds(hook, project, after(project, EDIT, "covered edits")),
             seconds(hook, project, after(project, PARSED_EDIT, "parsed edits")),
             seconds(hook, project, after(project, COMMAND, "commands")),
+            prompt(hook, project, f"prompt {n}"),
             stop_after_a_script(hook, project, f"stop {n}"),
         )
         for n in range(ROUNDS)
     ]
-    bare, status, edit, covered, parsed, command, stop = map(median, zip(*rounds, strict=True))
+    medians = map(median, zip(*rounds, strict=True))
+    bare, status, edit, covered, parsed, command, prompted, stop = medians
     yield "Event", "ms", "Ratio"
     calls = {
         "An edit": edit,
@@ -68,6 +76,7 @@ def run(scratch, args):
     }
     for name, taken in calls.items():
         yield name, f"{taken * 1000:.0f}", f"{taken / bare:.2f} times bare Python"
-    added = (stop - command) / status
-    yield "A stop", f"{stop * 1000:.0f}", f"a command and {added:.2f} times `git status`"
+    for name, taken in (("A prompt", prompted), ("A stop", stop)):
+        added = (taken - command) / status
+        yield name, f"{taken * 1000:.0f}", f"a command and {added:.2f} times `git status`"
     yield "`git status`", f"{status * 1000:.0f}", ""

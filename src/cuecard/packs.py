@@ -17,7 +17,7 @@ from cuecard import places
 from cuecard.loading import reminder as reminders
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
-from cuecard.loading.survey import is_ignored
+from cuecard.loading.sources import is_ignored
 from cuecard.loading.textfiles import read_text
 from cuecard.workspace.git import git_program
 

@@ -3,6 +3,8 @@
 What holds throughout:
 - Only what a call or a stop fires itself can hold it or send it back. All else waits for `deliver`.
 - A rule that fails (a slow regex, a predicate that raises) is recorded, and the others go on.
+
+Most hooks serve a call that fires nothing, so all else is imported where it is needed.
 """
 
 from __future__ import annotations
@@ -10,7 +12,7 @@ from __future__ import annotations
 from cuecard import senses, stored
 from cuecard.calls.reading import call_event, identity
 from cuecard.calls.tools import tools_beside
-from cuecard.core import delivery, gate, history, holds
+from cuecard.core import history
 from cuecard.core.events import LOOKING, File
 from cuecard.core.globs import any_match
 from cuecard.core.judge import judge_all
@@ -77,7 +79,10 @@ class Step(Update):
     def prompt(self, text: str, human: bool | None = None) -> None:
         state = self.state
         if human is None:
-            typed = self.setup.human_part(text)
+            from cuecard.core import gate
+            from cuecard.notices import human_part
+
+            typed = human_part(text)
             human = bool(typed or not text.strip()) and not gate.is_echo(state, text, typed)
             text = typed or text
         if not human:
@@ -102,6 +107,8 @@ class Step(Update):
         rules, cues = self._concerned(event), []
         endings = [] if repeated else self._count(rules, event)
         if rules or self.state.holds:
+            from cuecard.core import holds
+
             cues = holds.decide(
                 self, event, identity(event), rules, can_ask=can_ask, batch=batch, repeated=repeated
             )
@@ -114,12 +121,14 @@ class Step(Update):
     def after_tools(self, results: Iterable[ToolResult]) -> None:
         state, finished = self.state, []
         for result in results:
-            if state.hold_texts and holds.is_own_text(state, result.output):
+            if state.hold_texts and self._is_hold(result.output):
                 continue  # the call was held, and never ran
             event = self._read("after_tool", result)
             state.calls += 1
             state.idle, state.folder = False, event.folder
             if state.holds:
+                from cuecard.core import holds
+
                 holds.rearm(state, identity(event))
             for sense in self.senses["after_tool"]:
                 sense(self).after_tool(event)
@@ -137,6 +146,8 @@ class Step(Update):
         continued: bool = False,
     ) -> list[Cue]:
         """The cues that send this stop back."""
+        from cuecard.core import gate
+
         state = self.state
         state.interrupted = state.interrupted or interrupted
         if not continued:
@@ -178,11 +189,17 @@ class Step(Update):
                 self._react(self._signal(name, values))
                 if not any_match(self.book.signals, (name,)) and name not in senses.signals():
                     self._react(self._signal(UNCLAIMED, {**values, "signal": name}))
-        return delivery.deliver_waiting(self) if state.waiting else []
+        if not state.waiting:
+            return []
+        from cuecard.core import delivery
+
+        return delivery.deliver_waiting(self)
 
     def finish(self) -> dict[str, Any]:
         """The document to store."""
         if self.state.waiting:
+            from cuecard.core import delivery
+
             delivery.bound_waiting(self)
         return stored.dump(self.state)
 
@@ -248,7 +265,9 @@ class Step(Update):
 
     def is_own(self, text: str) -> bool:
         """Whether a text is that of a recent hold or denial, or of the last send-back."""
-        return holds.is_own_text(self.state, text) or gate.is_echo(self.state, text)
+        from cuecard.core import gate
+
+        return self._is_hold(text) or gate.is_echo(self.state, text)
 
     def note(self, name: str) -> Any:
         return self.state.notes.get(name)
@@ -276,6 +295,11 @@ class Step(Update):
         self.state.signals = own + others
 
     # The parts of an event
+
+    def _is_hold(self, text: object) -> bool:
+        from cuecard.core import holds
+
+        return holds.is_own_text(self.state, text)
 
     def _read(self, name: str, call: ToolResult) -> Event:
         setup, own_tools = self.setup, self.book.settings.kinds
@@ -318,6 +342,8 @@ class Step(Update):
             return
         endings = self._count(rules, event)
         if judgements := judge_all(self, rules, event):
+            from cuecard.core import delivery
+
             delivery.wait(self, delivery.fire(self, judgements))
         history.close(self, endings)
 
@@ -327,5 +353,7 @@ class Step(Update):
     def _count(self, rules: list[Rule], event: Event) -> list[history.Ending]:
         """What the event ends is closed later, so that it can still be judged by that."""
         if self.state.expecting:
+            from cuecard.core import delivery
+
             delivery.observe_trials(self, event)
         return history.record(self, rules, event, self.state.clock)

@@ -48,9 +48,13 @@ print(*sorted(name.split(".")[2] for name in sys.modules if name.startswith("cue
 
 @pytest.mark.parametrize(
     ("trigger", "loaded"),
-    [("{tool: go}", "basics plan word"), ("{signal: loop}", "basics loop plan word")],
+    [
+        ("{tool: go}", "basics plan"),
+        ("{signal: loop}", "loop plan"),
+        ("{tool: other, branch: a}", "plan"),
+    ],
 )
-def test_a_sense_is_loaded_only_if_a_rule_uses_it(trigger, loaded):
+def test_a_sense_is_loaded_only_if_the_event_needs_it(trigger, loaded):
     Path("rules").mkdir()
     Path("rules/r.md").write_text(f"---\nname: r\ntriggers: [{trigger}]\n---\nMind it.\n")
     subprocess.run([sys.executable, "-c", LOADED], check=True, capture_output=True)  # it compiles

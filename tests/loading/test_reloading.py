@@ -40,7 +40,7 @@ def test_only_the_edited_file_is_read_again(reads):
 
 def test_a_compile_that_runs_out_of_time_keeps_its_progress(reads, monkeypatch):
     load()
-    monkeypatch.setattr("cuecard.loading.shelf.COMPILE_SECONDS", 0)
+    monkeypatch.setattr("cuecard.loading.library.COMPILE_SECONDS", 0)
     for name in "abc":
         reminder(name)
     reads.clear()
@@ -51,7 +51,7 @@ def test_a_compile_that_runs_out_of_time_keeps_its_progress(reads, monkeypatch):
 
 
 def test_without_a_cache_there_is_no_time_limit(monkeypatch):
-    monkeypatch.setattr("cuecard.loading.shelf.COMPILE_SECONDS", 0)
+    monkeypatch.setattr("cuecard.loading.library.COMPILE_SECONDS", 0)
     reminder("a")
     assert fired(load(cache=False)) == ["a"]
 
@@ -59,7 +59,7 @@ def test_without_a_cache_there_is_no_time_limit(monkeypatch):
 @pytest.mark.parametrize("file", ["a.md", "config.toml"])
 @pytest.mark.parametrize("cache", [True, False])
 def test_a_passing_read_error_is_forgotten(file, cache, monkeypatch):
-    monkeypatch.setattr("cuecard.loading.shelf.RECHECK_SECONDS", 0)
+    monkeypatch.setattr("cuecard.loading.library.RECHECK_SECONDS", 0)
     reminder("a"), reminder("b")
     write(".cuecard/config.toml", "disable = ['b']")
     real_open = os.open

@@ -42,7 +42,7 @@ def test_two_files_with_one_name():
 
 
 def test_edits_take_effect_without_a_restart(make_engine, monkeypatch):
-    monkeypatch.setattr("cuecard.loading.shelf.RECHECK_SECONDS", 0)
+    monkeypatch.setattr("cuecard.loading.library.RECHECK_SECONDS", 0)
     engine = make_engine()
     for text in ("One.", "Three."):
         file = reminder("r", text=text)

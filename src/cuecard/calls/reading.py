@@ -132,9 +132,11 @@ def written_text(event: Event, file: File | None) -> str:
     """The text that a call writes, to one of its files or at all."""
     if file is not None and file.text is not None:
         return text_of(file.text)
-    names = event.content_names or tools.WRITTEN
-    parts = edit_parts(event.args)
-    return text_of([value for part in parts for key, value in part.items() if key in names])
+    if "written" not in event.memo:
+        names, parts = event.content_names or tools.WRITTEN, edit_parts(event.args)
+        values = [value for part in parts for key, value in part.items() if key in names]
+        event.memo["written"] = text_of(values[0] if len(values) == 1 else values)
+    return str(event.memo["written"])
 
 
 def edit_parts(args: Mapping[str, Any]) -> list[Mapping[str, Any]]:
@@ -156,17 +158,13 @@ def identity(event: Event) -> str:
 
 def _exact(value: object, depth: int = 0) -> str:
     """Unlike `text_of`, it keeps the keys and the shape of a structure."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, dict) and depth < _MAX_DEPTH:
         return repr(sorted((text_of(key), _exact(one, depth + 1)) for key, one in value.items()))
     if isinstance(value, (list, tuple)) and depth < _MAX_DEPTH:
         return repr([_exact(one, depth + 1) for one in value])
     return text_of(value)
-
-
-def may_discard(event: Event) -> bool:
-    """Most calls cannot, and are spared `discards.py`."""
-    runs_git = any(command.program == "git" for command in event.commands)
-    return runs_git or any(file.kind == "delete" for file in event.files)
 
 
 def may_run_scripts(event: Event, tests: Sequence[str]) -> bool:

@@ -90,9 +90,10 @@ def happened(
     """The matches of an event with conditions on what has happened."""
     found = []
     for condition in conditions:
-        # A noticed edit's command was counted when it ran.
-        if condition.event != event.name or (event.noticed and not condition.counts_edits):
+        if condition.event != event.name or (condition.needs_command and not event.command):
             continue
+        if event.noticed and not condition.counts_edits:
+            continue  # its command was counted when it ran
         try:
             matches = match_event(update, rule, condition, event, from_above, in_history=True)
             if isinstance(matches, list):

@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 
     Shelf = dict[str, list[int]]  # rule numbers, by a name or a fragment that they need
     Index = dict[str, dict[str, Shelf]]  # by the event's name, then by the shelf's
+    Parts = frozenset[tuple[str, str]]  # a sense's name, and that of a method or field that it has
 
 FRAGMENT_CHARS = 4
 _LONG_TEXT = 256
+_LOOK_UP_COST = 4  # of one fragment, in searches for a key
 
 
 class Rulebook:
@@ -31,7 +33,7 @@ class Rulebook:
 
     Args:
         numbers: each rule's place in `rules`, by its id.
-        senses: the names of those that the rules use, and `fields` are theirs.
+        senses: the parts of those that the rules use.
         signals: globs of the signals that a rule listens to.
         scope: the subfolder that the rules are for.
         replaces: the names of the rules from above that give way there.
@@ -45,7 +47,7 @@ class Rulebook:
         rules: list[Rule | bytes],
         numbers: Mapping[str, int],
         index: Index,
-        senses: frozenset[str],
+        senses: Parts,
         fields: Fields,
         signals: Sequence[str],
         settings: Settings,
@@ -149,8 +151,10 @@ def _shown_by(event: Event, name: str, shelf: Shelf) -> Iterable[str]:
         return {event.kind, *[file.kind for file in event.files]}
     if name in ("signal", "any"):
         return (event.signal, "")
+    if name == "outcome":
+        return ("error",) if event.ok is False else ()
     if name in ("command", "short command"):
-        return _fragments("\n".join(event.spellings), name, shelf)
+        return _fragments("\n".join(event.spellings), name, shelf) if event.spellings else ()
     paths = [form for file in event.files for form in file.forms]
     return _fragments("\n".join(paths), name, shelf)
 
@@ -159,6 +163,6 @@ def _fragments(text: str, name: str, shelf: Shelf) -> Iterable[str]:
     if not text:
         return ()
     # Look for each key in the text, or look up each fragment of the text: whichever is less work.
-    if len(shelf) < len(text) or len(text) > _LONG_TEXT or name.startswith("short"):
+    if len(shelf) < _LOOK_UP_COST * len(text) or len(text) > _LONG_TEXT or name.startswith("short"):
         return [key for key in shelf if key in text]
     return {text[at : at + FRAGMENT_CHARS] for at in range(len(text))}

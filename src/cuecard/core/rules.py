@@ -90,6 +90,7 @@ class Condition:
         self.cheap_negated = [one for one in negated if not one.needs_facts]
         self.fact_negated = [one for one in negated if one.needs_facts]
         self.needs_facts: bool = bool(self.fact_fields or self.fact_negated)
+        self.needs_command = "command" in wanted or "command_pattern" in wanted
         self.has_names = "<" in "".join(wanted.get("path_pattern", ()))
 
     def rank(self, name: str) -> int:

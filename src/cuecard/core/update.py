@@ -40,7 +40,6 @@ class Setup:
         todo_tool: bool = False,
         context: Mapping[str, object] | None = None,
         kinds: Mapping[str, OwnTool] | None = None,
-        human_part: Callable[[str], str] = str.strip,
     ) -> None:
         self.id = id
         self.project = project
@@ -49,7 +48,6 @@ class Setup:
         self.todo_tool = todo_tool
         self.context = context or {}
         self.kinds = kinds or {}
-        self.human_part = human_part  # of a prompt whose author the host does not name
         inside = cwd[len(project) :] if cwd.startswith(project) else ""
         self.folder = inside.replace("\\", "/").strip("/")  # `cwd`, relative to the project
 

@@ -248,7 +248,7 @@ _MCP_RESULT = {"content", "structuredContent", "isError", "_meta"}
 
 def result_text(output: object) -> str:
     """Text stays text, and a structure becomes JSON. Images and other files are left out."""
-    if isinstance(output, str):
+    if isinstance(output, str) and ("{" in output or "[" in output):
         output = _parsed(output)
     if type(output) is str:  # by far the most common
         return _ENCODED_FILE.sub("", output)

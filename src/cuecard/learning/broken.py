@@ -59,6 +59,5 @@ def broken_rules(project: str, files: Sequence[Path]) -> list[RuleRecord]:
 
 def project_at(start: str) -> tuple[str, Assembly]:
     """Its root, and its settings and reminders. The built-ins are not needed, and slow to read."""
-    found = Sources(None, start, {})
-    layers = [(layer, entries) for layer, entries in found.survey("") if layer != "built-in"]
-    return found.project, assemble(layers, [], {}, None)
+    found = Sources((), None, start, {})
+    return found.project, assemble(found.survey(""), [], {}, None)

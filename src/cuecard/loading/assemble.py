@@ -10,7 +10,7 @@ from cuecard.loading.forms import Patterns
 from cuecard.loading.indexing import rulebook
 from cuecard.loading.problems import Problem, Unreadable
 from cuecard.loading.reminder import Reminder
-from cuecard.loading.survey import Entry, Layers
+from cuecard.loading.sources import Entry, Layers
 from cuecard.loading.textfiles import read_text
 from cuecard.settings import Settings
 

@@ -38,7 +38,7 @@ class Cache:
         if stored is None or stored[0] != inputs:
             return None
         _, packed, settings, problems = stored
-        fields = senses.fields(packed["senses"])
+        fields = senses.load_fields(packed["senses"])
         book = Rulebook(**packed, fields=fields, settings=Settings.unpack(settings))
         return book, [Problem(*problem) for problem in problems]
 

@@ -14,7 +14,7 @@ from cuecard.loading.forms import Patterns
 from cuecard.loading.indexing import Summary
 from cuecard.loading.problems import Problem, Unreadable
 from cuecard.loading.reminder import Reminder
-from cuecard.loading.survey import Entry
+from cuecard.loading.sources import Entry
 
 
 class CompiledFile(NamedTuple):

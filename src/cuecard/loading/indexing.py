@@ -1,8 +1,8 @@
 """Make a rulebook, with the index that finds the few rules that an event could concern.
 
-Each condition is filed under one thing that it needs: a signal, a tool, a kind, a whole part of a
-path, or a fragment of a path or command. The rarest is chosen, unless too many are filed under it
-already.
+Each condition is filed under one thing that it needs: a signal, a tool, a kind, a failure, a whole
+part of a path, or a fragment of a path or command. The rarest is chosen, unless too many are filed
+under it already.
 """
 
 from __future__ import annotations
@@ -73,9 +73,9 @@ def rulebook(
     """`stacks`: subfolders can add rules. A script may be the first to reach such a folder."""
     summaries = [one if isinstance(one, Summary) else Summary.of(one) for one in rules]
     summaries.sort(key=lambda summary: (summary.priority, summary.name))
-    used = frozenset(name for summary in summaries for name in summary.senses)
+    used = {name for summary in summaries for name in summary.senses}
     used |= {"changes"} if stacks else set()
-    fields = senses.fields(used)
+    fields = senses.fields()
 
     # A rule keeps its place in the index, so that one new rule among thousands is cheap.
     new = [summary for summary in summaries if not summary.keys]
@@ -88,7 +88,7 @@ def rulebook(
         rules=[summary.rule for summary in summaries],
         numbers={summary.id: number for number, summary in enumerate(summaries)},
         index=_index(summary.keys for summary in summaries),
-        senses=used,
+        senses=senses.parts_of(used),
         fields=fields,
         signals=sorted({signal for summary in summaries for signal in summary.signals}),
         settings=settings,
@@ -164,6 +164,8 @@ def _options(condition: Condition) -> list[Option]:
         _by_name(event, "kind", wanted.get("kind", ())),
         _by_fragment(event, "command", [program_of(words) for words in wanted.get("command", ())]),
     ]
+    if wanted.get("outcome") == "error":
+        options.append([[(event, "outcome", "error")]])
     options += [[[(event, "kind", kind)] for kind in field.kinds] for field in condition.fields]
     # Any one of a field's globs may be the one that matches, so each needs a key.
     return [option for option in options if option and all(option)]

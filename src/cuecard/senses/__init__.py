@@ -1,7 +1,7 @@
 """What is worked out from events. `core/update.py` says what a sense is.
 
-To add one, write its module with a `SENSE` in it, and add its name below. A sense is imported only
-if a rule uses it.
+To add one, write its module with a `SENSE` in it, and add its name below. A hook imports a sense
+only if a rule uses it, and then only for an event that it sees or a field that is tested.
 """
 
 from __future__ import annotations
@@ -13,9 +13,11 @@ from cuecard.core.update import Sense
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import Any
 
-    from cuecard.core.rules import Field, Rule
+    from cuecard.core.rulebook import Parts
+    from cuecard.core.rules import Field, Fields, Rule
     from cuecard.core.update import Senses
 
 # They see each event in this order, and their fields are tested in it.
@@ -36,7 +38,7 @@ NAMES = (
 )
 _ALWAYS = ("basics", "plan")  # a program may read the plan, whatever the rules are
 _PARTS = [name for name in vars(Sense) if not name.startswith("_")]
-_loaded: dict[frozenset[str], Senses] = {}
+_loaded: dict[Parts, Senses] = {}
 
 
 def named(name: str) -> type[Sense]:
@@ -46,37 +48,63 @@ def named(name: str) -> type[Sense]:
     return sense
 
 
-def load(names: frozenset[str]) -> Senses:
-    """These senses, sorted by the parts that they have, so that an event costs no idle calls."""
-    if names not in _loaded:
-        senses = _in_order(names)
-        _loaded[names] = {part: [one for one in senses if part in vars(one)] for part in _PARTS}
-    return _loaded[names]
+def parts_of(names: Iterable[str]) -> Parts:
+    """What these senses have, so that it can be told without importing them."""
+    parts = set()
+    for name in {*names, *_ALWAYS}:
+        sense = named(name)
+        parts |= {(name, part) for part in _PARTS if part in vars(sense)}
+        parts |= {(name, f"field {field.name}") for field in sense.fields}
+    return frozenset(parts)
 
 
-def fields(names: Iterable[str] = NAMES) -> dict[str, Field]:
+class _OnDemand(dict[str, "Any"]):
+    def __init__(self, look_up: Callable[[str], object]) -> None:
+        self._look_up = look_up
+
+    def __missing__(self, key: str) -> object:
+        self[key] = self._look_up(key)
+        return self[key]
+
+
+def load(parts: Parts) -> Senses:
+    """The senses by the parts that they have, so that an event costs no idle calls."""
+    if parts not in _loaded:
+        _loaded[parts] = _OnDemand(lambda part: [named(n) for n in NAMES if (n, part) in parts])
+    return _loaded[parts]
+
+
+def load_fields(parts: Parts) -> Fields:
+    def look_up(name: str) -> Field:
+        (owner,) = load(parts)[f"field {name}"]
+        return next(field for field in owner.fields if field.name == name)
+
+    return _OnDemand(look_up)
+
+
+def fields() -> dict[str, Field]:
     """In the order in which they are tested: those that look at the project come last."""
-    declared = [field for sense in _in_order(names) for field in sense.fields]
+    declared = [field for sense in map(named, NAMES) for field in sense.fields]
     return {field.name: field for field in sorted(declared, key=lambda field: field.is_fact)}
 
 
 def signals() -> list[str]:
     """All that cuecard raises itself."""
-    return [signal for sense in _in_order(NAMES) for signal in sense.signals]
+    return [signal for sense in map(named, NAMES) for signal in sense.signals]
 
 
 def values() -> list[str]:
     """All that the senses give to any text."""
-    return [name for sense in _in_order(NAMES) for name in (*sense.live_values, *sense.values)]
+    return [name for sense in map(named, NAMES) for name in (*sense.live_values, *sense.values)]
 
 
 def inherited() -> list[str]:
-    return [key for sense in _in_order(NAMES) for key in sense.inherited]
+    return [key for sense in map(named, NAMES) for key in sense.inherited]
 
 
 def is_live(uses: Sequence[str]) -> bool:
     """Whether a text with these values is finished only when it is delivered."""
-    return any(name in uses for sense in _in_order(NAMES) for name in sense.live_values)
+    return any(name in uses for sense in map(named, NAMES) for name in sense.live_values)
 
 
 def used_by(rule: Rule, field_names: set[str], signal_globs: Sequence[str]) -> list[str]:
@@ -91,8 +119,3 @@ def used_by(rule: Rule, field_names: set[str], signal_globs: Sequence[str]) -> l
         ):
             used += [name, *sense.needs]
     return used
-
-
-def _in_order(names: Iterable[str]) -> list[type[Sense]]:
-    wanted = {*names, *_ALWAYS}
-    return [named(name) for name in NAMES if name in wanted]

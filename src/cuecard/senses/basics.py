@@ -85,6 +85,8 @@ def _path_regex(patterns: Sequence[Regex], match: Match) -> bool:
 
 
 def _command(patterns: Sequence[Pattern], match: Match) -> bool:
+    if not match.commands:
+        return False
     from cuecard.calls.arguments import pattern_matches  # a call without commands can do without
 
     match.whole_line = False  # the other fields now judge the same command

@@ -6,14 +6,12 @@ known of the command, since the files are looked at.
 
 from __future__ import annotations
 
-from cuecard.calls.reading import may_discard
 from cuecard.core.events import LOOKING
 from cuecard.core.facts import IGNORED, UNTRACKED
 from cuecard.core.globs import matches
 from cuecard.core.paths import inside, is_outside, is_under, tidy
 from cuecard.core.rules import Field
 from cuecard.senses.ledger import Ledger
-from cuecard.senses.word import Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,9 +25,15 @@ _MAX_SHOWN = 5
 _MAX_REPORTED = 20
 
 
+def _may_discard(event: Event) -> bool:
+    """Most calls cannot, and are spared `discards.py`."""
+    runs_git = any(command.program == "git" for command in event.commands)
+    return runs_git or any(file.kind == "delete" for file in event.files)
+
+
 def _loses_work(wanted: bool, match: Match) -> bool:
     event = match.event
-    if not may_discard(event):
+    if not _may_discard(event):
         match.explain("it is no plain discard")
         return not wanted
     from cuecard.calls.discards import discards
@@ -132,6 +136,8 @@ class LostWork(Ledger):
 
     def _is_given_up(self, path: str) -> bool:
         """Whether the person asked to have a file deleted, or a folder of the project around it."""
+        from cuecard.senses.word import Word
+
         word, parts = Word(self.update), self.name_of(path).split("/")
         return any(word.gives_up("/".join(parts[:end])) for end in range(1, len(parts) + 1))
 
@@ -159,6 +165,8 @@ class LostWork(Ledger):
         return self._in_repository(discard, target) or self._in_files(discard, target, root or "")
 
     def _in_reference(self, reference: str, root: str) -> dict[str, str]:
+        from cuecard.senses.word import Word
+
         name = reference.removeprefix("refs/").removeprefix("heads/").removeprefix("remotes/")
         kept_there = self.work.only_in(root, reference)
         if not kept_there or Word(self.update).gives_up(name):

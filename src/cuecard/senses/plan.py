@@ -6,7 +6,6 @@ from cuecard.calls import todos
 from cuecard.calls.tools import tools_beside
 from cuecard.core.rules import ANY_EVENT, Field
 from cuecard.core.update import Sense, stored
-from cuecard.senses.word import Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,6 +72,8 @@ class Plan(Sense):
         self.plan_rests = self.plan_left = self.plan_parked = False
 
     def prompt(self, text: str) -> None:
+        from cuecard.senses.word import Word
+
         goes_on = self.plan_is_ahead or Word(self.update).go_on
         may_rest = bool(self.plan) and not goes_on
         self.plan_rests = may_rest
@@ -99,6 +100,8 @@ class Plan(Sense):
         self.answered, self.plan_is_ahead = True, False
 
     def reason_to_spare(self, rule: Rule) -> str:
+        from cuecard.senses.word import Word
+
         if "plan" not in rule.uses:
             return ""
         if self.plan_parked or self.plan_left:

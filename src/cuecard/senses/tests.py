@@ -6,8 +6,7 @@ remembered, as a digest.
 
 from __future__ import annotations
 
-from cuecard.calls.reading import call_event, may_discard, written_text
-from cuecard.core import holds
+from cuecard.calls.reading import call_event, written_text
 from cuecard.core.events import File
 from cuecard.core.paths import is_under, tidy
 from cuecard.core.rules import ANY_EVENT, Field
@@ -86,6 +85,8 @@ def _test_suite(wanted: Sequence[str], match: Match) -> bool:
 
 def _test_command(match: Match) -> str:
     """Never one that a reminder would hold: the agent could not follow both."""
+    from cuecard.core import holds
+
     update, project = match.update, match.update.setup.project
     for path in _paths(match):
         for command in _commands_for(path, match) or ():
@@ -239,7 +240,10 @@ class Tests(Sense):
         return "", True
 
     def _note_discards(self, event: Event) -> None:
-        if not may_discard(event):
+        from cuecard.calls.effects import restores_files
+
+        deletes = any(file.kind == "delete" for file in event.files)
+        if not (deletes or any(map(restores_files, event.commands))):
             return
         from cuecard.calls.discards import WHOLE_CHECKOUT, discards
 

@@ -7,7 +7,6 @@ from cuecard.calls import todos as plans
 from cuecard.core.state import State
 from cuecard.core.text import printable, text_of
 from cuecard.core.update import Setup
-from cuecard.notices import human_part
 from cuecard.settings import OwnTool
 from cuecard.step import Step
 from cuecard.step import ToolResult as ToolResult
@@ -57,15 +56,7 @@ class Session:
         self._key = self._runtime.key(id)
         self.journal_key = self._runtime.key(id, "journal:")
         own_tools = {name.lower(): OwnTool(kind, (), ()) for name, kind in (kinds or {}).items()}
-        self._setup = Setup(
-            id,
-            project,
-            cwd,
-            todo_tool=todo_tool,
-            context=context,
-            kinds=own_tools,
-            human_part=human_part,
-        )
+        self._setup = Setup(id, project, cwd, todo_tool=todo_tool, context=context, kinds=own_tools)
         self._watch_files = watch_files
         self._given_facts = facts
         self._parent: Session | None = None
