@@ -280,3 +280,34 @@ def test_a_subfolder_s_reminder_on_a_tool_or_a_signal(in_web, project):
     assert not session.after_tool("go")
     assert session.after_tool("go", cwd=str(project / "web"))
     assert any(session.after_tool("other", cwd=str(project / "web")) for _ in range(3))
+
+
+@pytest.mark.parametrize(
+    ("words", "line", "matches"),
+    [
+        ("x.sh", "bash tools/x.sh", True),
+        ("x.sh", "sh -e ./x.sh a", True),
+        ("x.sh", "cat tools/x.sh", False),
+        ("x.sh", "bash -n x.sh", False),
+        ("x.sh", "bash y.sh x.sh", False),
+        ("git push", r"echo $'a\'b'; git push", True),
+        ("git push", r"echo $'a\'; git push'", False),
+    ],
+)
+def test_a_command_behind_an_interpreter_or_an_escaped_quote(words, line, matches):
+    assert bool(bash(begin(rule(triggers={"command": words})), line)) == matches
+
+
+@pytest.mark.parametrize(
+    ("body", "kinds"),
+    [
+        ("*** Delete File: a.py", ["delete a.py"]),
+        ("*** Update File: a.py\n*** Move to: b.py\n@@\n-a\n+b", ["delete a.py", "edit b.py"]),
+        ("*** Update File: a.py\n@@\n+*** Delete File: b.py", ["edit a.py"]),
+    ],
+)
+def test_a_patch_deletes_and_edits(body, kinds):
+    patch = f"*** Begin Patch\n{body}\n*** End Patch"
+    rules = [rule(kind, {"kind": kind}, kind + " ${files}") for kind in ("delete", "edit")]
+    assert said(begin(*rules).after_tool("apply_patch", {"input": patch})) == kinds
+    assert said(bash(begin(*rules), f"apply_patch <<'END'\n{patch}\nEND")) == kinds

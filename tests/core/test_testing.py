@@ -54,6 +54,47 @@ def test_how_a_run_ended(line, output, ok, results):
     assert [cue.name for cue in bash(session, line, output, ok)] == results.split()
 
 
+@pytest.mark.parametrize(
+    ("line", "of_none", "of_some"),
+    [
+        ("go test ./...", "ok  \ta\t0.1s [no tests to run]", "ok  \ta\t0.1s"),
+        ("go test ./...", "?   \ta\t[no test files]", "?   \ta\t[no test files]\nok  \tb\t0.1s"),
+        (
+            "cargo test",
+            "test result: ok. 0 passed; 0 failed",
+            "test result: ok. 10 passed; 0 failed",
+        ),
+        ("pytest -k a", "4 deselected in 0.1s", "1 passed, 4 deselected in 0.1s"),
+        ("python -m unittest", "Ran 0 tests in 0.0s\n\nOK", "Ran 10 tests in 0.0s\n\nOK"),
+        ("rspec", "0 examples, 0 failures", "10 examples, 0 failures"),
+        ("npx mocha", "  0 passing (1ms)", "  10 passing (1ms)"),
+        ("mvn test", "[INFO] Tests run: 0, Failures: 0", "[INFO] Tests run: 10, Failures: 0"),
+        ("turbo test", "web:test: No test files found", "web:test: Tests  10 passed (10)"),
+    ],
+)
+def test_a_run_of_no_tests_has_not_passed(line, of_none, of_some):
+    session = begin(*(rule(result, {"tests": result}, cooldown=0) for result in RESULTS))
+    assert [cue.name for cue in bash(session, line, of_none)] == ["not-started"]
+    assert [cue.name for cue in bash(session, line, of_some)] == ["passed", "ran"]
+
+
+def test_a_pipe_may_have_cut_off_the_packages_that_had_tests():
+    session = begin(*(rule(result, {"tests": result}) for result in RESULTS))
+    cues = bash(session, "go test ./... | tail -1", "?   \ta\t[no test files]")
+    assert [cue.name for cue in cues] == ["ran", "unknown"]
+
+
+@pytest.mark.parametrize(
+    ("held", "named"),
+    [("git push", "pytest"), ("pytest", "tox"), (["pytest", "tox"], "the project's usual command")],
+)
+def test_a_cue_names_no_command_that_would_be_held(held, named):
+    hold = rule("hold", {"event": "before_tool", "command": held})
+    session = begin(rule(text="${test_command}"), hold, facts=Declares("tox"))
+    bash(session, "pytest", "1 passed")
+    assert said(session.after_tool("go")) == [named]
+
+
 def test_a_run_is_known_before_it_starts_and_through_a_wait():
     before = rule("before", {"event": "before_tool", "tests": "unknown"})
     session = begin(before, rule("failed", {"tests": "failed"}))

@@ -1,7 +1,7 @@
 """Record a release: `python -m tests.release.record tests/release/v3`. Do it once.
 
 It uses the cuecard that Python finds, as a person or a program would, and keeps what that stores.
-`v1-more` was recorded so with the first release on PYTHONPATH.
+`v1-more` and `v2-more` were recorded later, with their release on PYTHONPATH.
 """
 
 import json
@@ -182,6 +182,11 @@ def record_learned(target):
     files.save(target / "learned.json", files.present("."))
 
 
+def record_copies(target):
+    command("copy")
+    files.save(target / "copied.json", files.present(".cuecard"))
+
+
 def main(target):
     target.mkdir()
     with empty_project():
@@ -194,7 +199,7 @@ def main(target):
     if not IS_FIRST:
         with empty_project() as state:
             record_trust(target, state)
-        for record in (record_pack, record_learned):
+        for record in (record_pack, record_learned, record_copies):
             with empty_project():
                 record(target)
 

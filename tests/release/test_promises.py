@@ -1,6 +1,6 @@
 """Programs that were written against a release keep working. Never change a `v…` folder."""
 
-from tests.release.files import RELEASES
+from tests.release.files import having
 from tests.release.surface import surface
 
 
@@ -23,7 +23,7 @@ def required(line):
 
 def test_nothing_public_has_gone():
     present, gone = surface(), []
-    for release in RELEASES:
+    for release in having("surface.txt"):
         promised = (release / "surface.txt").read_text("utf-8").splitlines()
         gone += [f"{release.name}: {line}" for line in promised if not is_kept(line, present)]
     assert not gone, "\n".join(gone)

@@ -142,3 +142,26 @@ def test_learned_reminders_fire_and_are_still_learns_own(release, make_engine):
     cli("learn")  # it removes only files that it knows to be as it wrote them
     (left,) = Path(".cuecard/reminders/learned").glob("*.md")
     assert "AGENTS.md:1" in left.read_text("utf-8")
+
+
+@releases("copied.json")
+def test_copies_of_the_built_ins_still_pass_their_examples(release):
+    files.put_back(files.load(release / "copied.json"))
+    assert cli("check", "--strict").exit_code == 0
+    layers = [row["layer"] for row in cli_json("list")]
+    assert layers.count("project") == len(files.present(".cuecard")) > 20
+
+
+def test_a_script_and_a_job_of_format_2_are_still_known(make_engine):
+    def session_with(**keys):
+        session = make_engine().session()
+        assert session.restore({"format": 2, "turn": 3, "plan": todos("pending"), **keys})
+        return session
+
+    assert names(session_with().stop("Done.")) == ["plan-open"]
+    assert session_with(background=1).stop("Done.") == []
+    assert session_with(notes={"background": {"a": 3}}).stop("Done.") == []
+    assert names(session_with(notes={"background": {"a": 2}}).stop("Done.")) == ["plan-open"]
+    runs = [(1, 2, by, False, False, 7, "web", "make") for by in ("script", "tests", "git")]
+    scripts = session_with(runs=runs, unnoticed_runs=3).state().scripts
+    assert [(one["line"], one["restores"]) for one in scripts] == [("make", False), ("make", True)]

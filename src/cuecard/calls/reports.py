@@ -23,18 +23,18 @@ class Report:
     def __init__(self, output: str) -> None:
         if len(output) > 2 * _EDGE:
             output = f"{output[:_EDGE]}\n{output[-_EDGE:]}"
-        self.lines = [line.strip()[:_LINE] for line in re.sub(_COLOURS, "", output).splitlines()]
-        self.text = "\n".join(self.lines)
+        lines = [line.strip()[:_LINE] for line in re.sub(_COLOURS, "", output).splitlines()]
+        self.text = "\n".join(lines)
+        bare = (re.sub(f"^(?:{tests.PREFIX})+ *", "", line) for line in lines)
+        self._summaries = "\n".join(dict.fromkeys((*lines, *bare)))  # also without a prefix
 
     def summary(self) -> tuple[str, str]:
         """`failed`, `passed` or nothing, and the language of the runner that said so."""
-        bare = (re.sub(f"^(?:{tests.PREFIX})+ *", "", line) for line in self.lines)
-        text = "\n".join(dict.fromkeys((*self.lines, *bare)))
         for language, failure, _ in tests.SUMMARIES:
-            if re.search(f"(?m)^(?:{failure})", text):
+            if re.search(f"(?m)^(?:{failure})", self._summaries):
                 return "failed", language
         for language, _, success in tests.SUMMARIES:
-            if re.search(f"(?m)^(?:{success})", text):
+            if re.search(f"(?m)^(?:{success})", self._summaries):
                 return "passed", language
         return "", ""
 
@@ -42,7 +42,7 @@ class Report:
         return bool(re.search(tests.TALK_OF_TESTS, self.text))
 
     def found_no_tests(self) -> bool:
-        return bool(re.search(tests.NO_TESTS, self.text))
+        return bool(re.search(tests.NO_TESTS, self._summaries))
 
     def has_summary_for_each_package(self) -> bool:
         return bool(re.search(tests.EACH_PACKAGE, self.text))

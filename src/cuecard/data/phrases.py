@@ -81,7 +81,7 @@ WAITING = (
     "* once|when|as you confirm|approve|are",
     "* before i|we continue|proceed *",
     "let me know when|once|which|what|how|whether *",
-    "let me know if * proceed|continue|ahead *",
+    "let me know if * proceed|continue|ahead|before *",
     "tell|ping|give me *",
     "confirm|approve|choose|pick|reply *",
     "if you * continue|proceed|going *",

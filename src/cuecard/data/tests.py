@@ -133,7 +133,7 @@ NO_TESTS = (
     r"(?m)\[no tests to run\]|\[no test files\]|^test result: ok\. 0 passed|^Summary \[.*\b0 passed"
     r"|^0 passing \(|^[#ℹ] (?:tests|pass) 0$|^0 pass$|^0 (?:examples|runs|tests), |^Tests run: 0,"
     r"|^Ran 0 tests "
-    r"|^(?:\[INFO\] )?No tests? (?:files |were )?(?:found|executed|to run|matches|is av)"
+    r"|^No tests? (?:files |were )?(?:found|executed|to run|matches|is av)"
     r"|^=* ?(?:\d+ (?:deselected|skipped|warnings?),? )+in |no tests ran in |^Executed 0 tests"
     r"|^Tests:?\s+(?:no tests|(\d+) skipped(?:, \1 total| \(\1\)))"
 )

@@ -147,7 +147,8 @@ BOOKKEEPING = ("Process Group PGID:", "Wall time:", "Chunk ID:")
 
 # Work that goes on in the background, and reports in a later prompt.
 WAITS = ("sleep", "wait", "watch")  # programs that poll it
-WATCHING_TOOLS = ("Monitor",)
+# These report back later, and so wake the agent.
+WATCHING_TOOLS = ("Monitor", "Workflow", "ScheduleWakeup", "CronCreate")
 # How a host's result begins when it has started another agent.
 AGENT_STARTED = ("Async agent launched", "Spawned successfully", "Agent launched in background")
 # The result tells this tool from a service's own of that name, which writes to a customer.
