@@ -17,7 +17,7 @@ from _pytest.runner import runtestprotocol
 import cuecard
 from tests.mutation.mutants import mutants_of
 
-CORE = Path(cuecard.__file__).parent / "core"
+FOLDERS = [Path(cuecard.__file__).parent / name for name in ("core", "calls", "senses")]
 MAX_BYTES = 4 * 1024**3
 
 
@@ -31,7 +31,8 @@ def pytest_addoption(parser):
 
 def pytest_runtestloop(session):
     options = session.config.option
-    paths = [path for path in sorted(CORE.rglob("*.py")) if options.mutate in str(path)]
+    paths = sorted(path for folder in FOLDERS for path in folder.glob("*.py"))
+    paths = [path for path in paths if options.mutate in str(path)]
     mutants = [mutant for path in paths for mutant in mutants_of(path)]
     sample = random.Random(options.mutant_seed).sample(mutants, min(options.mutants, len(mutants)))
     seconds, reached = _survey(session.items)
@@ -53,7 +54,7 @@ def pytest_runtestloop(session):
 
 def _survey(tests):
     """How long each passing test takes, and for each file and line, the tests that reach it."""
-    tracer, seconds = coverage.Coverage(data_file=None, source=[str(CORE)]), {}
+    tracer, seconds = coverage.Coverage(data_file=None, source=list(map(str, FOLDERS))), {}
     tracer.start()
     for test in tests:
         tracer.switch_context(test.nodeid)
