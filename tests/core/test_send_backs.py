@@ -213,3 +213,25 @@ def test_a_plan_that_a_program_sets_between_turns_is_for_the_next():
     session.set_plan(todos("pending", "pending"))
     session.prompt("Now the second job.")
     assert session.stop()
+
+
+@pytest.mark.parametrize(("calls", "is_sent_back"), [(25, True), (26, False)])
+def test_a_list_that_the_agent_does_not_keep_sends_nothing_back(calls, is_sent_back):
+    session = begin(PLAN_OPEN)
+    session.prompt("Build it.")
+    session.set_plan(todos("pending"))
+    session.after_tools([ToolResult("work")] * calls)
+    assert bool(session.stop("Done.")) is is_sent_back
+
+
+@pytest.mark.parametrize(
+    "take_up",
+    [lambda s: s.set_plan(todos("pending")), lambda s: s.prompt("Go on.")],
+    ids=["the agent", "the person"],
+)
+def test_such_a_list_counts_again_once_it_is_taken_up(take_up):
+    session = in_the_next_turn("Go on.")
+    session.after_tools([ToolResult("work")] * 40)
+    assert session.stop("Done.") == []
+    take_up(session)
+    assert session.stop("Done.")

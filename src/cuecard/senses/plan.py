@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from cuecard.core.rules import Rule
 
 _ONLY_PLAN = "plan"  # the reminder that has nothing to say but the plan
+# An agent that works this long without a word to its list has most often done the items since.
+MAX_CALLS_UNKEPT = 25
 
 
 def _plan(wanted: Sequence[str], match: Match) -> bool:
@@ -50,6 +52,7 @@ class Plan(Sense):
 
     plan: Sequence[Item] = stored(())
     plan_seen = stored(0)  # the call at which the model last wrote or saw it
+    plan_unkept = stored(0)  # the calls since it was written, or the person said to go on with it
     plan_repeats = stored(0)  # how often it was shown again since the model wrote it
     plan_is_ahead = stored(False)  # it was set for a turn that has yet to begin
     plan_rests = stored(False)  # it is from an earlier turn, and nothing was done on it in this one
@@ -67,7 +70,7 @@ class Plan(Sense):
             if statuses == {"completed"} and todos.open_items(self.plan):
                 update.raise_signal("plan-done", {})
             self.plan, state.idle = items, False
-        self.plan_seen, self.plan_repeats = state.calls, 0
+        self.plan_seen, self.plan_repeats, self.plan_unkept = state.calls, 0, 0
         self.plan_is_ahead = self.answered or not state.turn
         self.plan_rests = self.plan_left = self.plan_parked = False
 
@@ -77,6 +80,7 @@ class Plan(Sense):
         goes_on = self.plan_is_ahead or Word(self.update).go_on
         may_rest = bool(self.plan) and not goes_on
         self.plan_rests = may_rest
+        self.plan_unkept = self.plan_unkept if may_rest else 0
         self.plan_left = may_rest and (self.plan_left or self.state.idle)
         self.plan_parked = may_rest and (self.plan_parked or self.state.interrupted)
         self.plan_is_ahead = self.answered = False
@@ -85,6 +89,8 @@ class Plan(Sense):
 
     def after_tool(self, event: Event) -> None:
         self.answered = False
+        if self.plan:
+            self.plan_unkept += 1
         if event.kind == "plan":
             self._mirror(event)
         elif self.plan_rests:
@@ -110,6 +116,8 @@ class Plan(Sense):
             return "the person asked for a plan, and not yet for the work"
         if self.plan_rests:
             return "the plan is from an earlier turn, and the agent has not gone back to it"
+        if self.plan_unkept > MAX_CALLS_UNKEPT:
+            return f"the list is out of date: it was not updated in {self.plan_unkept} calls"
         return ""
 
     def before_delivery(self) -> None:
