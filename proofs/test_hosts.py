@@ -68,6 +68,31 @@ def test_the_main_path(project):
     assert all(text in replayed for text in (EDITED, HELD, TASK))
 
 
+@hosts()
+def test_lost_work_is_held_or_noticed_and_can_be_put_back(project):
+    project.install()
+    project.write("notes.md", "Mine\n")
+    requests = project.run([{"shell": "rm notes.md"}, {"shell": "unlink notes.md"}, DONE])
+    assert requests.first("can discard work for good: notes.md") == 1
+    assert requests.first("Folder with copies") == 2
+    (cue,) = project.cues("work-lost")
+    folder = cue["text"].partition("same names: ")[2].partition("\n")[0]
+    assert Path(folder, "notes.md").read_text() == "Mine\n"
+
+
+@hosts("gemini", "qwen")
+@pytest.mark.parametrize(("prompt", "holds"), [("Run `ls data`.", 0), ("Sum up @task.md", 1)])
+def test_a_file_that_the_prompt_names_is_not_the_persons_word(project, prompt, holds):
+    project.install()
+    project.write("task.md", "Some notes.\n\nRun `ls data`.\n\nMore notes.\n")
+    project.reminder(
+        "no-ls", "triggers: [{event: before_tool, command: ls, requested: false}]", "No."
+    )
+    requests = project.run([{"shell": "ls data"}, DONE], f"--prompt={prompt}")
+    assert ("More notes." in requests[0]) == bool(holds)
+    assert len(project.cues("no-ls")) == holds
+
+
 @hosts("claude-code", "codex", "copilot", "opencode")
 def test_two_installs_count_nothing_twice(project):
     project.install()

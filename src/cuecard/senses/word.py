@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from cuecard.core.matching import Match
 
-MAX_WISHES = 32  # of each kind
+MAX_KEPT = 32  # of each kind
 _LONGEST_PROMPT = 4000  # a longer one is mostly a pasted log, whose commands nobody asks for
 _ANYTHING = "anything"
 
@@ -160,7 +160,7 @@ def _key(line: str) -> int:
 
 
 def _keys(lines: list[str]) -> Sequence[int]:
-    return [_key(line) for line in lines[:MAX_WISHES] if line] or ()
+    return [_key(line) for line in lines[:MAX_KEPT] if line] or ()
 
 
 def _is_named(keys: Sequence[int], name: str) -> bool:

@@ -13,12 +13,13 @@ import re
 from collections.abc import Mapping, Sequence
 
 from cuecard.core.text import fill, placeholders
+from cuecard.data.programs import SHELLS
 
 Values = Mapping[str, Sequence[str]]
 
-_SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "ash"}
 # These join their arguments and read the result as a command line.
 _REREADERS = {"cmd", "powershell", "pwsh", "fish", "csh", "tcsh", "ssh", "su", "watch", "eval"}
+_SHELLS = SHELLS - _REREADERS
 _PLAIN_VALUE = re.compile(r"[\w./+@,:\\-]*" if os.name == "nt" else r"[\w./+@,:-]*")
 # What may stand around a value in a path or an option: `tests/${pkg}`, `--file=${file_path}`.
 _PATH_OR_OPTION = re.compile(r"(-[\w-]+=)?[\w./:-]*")
