@@ -34,6 +34,10 @@ NO_PYTEST = "bash: pytest: command not found"
         ("make lint && pytest", "", False, "failed ran"),
         ("make lint; pytest", "E501", False, "failed ran"),
         ("cd a && pytest", "E501", False, "failed ran"),
+        ("cd a && pytest", "bash: line 1: cd: a: No such file or directory", False, "not-started"),
+        ("cd a && pytest", "(eval):cd:1: no such file or directory: a", False, "not-started"),
+        ("cd a && pytest", "sh: 1: cd: can't cd to a", False, "not-started"),
+        ("cd a; pytest", "sh: 1: cd: can't cd to a\n1 failed in 1s", False, "failed ran"),
         ("make ci", "1 failed in 1s", True, "failed ran"),
         ("make ci", "pass the salt", True, ""),
         ("cat log", "1 failed in 1s", True, ""),
@@ -69,6 +73,11 @@ def test_how_a_run_ended(line, output, ok, results):
         ("rspec", "0 examples, 0 failures", "10 examples, 0 failures"),
         ("npx mocha", "  0 passing (1ms)", "  10 passing (1ms)"),
         ("mvn test", "[INFO] Tests run: 0, Failures: 0", "[INFO] Tests run: 10, Failures: 0"),
+        (
+            "swift test",
+            "Executed 0 tests, with 0 failures",
+            "Executed 0 tests, with 0 failures\n✔ Test run with 4 tests in 1 suite passed after 1 s",
+        ),
         ("turbo test", "web:test: No test files found", "web:test: Tests  10 passed (10)"),
     ],
 )

@@ -107,6 +107,11 @@ SUMMARIES = (
         r"|Failed to execute goal .*surefire",
         rf"Tests run: {_SOME}, Failures: 0, Errors: 0",
     ),
+    (
+        "swift",  # XCTest also reports, with no tests, where all use Swift Testing
+        r"\S+ +Test run with .* failed after ",
+        rf"\S+ +Test run with {_SOME} tests? .*passed after ",
+    ),
     ("php", r"(?:FAILURES|ERRORS)!$", rf"OK \({_SOME} tests?"),
     (
         "dotnet",
@@ -147,6 +152,7 @@ NOT_STARTED = (
     r"|ERROR: (?:file or directory )?not found: |error: unrecognized arguments: "
     r"|can't open file '|Error: no test specified|Is it installed\?"
     r"|^\S*sh: (?:line \d+: )?\S+: (?:No such file or directory|Permission denied)$"
+    r"|\bcd:(?:\d+:)? .*(?:[Nn]o such file or directory|can't cd to)"
 )
 # The run was cut short from outside, which says nothing of the tests.
 STOPPED = (
