@@ -76,7 +76,7 @@ def test_how_a_run_ended(line, output, ok, results):
         (
             "swift test",
             "Executed 0 tests, with 0 failures",
-            "Executed 0 tests, with 0 failures\n✔ Test run with 4 tests in 1 suite passed after 1 s",
+            "Executed 0 tests, with 0 failures\n✔ Test run with 4 tests in 1 suite passed after 1s",
         ),
         ("turbo test", "web:test: No test files found", "web:test: Tests  10 passed (10)"),
     ],
