@@ -198,6 +198,8 @@ def test_a_person_who_says_to_go_on_does(prompt):
         (lambda session: edit(session, "a"), True),
         (lambda session: edit(session.subagent("a"), "a"), True),
         (lambda session: session.after_tool("book_flight"), True),
+        (lambda session: (bash(session, "ps"), session.after_tool("KillShell")), False),
+        (lambda session: bash(session, "git log > /elsewhere/log.txt"), False),
         (lambda session: session.set_plan(todos("in_progress")), True),
     ],
 )
@@ -235,3 +237,25 @@ def test_such_a_list_counts_again_once_it_is_taken_up(take_up):
     assert session.stop("Done.") == []
     take_up(session)
     assert session.stop("Done.")
+
+
+@pytest.mark.parametrize(
+    ("statuses", "leads_back"),
+    [(("pending", "pending"), False), (("completed", "pending"), True), (("pending",) * 3, True)],
+)
+def test_to_set_an_item_back_is_not_to_take_the_plan_up(statuses, leads_back):
+    session = begin(PLAN_OPEN)
+    session.prompt("Build it.")
+    session.set_plan(todos("in_progress", "pending"))
+    session.prompt("Halt!")
+    session.set_plan(todos(*statuses))
+    assert bool(session.stop("Very well.")) is leads_back
+
+
+@pytest.mark.parametrize(
+    ("prompt", "leads_back"), [("Stop. Undo that edit.", False), ("Stop the server.", True)]
+)
+def test_after_a_plain_stop_not_even_an_edit_leads_back(prompt, leads_back):
+    session = in_the_next_turn(prompt)
+    edit(session, "a")
+    assert bool(session.stop("Very well.")) is leads_back

@@ -122,6 +122,7 @@ python3 -c "import shutil; shutil.rmtree('src')"
 echo 'git -C inner restore .' > tidy.sh ||| sh tidy.sh
 : > src/notes.py
 mkdir junk && mv src junk/ && rm -rf junk
+git show other:docs/a.md > src/app.py
 git checkout -q --orphan fresh && git rm -qrf .
 """.strip().split("\n")
 
@@ -143,6 +144,7 @@ echo more >> src/app.py ||| git commit -am x ||| git reset --hard
 echo more >> src/app.py && git commit -am x
 git commit -am x ||| echo more >> src/app.py ||| git commit -a --amend -m y
 git mv src/app.py src/main.py
+git mv src/app.py src/main.py && echo more >> src/main.py
 mv src lib
 mv src/notes.py notes.log
 mkdir out && mv src/cache out/
@@ -267,6 +269,54 @@ def test_after_an_interruption_only_what_the_agent_visibly_wrote_is_its_own(star
     assert names(attempt(session, "rm theirs.md")) == [HOLD, NOTICE]
 
 
+@pytest.mark.parametrize(
+    ("put_away", "take_out"),
+    [("stash -q", "git stash pop"), ("commit -qam theirs", "git reset HEAD~1")],
+)
+def test_what_comes_out_of_the_persons_stash_or_commit_is_theirs(start, put_away, take_out):
+    git(put_away)
+    session = start()
+    assert play(session, f"echo mine >> docs/a.md ||| {take_out} ||| git checkout docs") == []
+    cues = attempt(session, "git checkout .")
+    assert (names(cues), copied(cues)) == ([HOLD, NOTICE], [WORK["src/app.py"]])
+
+
+@pytest.mark.parametrize("idle_turns", [0, 1])
+def test_what_the_person_does_while_a_job_runs_is_theirs(start, idle_turns):
+    session = start()
+    attempt(session, "sh -c 'echo x > mine.py'")
+    session.stop("It is running.", background=True)
+    write("docs/a.md", "typed meanwhile\n")
+    for _ in range(idle_turns):
+        session.stop("Still running.", background=True)
+    session.prompt("The job has ended.", human=False)
+    assert attempt(session, "rm mine.py") == []
+    assert names(attempt(session, "git restore docs")) == [HOLD, NOTICE]
+
+
+def test_work_that_the_agent_put_on_a_branch_stays_the_persons(start):
+    session = start()
+    attempt(session, "git switch -c wip && git commit -am wip && git switch main")
+    next_turn(session)
+    assert names(attempt(session, "git branch -D wip")) == [HOLD, NOTICE]
+
+
+def test_a_stash_of_the_persons_work_is_guarded_beside_their_newer_work(start):
+    session = start()
+    attempt(session, "git stash")
+    session.stop("Done.", background=True)
+    write("src/app.py", "another change\n")
+    session.prompt("Next")
+    assert names(attempt(session, "git stash drop")) == [HOLD]
+
+
+def test_a_file_that_a_subagent_moves_and_edits_is_followed(start):
+    session = start()
+    assert play(session.subagent("a"), "mv src/notes.py a.py ||| echo more >> a.py") == []
+    assert attempt(session, "ls") == []
+    assert names(attempt(session, "rm a.py")) == [HOLD, NOTICE]
+
+
 def test_without_a_prompt_the_first_call_opens_the_ledger(start, make_engine):
     assert names(attempt(make_engine().session(), "rm src/notes.py")) == [HOLD, NOTICE]
 
@@ -326,8 +376,13 @@ def test_what_tools_make_and_git_ignores_is_no_work_but_a_secret_is(start, home)
 @pytest.mark.parametrize(
     ("prompt", "line", "cues"),
     [
-        ("Delete the cache folder.", "rm -rf src/cache", []),
-        ("Please remove `src/notes.py`", "rm src/notes.py", []),
+        ("Delete the cache folder.", "rm -rf src/cache", [NOTICE]),
+        ("Please remove `src/notes.py`", "rm src/notes.py", [NOTICE]),
+        ("Delete the cache branch.", "rm -rf src/cache", [HOLD, NOTICE]),
+        ("Delete the src folder. But keep src/notes.py.", "rm -rf src", [HOLD, NOTICE]),
+        ("Never do these.\n- Delete the src folder", "rm -rf src", [HOLD, NOTICE]),
+        ("To reproduce: 1. Edit. 2. Run `git reset --hard`.", "git reset --hard", [HOLD, NOTICE]),
+        ("Run `cd docs && git clean -fd`.", "git clean -fd", [HOLD, NOTICE]),
         ("Delete the cache folder.", "rm -rf src", [HOLD, NOTICE]),
         ("Remove the cache import", "rm -rf src/cache", [HOLD, NOTICE]),
         ("Don't delete the cache folder.", "rm -rf src/cache", [HOLD, NOTICE]),
@@ -338,6 +393,19 @@ def test_what_tools_make_and_git_ignores_is_no_work_but_a_secret_is(start, home)
 )
 def test_the_persons_word(start, prompt, line, cues):
     assert names(attempt(start(prompt), line)) == cues
+
+
+def test_a_name_that_is_a_path_of_the_project_means_that_path_alone(start):
+    write("notes.py", "theirs too\n")
+    session = start("Delete notes.py.")
+    assert names(attempt(session, "rm src/notes.py")) == [HOLD, NOTICE]
+    assert names(attempt(session, "rm notes.py")) == [NOTICE]
+
+
+@pytest.mark.parametrize(("thing", "cues"), [("branch", []), ("folder", [HOLD])])
+def test_the_persons_word_about_a_branch(start, thing, cues):
+    git("switch -qc old && git commit -q --allow-empty -m x && git switch -q main")
+    assert names(attempt(start(f"Delete the old {thing}."), "git branch -D old")) == cues
 
 
 # Where the ledger cannot see

@@ -52,6 +52,18 @@ class Work:
         """The digests of the commits and texts that nothing but a branch or a stash keeps."""
         return None
 
+    def is_committed(self, root: str, digest: str) -> bool:
+        """Whether one of the newest commits has this text. A stash does not count."""
+        return False
+
+    def set_aside(self, root: str) -> Collection[str]:
+        """The digests of the texts that only stashes and other branches keep."""
+        return ()
+
+    def left_behind(self, root: str, tips: Sequence[str]) -> Collection[str]:
+        """The digests of the texts that these former tips have, and no branch or stash has now."""
+        return ()
+
     def tips(self, root: str) -> list[str]:
         """The digests of each branch's last commit, and of the stashes."""
         return []

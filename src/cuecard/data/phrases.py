@@ -42,9 +42,10 @@ EDIT = (
 DELETE = (
     "delete|remove <path>",
     "delete|remove <path> and <path>",
-    "delete|remove [the] <name> folder|directory|file|branch",
-    "delete|remove [the] folder|directory|file|branch <name>",
+    "delete|remove [the] <name> folder|directory|file",
+    "delete|remove [the] folder|directory|file <name>",
 )
+DELETE_BRANCH = ("delete|remove [the] <name> branch", "delete|remove [the] branch <name>")
 GO_ON = (
     "continue|proceed|resume [with] [the] [plan|work|rest]",
     "go|carry on [with] [the] [plan|work|rest]",
@@ -52,6 +53,7 @@ GO_ON = (
     "keep going",
     "finish it|the [plan|work|rest]",
 )
+HALT = ("stop [here|there]",)
 PLAN_ONLY = (
     "just|only make|write|draft [me] a|the plan",
     "just|only make|write|draft [me] a|the plan for [the] <word>",

@@ -11,7 +11,8 @@ from cuecard.core.events import File
 from cuecard.core.facts import IGNORED, NESTED, UNTRACKED
 from cuecard.core.globs import any_match
 from cuecard.core.matching import binding_of
-from cuecard.core.state import put
+from cuecard.core.paths import is_under
+from cuecard.core.state import drop, put
 from cuecard.core.update import Sense, stored
 from cuecard.data.files import MADE_BY_TOOLS
 
@@ -42,6 +43,7 @@ MAX_TIPS = 500
 class Ledger(Sense):
     ledger: Mapping[str, Entry] = stored({})
     ledger_time = stored(0)  # when the turn began
+    ledger_is_closed = stored(False)  # the agent has stopped since, so the person may be at work
     ledger_has_gaps = stored(False)  # files are missing from it: past a limit, or git was too slow
     checkouts: Sequence[str] = stored(())  # the roots of those that were noted in this turn
     tips: Sequence[str] = stored(())  # the person's branches and stashes, by their last commits
@@ -58,13 +60,13 @@ class Ledger(Sense):
         """Note all that is uncommitted now, unless it is as the agent left it."""
         facts, earlier = self.update.facts, self.ledger
         self.ledger, self.checkouts, self.ledger_has_gaps = {}, [], False
-        self.ledger_time = facts.now()
+        self.ledger_time, self.ledger_is_closed = facts.now(), False
         if root := facts.checkout_root(""):
             self._note(self._survey(root), earlier)
             tips = [tip for one in self.checkouts for tip in self.work.tips(one)]
             theirs = [tip for tip in tips if tip not in self.own_tips]
             self.tips = list(dict.fromkeys([*self.tips, *theirs]))[-MAX_TIPS:]
-            self._keep_stashed(earlier)
+            self._keep_set_aside(earlier)
 
     def extend(self, root: str | None) -> None:
         """Note another checkout when the agent first gets there, as far as it is as it was."""
@@ -76,8 +78,19 @@ class Ledger(Sense):
         if not self.holds(path):
             self.own_files = put(self.own_files, path, stamp, MAX_FILES)
 
-    def note_own_work(self) -> None:
+    def note_unpacked(self, root: str) -> None:
+        """What comes out of the person's stash, or of their commit that is undone, is theirs."""
+        if not (self.tips and root in self.checkouts):
+            return
+        if texts := self.work.left_behind(root, self.tips):
+            files = self.work.uncommitted(root) or {}
+            new = [path for path in files if not self.holds(path)]
+            digests = self.work.digests(new[:MAX_FILES]) or {}
+            self._note({path: files[path] for path in digests if digests[path] in texts}, {})
+
+    def close(self) -> None:
         """At a stop: what is uncommitted and not in the ledger has come about in this turn."""
+        self.ledger_is_closed = True
         own: dict[str, list[int]] = {}
         roots, self.checkouts = self.checkouts, []
         for root in roots:
@@ -146,21 +159,23 @@ class Ledger(Sense):
                 chosen[path], room = stamps[path], room - size
         return chosen
 
-    def _keep_stashed(self, earlier: Mapping[str, Entry]) -> None:
-        """What the agent has stashed in an earlier turn is still the person's."""
+    def _keep_set_aside(self, earlier: Mapping[str, Entry]) -> None:
+        """What the agent has put in a stash or on another branch is still the person's."""
         for path, entry in earlier.items():
-            if entry["place"] == "git" and path not in self.ledger:
-                stashed = self.work.only_in(self.root_of(path), "refs/stash")
-                if entry["text"] in (stashed or ()):
+            if entry["place"] == "git" and entry["text"] in self.work.set_aside(self.root_of(path)):
+                if path in self.ledger:  # it has newer work, so guard what keeps the older
+                    self.tips = [*self.tips, *self.own_tips][-MAX_TIPS:]
+                else:
                     self.ledger = {**self.ledger, path: entry}
 
     # Following
 
-    def follow(self, written: Sequence[str]) -> dict[str, Entry]:
+    def follow(self, written: Sequence[str], moved: Sequence[str]) -> dict[str, Entry]:
         """Bring the ledger up to date with the disk, and return the entries that were just lost.
 
-        `written` are the paths that the calls visibly wrote, where a file may have been moved.
+        The calls have visibly `written` and `moved` those paths.
         """
+        self._follow_moves(written, moved)
         changed = {p: e for p, e in self.ledger.items() if self._stamp(p, e) != list(e["stamp"])}
         texts = self.work.digests(changed) if changed else None
         if texts is None:
@@ -175,6 +190,18 @@ class Ledger(Sense):
         self.ledger = ledger
         return lost
 
+    def _follow_moves(self, written: Sequence[str], moved: Sequence[str]) -> None:
+        """A file that was visibly moved is followed by its name, since it may be edited too."""
+        facts = self.update.facts
+        for path in filter(self.holds, self.ledger) if moved else ():
+            if facts.stamp(path) or not any(is_under(path, source) for source in moved):
+                continue
+            places = [one for one in _destinations(path, written) if not self.holds(one)]
+            existing = list(dict.fromkeys(filter(facts.stamp, places)))
+            if len(existing) == 1:
+                entry = self.ledger[path]
+                self.ledger = {**drop(self.ledger, path), existing[0]: entry}
+
     def _followed(
         self, path: str, entry: Entry, text: str, written: Sequence[str]
     ) -> tuple[str, Entry]:
@@ -183,7 +210,7 @@ class Ledger(Sense):
             return path, {**entry, "text": text, "place": "file"}
         if entry["place"] == "lost":
             return path, entry
-        is_reverted = not text or text == entry["committed"] or self._was_checked_out(path)
+        is_reverted = not text or text == entry["committed"] or self._was_checked_out(path, text)
         if is_reverted or entry["place"] == "git":
             if twin := self.twin_of(path, entry, written):
                 return twin, {**entry, "place": "file"}
@@ -194,22 +221,18 @@ class Ledger(Sense):
             return path, {**entry, "place": "lost"}
         return path, {**entry, "text": text, "place": "file"}  # it was worked on
 
-    def _was_checked_out(self, path: str) -> bool:
+    def _was_checked_out(self, path: str, text: str) -> bool:
         """Whether a file is as some commit has it, and that commit was not just made of it."""
-        facts = self.update.facts
-        listed = self.work.uncommitted(self.root_of(path))
-        if listed is None or path in listed or not facts.committed(self._file(path)):
-            return False
-        return not self.work.committed_since(path, self.ledger_time)
+        is_committed = self.work.is_committed(self.root_of(path), text)
+        return is_committed and not self.work.committed_since(path, self.ledger_time)
 
     def twin_of(
         self, path: str, entry: Entry, written: Sequence[str] = (), but: Collection[str] = ()
     ) -> str:
         """Another file that holds an entry's text, or nothing."""
-        facts, parts = self.update.facts, path.split("/")
+        facts = self.update.facts
         places = [one for root in self.checkouts for one in self.work.uncommitted(root) or ()]
-        for target in written:  # it may be the file, or a folder that the file went along with
-            places += [target, *("/".join([target, *parts[at:]]) for at in range(1, len(parts)))]
+        places += _destinations(path, written)
         size = list(entry["stamp"][1:2])
         alike = [one for one in places if one not in but and facts.stamp(one)[1:] == size]
         texts = self.work.digests(alike) if alike and size else None
@@ -260,3 +283,11 @@ class Ledger(Sense):
 
     def _file(self, path: str) -> File:
         return File("", path, "", self.update.setup.project, self.update.setup.project)
+
+
+def _destinations(path: str, written: Sequence[str]) -> list[str]:
+    """Where a file may be now. What was written may be the file, or a folder that it went with."""
+    parts = path.split("/")
+    return [
+        "/".join([target, *parts[at:]]) for target in written for at in range(1, len(parts) + 1)
+    ]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from cuecard.calls.discards import Discard
     from cuecard.core.events import Event
     from cuecard.core.matching import Match
+    from cuecard.senses.ledger import Entry
 
 _MAX_SHOWN = 5
 _MAX_REPORTED = 20
@@ -79,7 +80,7 @@ class LostWork(Ledger):
     def before_tool(self, event: Event) -> None:
         if event.kind in LOOKING or not self._is_live():
             return
-        if not self.ledger_time:
+        if self.ledger_is_closed or not self.ledger_time:  # a job's end can begin a turn too
             self.open()
         facts = self.update.facts
         folders = {command.folder for command in event.commands}
@@ -92,26 +93,21 @@ class LostWork(Ledger):
         working = [event for event in events if event.kind not in LOOKING]
         if not (working and self._is_live()):
             return
-        written = [file.on_disk for event in working for file in event.files if file.kind == "edit"]
-        if self.ledger:
-            self._tell_of_losses([self._real(path) for path in written])
-        for event in working:
-            self.delegated(event)
+        self._follow(working)
+        self.ledger_is_closed = False
         if not self.ledger_time:
             self.open()
 
     def delegated(self, event: Event) -> None:
-        """An interrupted turn has no stop, so what the agent visibly writes is noted at once."""
-        for file in event.files:
-            is_written = file.kind == "edit" and (event.ok is not False or file.done)
-            if is_written and (stamp := self.update.facts.stamp(file.on_disk)):
-                self.note_own_file(self._real(file.on_disk), stamp)
+        if self._is_live():
+            self._follow([event])
 
     def stop(self, event: Event) -> None:
         """Hosts tell of an interruption late, when the person may have worked again."""
+        has_worked = self.state.clock and not self.ledger_is_closed
         is_main = not self.update.setup.parent
-        if is_main and self.state.clock and self._is_live() and not self.state.interrupted:
-            self.note_own_work()
+        if is_main and has_worked and self._is_live() and not self.state.interrupted:
+            self.close()
 
     def _is_live(self) -> bool:
         """The disk shows nothing of a past that is only being caught up with."""
@@ -122,9 +118,26 @@ class LostWork(Ledger):
 
     # After a call
 
-    def _tell_of_losses(self, written: Sequence[str]) -> None:
-        found = self.follow(written)
-        lost = {self.name_of(path): found[path] for path in found if not self._is_given_up(path)}
+    def _follow(self, events: Sequence[Event]) -> None:
+        for event in events:
+            for command in event.commands:
+                if command.program == "git" and command.verb in ("stash", "reset"):
+                    self.note_unpacked(self.update.facts.checkout_root(command.folder) or "")
+        if self.ledger:
+            files = [file for event in events for file in event.files]
+            written = [self._real(file.on_disk) for file in files if file.kind == "edit"]
+            moved = [self._real(file.on_disk) for file in files if file.moved]
+            self._tell_of_losses(self.follow(written, moved))
+        # An interrupted turn has no stop, so what the agent visibly writes is noted at once.
+        for event in events:
+            for file in event.files:
+                is_written = file.kind == "edit" and (event.ok is not False or file.done)
+                if is_written and (stamp := self.update.facts.stamp(file.on_disk)):
+                    self.note_own_file(self._real(file.on_disk), stamp)
+
+    def _tell_of_losses(self, found: Mapping[str, Entry]) -> None:
+        """Also of what the person asked to have deleted, since their word may be misread."""
+        lost = {self.name_of(path): entry for path, entry in found.items()}
         if lost:
             copies = {name: entry["copy"] for name, entry in lost.items() if entry["copy"]}
             values = {
@@ -133,13 +146,6 @@ class LostWork(Ledger):
                 "copies": self.work.lay_out_copies(copies) or "none",
             }
             self.update.raise_signal("work-lost", values)
-
-    def _is_given_up(self, path: str) -> bool:
-        """Whether the person asked to have a file deleted, or a folder of the project around it."""
-        from cuecard.senses.word import Word
-
-        word, parts = Word(self.update), self.name_of(path).split("/")
-        return any(word.gives_up("/".join(parts[:end])) for end in range(1, len(parts) + 1))
 
     # Before a call
 
@@ -169,7 +175,7 @@ class LostWork(Ledger):
 
         name = reference.removeprefix("refs/").removeprefix("heads/").removeprefix("remotes/")
         kept_there = self.work.only_in(root, reference)
-        if not kept_there or Word(self.update).gives_up(name):
+        if not kept_there or Word(self.update).gives_up_branch(name):
             return {}
         for path, entry in self.ledger.items():
             if entry["place"] == "git" and entry["text"] in kept_there:
@@ -203,6 +209,13 @@ class LostWork(Ledger):
                     continue
             lost[self.name_of(path)] = "has work from before this turn that is in no commit"
         return lost
+
+    def _is_given_up(self, path: str) -> bool:
+        """Whether the person asked to have a file deleted, or a folder of the project around it."""
+        from cuecard.senses.word import Word
+
+        word, parts = Word(self.update), self.name_of(path).split("/")
+        return any(word.gives_up("/".join(parts[:end])) for end in range(1, len(parts) + 1))
 
     def _statuses(self, target: str, root: str) -> Mapping[str, str]:
         """The person's files, each with its status as it is now."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cuecard.calls import todos
 from cuecard.calls.tools import tools_beside
+from cuecard.core.paths import is_outside
 from cuecard.core.rules import ANY_EVENT, Field
 from cuecard.core.update import Sense, stored
 
@@ -34,6 +35,15 @@ def _plan(wanted: Sequence[str], match: Match) -> bool:
     return status in wanted or (status == "unused" and "none" in wanted)
 
 
+def _only_sets_back(old: Sequence[Item], new: Sequence[Item]) -> bool:
+    """As an agent does that was told to stop: nothing is added, begun or finished."""
+    known = {item["content"] for item in old}
+    changed = [item for item in new if item not in old]
+    return bool(changed) and all(
+        item["content"] in known and item["status"] in ("pending", "cancelled") for item in changed
+    )
+
+
 class Plan(Sense):
     fields = (
         Field(
@@ -59,11 +69,14 @@ class Plan(Sense):
     plan_left = stored(False)  # the agent was sent back to it, and chose to do nothing
     plan_parked = stored(False)  # the person interrupted it, so it is not even shown
     answered = stored(False)  # the agent has stopped, and done nothing since
+    is_coding = stored(False)  # it has used a shell or files, so its other tools only assist
     todo_tool = stored(False)
     planner = stored("")  # a tool of a framework's planner, once one has been called
 
     def replace(self, items: list[Item]) -> None:
         update, state = self.update, self.state
+        if not _only_sets_back(self.plan, items):
+            self.plan_rests = self.plan_left = self.plan_parked = False
         if items != list(self.plan):
             update.withdraw_signal("plan-done")
             statuses = {item["status"] for item in items} - {"cancelled"}
@@ -72,23 +85,25 @@ class Plan(Sense):
             self.plan, state.idle = items, False
         self.plan_seen, self.plan_repeats, self.plan_unkept = state.calls, 0, 0
         self.plan_is_ahead = self.answered or not state.turn
-        self.plan_rests = self.plan_left = self.plan_parked = False
 
     def prompt(self, text: str) -> None:
         from cuecard.senses.word import Word
 
-        goes_on = self.plan_is_ahead or Word(self.update).go_on
+        word = Word(self.update)
+        goes_on = self.plan_is_ahead or word.go_on
         may_rest = bool(self.plan) and not goes_on
         self.plan_rests = may_rest
         self.plan_unkept = self.plan_unkept if may_rest else 0
         self.plan_left = may_rest and (self.plan_left or self.state.idle)
-        self.plan_parked = may_rest and (self.plan_parked or self.state.interrupted)
+        self.plan_parked = may_rest and (self.plan_parked or self.state.interrupted or word.halt)
         self.plan_is_ahead = self.answered = False
         self.plan_repeats = 0
         self.update.withdraw_signal("plan-done")
 
     def after_tool(self, event: Event) -> None:
         self.answered = False
+        if event.command or event.files:
+            self.is_coding = True
         if self.plan:
             self.plan_unkept += 1
         if event.kind == "plan":
@@ -97,9 +112,10 @@ class Plan(Sense):
             self.delegated(event)
 
     def delegated(self, event: Event) -> None:
-        """To look things up, or to commit, is no work on the plan. To edit is."""
-        is_own_tool = not (event.kind or event.family)  # in a service, it does the work
-        if is_own_tool or any(file.kind == "edit" for file in event.files):
+        """To look things up, or to commit, is no work on the plan. To edit the project is."""
+        is_services_tool = not (event.kind or event.family or self.is_coding)
+        edited = [file.relative for file in event.files if file.kind == "edit"]
+        if is_services_tool or not all(map(is_outside, edited)):
             self.plan_rests = False
 
     def stop(self, event: Event) -> None:

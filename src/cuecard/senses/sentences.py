@@ -21,19 +21,21 @@ _BULLETS = ("- ", "* ", "+ ", "• ")
 class Sentence:
     """A span in backticks or quotes is one word, and begins with a backtick or a `"`."""
 
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, words: list[str], is_item: bool = False) -> None:
         self.words = words
+        self.is_item = is_item  # it stands in a list
         self.end = words[-1].rstrip("*)")[-1:]  # such as `?`, or the `:` of a lead-in
 
 
 def sentences(text: str) -> Iterator[Sentence]:
     """A block of code ends the sentence that leads to it. A quotation has none."""
     words: list[str] = []
+    is_item = False
     for number, part in enumerate(text.replace("’", "'").split("```")):
         if number % 2:
             _, _, code = part.partition("\n")  # the first line names the language
             words.append(f"`{code or part}`")
-            yield Sentence(words)
+            yield Sentence(words, is_item)
             words = []
             continue
         for line in part.strip().splitlines():
@@ -41,18 +43,19 @@ def sentences(text: str) -> Iterator[Sentence]:
             item = _without_marker(line)
             # A sentence may be wrapped over several lines.
             if words and (not line or item != line or words[-1].endswith(":")):
-                yield Sentence(words)
+                yield Sentence(words, is_item)
                 words = []
+            is_item = item != line or (is_item and bool(line))
             if line.startswith("#"):
                 yield Sentence([":"])  # a heading leads in to what follows
                 continue
             for word in _words(item) if not line.startswith(">") else ():
                 words.append(word)
                 if _ends_a_sentence(word):
-                    yield Sentence(words)
+                    yield Sentence(words, is_item)
                     words = []
     if words:
-        yield Sentence(words)
+        yield Sentence(words, is_item)
 
 
 def _without_marker(line: str) -> str:

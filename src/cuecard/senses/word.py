@@ -25,7 +25,7 @@ def _requested(wanted: bool, match: Match) -> bool:
     asked = Word(match.update).requested
     kept = []
     for command in match.commands:
-        is_asked = _key(command.text) in asked
+        is_asked = _key(command.text) in asked or _key(match.event.command) in asked
         if is_asked == wanted:
             kept.append(command)
         if is_asked:
@@ -81,13 +81,15 @@ class Word(Sense):
             events=ANY_EVENT,
         ),
     )
-    inherited = ("requested", "requested_edits", "declined", "given_up")
+    inherited = ("requested", "requested_edits", "declined", "given_up", "branches_given_up")
 
     requested: Sequence[int] = stored(())  # commands
     requested_edits: Sequence[int] = stored(())  # files
     declined: Sequence[int] = stored(())  # commands
-    given_up: Sequence[int] = stored(())  # files, folders and branches to delete
+    given_up: Sequence[int] = stored(())  # files and folders to delete
+    branches_given_up: Sequence[int] = stored(())
     go_on = stored(False)  # with the plan
+    halt = stored(False)
     plan_only = stored(False)  # and not yet the work
 
     def prompt(self, text: str) -> None:
@@ -104,12 +106,21 @@ class Word(Sense):
         self.requested = _keys([line for line in commands if line not in declined])
         self.declined = _keys([line for line in declined if line not in commands])
         self.requested_edits = _keys(list(map(_plain_name, said.asks(phrases.EDIT))))
-        self.given_up = _keys(list(map(_plain_name, said.asks(phrases.DELETE))))
-        self.go_on, self.plan_only = said.says(phrases.GO_ON), said.says(phrases.PLAN_ONLY)
+        self.given_up = _keys(list(map(_plain_name, said.asks_only(phrases.DELETE))))
+        self.branches_given_up = _keys(said.asks_only(phrases.DELETE_BRANCH))
+        self.go_on, self.halt = said.says(phrases.GO_ON), said.says(phrases.HALT)
+        self.plan_only = said.says(phrases.PLAN_ONLY)
 
-    def gives_up(self, name: str) -> bool:
-        """Whether the person asked to have this path or branch deleted."""
-        return _is_named(self.given_up, name)
+    def gives_up(self, path: str) -> bool:
+        """Whether the person asked to have this path deleted.
+
+        They may have named only its end, unless that is a path of the project itself.
+        """
+        named = next((end for end in _ends(path) if _key(end) in self.given_up), "")
+        return bool(named) and (named == path or not self.update.facts.changed_at(named))
+
+    def gives_up_branch(self, name: str) -> bool:
+        return _is_named(self.branches_given_up, name)
 
 
 class _Prompt:
@@ -121,13 +132,18 @@ class _Prompt:
         text = text.strip()
         if text.count("`") == 2 and text[0] == text[-1] == "`":
             text = f"Run {text}"  # a command is all that it says
-        self._sentences = []
+        self._text = text
+        self._sentences: list[list[str]] = []
+        follows_prose = False  # which leads in to a list, with a colon or without
         for sentence in sentences(text[:_LONGEST_PROMPT]):
             is_request = " ".join(sentence.words[:2]).lower() in ("can you", "could you")
-            if sentence.end == ":":
+            if sentence.end == ":" or (sentence.is_item and follows_prose):
                 break
+            follows_prose = not sentence.is_item
             if sentence.end != "?" or is_request:
                 self._sentences.append(sentence.words)
+            if any(word.endswith(":") for word in sentence.words):
+                break
         if len(text) > _LONGEST_PROMPT:
             del self._sentences[-1:]  # it may go on
 
@@ -136,6 +152,10 @@ class _Prompt:
 
     def asks(self, wanted: Sequence[str]) -> list[str]:
         return [name for names in self._found(wanted) for name in names]
+
+    def asks_only(self, wanted: Sequence[str]) -> list[str]:
+        """Without a name that comes up again, as in "Delete `src`. But keep src/notes.py."."""
+        return [name for name in self.asks(wanted) if self._text.count(_plain_name(name)) == 1]
 
     def _found(self, wanted: Sequence[str]) -> list[list[str]]:
         from cuecard.data.phrases import CLOSERS, OPENERS
@@ -146,9 +166,13 @@ class _Prompt:
 
 
 def _commands_in(code: str) -> list[str]:
+    """After a `cd`, a command means something only in its line."""
     from cuecard.calls.shell import split
 
-    return [command.text for command in split(code)]
+    commands = split(code)
+    if any(command.words[:1] == ["cd"] for command in commands):
+        return [code]
+    return [command.text for command in commands]
 
 
 def _plain_name(path: str) -> str:
@@ -164,12 +188,13 @@ def _keys(lines: list[str]) -> Sequence[int]:
 
 
 def _is_named(keys: Sequence[int], name: str) -> bool:
-    """The person may have named only the end of a path: `old` for `docs/old`."""
-    while name:
-        if _key(name) in keys:
-            return True
-        name = name.partition("/")[2]
-    return False
+    return any(_key(end) in keys for end in _ends(name))
+
+
+def _ends(path: str) -> list[str]:
+    """The person may name only the end of a path: `old` for `docs/old`. The longest is first."""
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
 SENSE = Word

@@ -13,14 +13,14 @@ from cuecard.workspace import copies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Mapping
+    from collections.abc import Collection, Iterator, Mapping, Sequence
 
     from cuecard.workspace.git import Git
     from cuecard.workspace.layout import Checkout, Layout
 
 DIGEST_CHARS = 20
 MAX_WALKED = 2000  # files, where there is no git
-_NEWEST_COMMITS = 100
+_NEWEST = "--max-count=100"  # commits
 _PATHS_A_COMMAND = 100
 
 
@@ -84,7 +84,7 @@ class GitWork(Work):
             project = self._checkout(self._project)
             root = project.root if project else root
         starts = ["--all", *self._stashes(root), *(["--indexed-objects"] if with_index else [])]
-        return self._reached(root, f"--max-count={_NEWEST_COMMITS}", *starts)
+        return self._reached(root, _NEWEST, *starts)
 
     def only_in(self, root: str, reference: str) -> Collection[str] | None:
         if reference == "refs/stash":
@@ -93,6 +93,21 @@ class GitWork(Work):
             starts = [] if self._is_kept_another_way(root, reference) else [reference]
         name = "refs/stash" if reference.startswith("stash") else reference
         return self._reached(root, *starts, "--not", f"--exclude={name}", "--all") if starts else ()
+
+    def is_committed(self, root: str, digest: str) -> bool:
+        if not self._ask(root, "rev-parse", f"--disambiguate={digest}"):
+            return False  # most texts are new, and this spares the long list
+        return digest in (self._reached(root, _NEWEST, "--exclude=refs/stash", "--all") or ())
+
+    def set_aside(self, root: str) -> Collection[str]:
+        starts = ("--branches", *self._stashes(root))
+        return self._reached(root, _NEWEST, *starts, "--not", "HEAD") or ()
+
+    def left_behind(self, root: str, tips: Sequence[str]) -> Collection[str]:
+        present = self.tips(root)
+        gone = [tip for tip in tips if tip not in present]
+        starts = ("--ignore-missing", *gone, "--not", "--all", *self._stashes(root))
+        return (self._reached(root, _NEWEST, *starts) or ()) if gone else ()
 
     def _is_kept_another_way(self, root: str, reference: str) -> bool:
         if not reference.startswith("stash"):
