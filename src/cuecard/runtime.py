@@ -79,6 +79,8 @@ class Runtime:
         if postponed and self._postponed.get(key) is postponed:
             self._postponed.pop(key, None)
         self.reporter.store_works()
+        for problem in facts.problems:
+            self.reporter.report(problem)
         if step.records:
             self.reporter.publish(setup.id, setup.project, step.records, step.delivered)
         return result, step

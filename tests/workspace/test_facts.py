@@ -168,14 +168,16 @@ def fake_git(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("script", ["exit 1", "exec sleep 600"])
-def test_a_broken_or_slow_git_means_unknown(begin, fake_git, monkeypatch, script):
+def test_a_broken_or_slow_git_means_unknown(begin, errors, fake_git, monkeypatch, script):
     commit(**{"a.sql": ""})
-    monkeypatch.setattr("cuecard.workspace.git.SECONDS_AN_EVENT", 0.1)
+    monkeypatch.setattr("cuecard.workspace.git_process.SECONDS_AN_EVENT", 0.1)
     reminder("yes", "triggers: [{kind: edit, committed: true}]")
     reminder("no", "triggers: [{kind: edit, committed: false}]")
     reminder("plain")
     fake_git(script)
     assert names(save(begin(), "a.sql", "b")) == ["plain"]
+    assert "git gave no answer" in errors.pop()
+    errors.clear()
 
 
 def test_git_is_asked_only_when_all_else_matches(begin, fake_git, tmp_path):

@@ -478,3 +478,18 @@ def test_why_names_the_file_and_the_reason_and_copies_nothing(start, home):
     assert "src/app.py has work from before this turn that is in no commit" in fires
     assert "nothing of the person's" in cli("why", HOLD, "--command", "rm -r docs").stdout
     assert not (home / "copies").exists()
+
+
+@pytest.mark.parametrize("line", ["git clean -fd", "rm -rf data", "git reset --hard"])
+def test_many_untracked_files_cost_few_questions_and_one_look_each(start, monkeypatch, line):
+    for number in range(1500):
+        write(f"data/{number}", f"{number:04}")
+    session, looks, processes = start(), [], []
+    real_stat, real_spawn = os.stat, os.posix_spawn
+    monkeypatch.setattr(os, "stat", lambda *a, **k: looks.append(a) or real_stat(*a, **k))
+    monkeypatch.setattr(
+        os, "posix_spawn", lambda *a, **k: processes.append(a) or real_spawn(*a, **k)
+    )
+    assert names(session.before_tool("Bash", {"command": line})) == [HOLD]
+    assert len(looks) < 2 * 1500
+    assert len(processes) < 10

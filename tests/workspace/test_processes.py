@@ -1,9 +1,12 @@
 import os
 import sys
+import time
+from pathlib import Path
 
+import psutil
 import pytest
 
-from cuecard.workspace.processes import output_of
+from cuecard.workspace.processes import ProgramError, output_of
 
 
 @pytest.fixture(params=["as this system does", "as Windows does"])
@@ -28,18 +31,44 @@ def test_it_has_its_environment_and_its_errors_go_nowhere(run, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize("code", ["time.sleep(600)", "os.close(1); os.close(2); time.sleep(600)"])
+def test_a_slow_program_is_cut_off(run, code):
+    with pytest.raises(TimeoutError):
+        run(code, seconds=0.5)
+
+
+def test_a_failure_says_why(run):
+    with pytest.raises(ProgramError, match=r"^no luck$"):
+        run("print('half'); sys.exit('no luck')")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs sh")
 @pytest.mark.parametrize(
-    "code", ["time.sleep(600)", "os.close(1); time.sleep(600)", "print('half'); sys.exit(1)"]
+    "line", ["sleep 600 & echo $! > pid", "setsid sleep 600 & echo $! > pid; wait"]
 )
-def test_a_program_that_fails_or_is_slow_gives_nothing(run, code):
-    assert run(code, seconds=0.5) is None
+def test_its_children_end_with_it(run, line):
+    with pytest.raises(TimeoutError):
+        run(f"os.execvp('sh', ['sh', '-c', {line!r}])", seconds=3)
+    assert has_ended(int(Path("pid").read_text()))
+
+
+def has_ended(process):
+    for _ in range(3000):
+        try:
+            if psutil.Process(process).status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:
+            return True
+        time.sleep(0.01)
+    return False
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="needs /proc")
 def test_nothing_stays_open(run):
     before = os.listdir("/proc/self/fd")
     run("pass")
-    run("time.sleep(600)", seconds=0.01)
+    with pytest.raises(TimeoutError):
+        run("time.sleep(600)", seconds=0.01)
     with pytest.raises(FileNotFoundError):
         output_of(["/no/such/program"], {}, b"", 1)
     assert os.listdir("/proc/self/fd") == before

@@ -90,6 +90,8 @@ class Facts:
     Paths and folders are relative to the project ("" is its root), or absolute outside it.
     """
 
+    problems: Sequence[str] = ()  # why some answers are unknown, for the person
+
     def now(self) -> int:
         """The time in nanoseconds, on the clock that stamps the files. 0 without a disk."""
         return 0

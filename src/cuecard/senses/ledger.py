@@ -18,7 +18,7 @@ from cuecard.data.files import MADE_BY_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from typing import Literal, TypedDict
 
     from cuecard.core.facts import Uncommitted, Work
@@ -49,6 +49,7 @@ class Ledger(Sense):
     tips: Sequence[str] = stored(())  # the person's branches and stashes, by their last commits
     own_files: Mapping[str, Sequence[int]] = stored({})  # the agent's, stamped as it left them
     own_tips: Sequence[str] = stored(())
+    _project = ""  # its real path, once that is needed
 
     @property
     def work(self) -> Work:
@@ -181,9 +182,17 @@ class Ledger(Sense):
         if texts is None:
             return {}
         ledger, lost = dict(self.ledger), {}
+        reverted = {
+            p for p, entry in changed.items() if self._is_reverted(p, entry, texts.get(p, ""))
+        }
+        sought = {p: e for p, e in changed.items() if p in reverted or e["place"] == "git"}
+        twins = self.twins(sought, written)
         for path, earlier in changed.items():
             del ledger[path]
-            new_path, entry = self._followed(path, earlier, texts.get(path, ""), written)
+            new_path, text = path, texts.get(path, "")
+            if path in twins and not _is_as_noted(earlier, text):
+                new_path, text = twins[path], earlier["text"]
+            entry = self._followed(path, earlier, text, path in reverted)
             ledger[new_path] = {**entry, "stamp": self._stamp(new_path, entry)}
             if entry["place"] == "lost" and earlier["place"] != "lost":
                 lost[path] = entry
@@ -202,42 +211,50 @@ class Ledger(Sense):
                 entry = self.ledger[path]
                 self.ledger = {**drop(self.ledger, path), existing[0]: entry}
 
-    def _followed(
-        self, path: str, entry: Entry, text: str, written: Sequence[str]
-    ) -> tuple[str, Entry]:
-        """An entry's path and state, now that its file holds `text`, or nothing."""
-        if text and text in (entry["text"], entry["copy"]):
-            return path, {**entry, "text": text, "place": "file"}
+    def _followed(self, path: str, entry: Entry, text: str, is_reverted: bool) -> Entry:
+        """An entry's state, now that its file holds `text`, or nothing."""
+        if _is_as_noted(entry, text):
+            return {**entry, "text": text, "place": "file"}
         if entry["place"] == "lost":
-            return path, entry
-        is_reverted = not text or text == entry["committed"] or self._was_checked_out(path, text)
+            return entry
         if is_reverted or entry["place"] == "git":
-            if twin := self.twin_of(path, entry, written):
-                return twin, {**entry, "place": "file"}
             in_git = self.work.in_git(self.root_of(path), with_index=True)
             if in_git is None or entry["text"] in in_git:
-                return path, {**entry, "place": "git"}
+                return {**entry, "place": "git"}
         if is_reverted:
-            return path, {**entry, "place": "lost"}
-        return path, {**entry, "text": text, "place": "file"}  # it was worked on
+            return {**entry, "place": "lost"}
+        return {**entry, "text": text, "place": "file"}  # it was worked on
 
-    def _was_checked_out(self, path: str, text: str) -> bool:
-        """Whether a file is as some commit has it, and that commit was not just made of it."""
+    def _is_reverted(self, path: str, entry: Entry, text: str) -> bool:
+        """Whether a file is gone, or as some commit has it that was not just made of it."""
+        if entry["place"] == "lost" or _is_as_noted(entry, text):
+            return False
+        if not text or text == entry["committed"]:
+            return True
         is_committed = self.work.is_committed(self.root_of(path), text)
         return is_committed and not self.work.committed_since(path, self.ledger_time)
 
-    def twin_of(
-        self, path: str, entry: Entry, written: Sequence[str] = (), but: Collection[str] = ()
-    ) -> str:
-        """Another file that holds an entry's text, or nothing."""
-        facts = self.update.facts
+    def twins(
+        self,
+        entries: Mapping[str, Entry],
+        written: Sequence[str] = (),
+        is_doomed: Callable[[str], bool] = lambda path: False,
+    ) -> dict[str, str]:
+        """For those entries whose text another file holds too, that file."""
+        if not entries:
+            return {}
         places = [one for root in self.checkouts for one in self.work.uncommitted(root) or ()]
-        places += _destinations(path, written)
-        size = list(entry["stamp"][1:2])
-        alike = [one for one in places if one not in but and facts.stamp(one)[1:] == size]
-        texts = self.work.digests(alike) if alike and size else None
-        twins = [one for one, text in (texts or {}).items() if text == entry["text"]]
-        return next((one for one in twins if one != path), "")
+        places += [one for path in entries for one in _destinations(path, written)]
+        stamps = {one: self.update.facts.stamp(one) for one in places if not is_doomed(one)}
+        sizes = {entry["stamp"][1] for entry in entries.values() if entry["stamp"]}
+        times = {entry["stamp"][0] for entry in entries.values() if entry["stamp"]}
+        alike = [one for one, stamp in stamps.items() if stamp and stamp[1] in sizes]
+        alike.sort(key=lambda one: stamps[one][0] not in times)  # a moved file keeps its time
+        texts = self.work.digests([one for one in alike if one not in entries][: 2 * MAX_FILES])
+        holders = {text: one for one, text in (texts or {}).items()}
+        return {
+            p: holders[entry["text"]] for p, entry in entries.items() if entry["text"] in holders
+        }
 
     def _stamp(self, path: str, entry: Entry) -> list[int]:
         """A text that only git keeps can be lost without a change to its file."""
@@ -273,7 +290,9 @@ class Ledger(Sense):
 
     def name_of(self, path: str) -> str:
         """As seen from the project."""
-        return path.removeprefix(self.update.facts.real(self.update.setup.project + "/"))
+        if not self._project:
+            self._project = self.update.facts.real(self.update.setup.project + "/")
+        return path.removeprefix(self._project)
 
     def root_of(self, path: str) -> str:
         return self.update.facts.checkout_root(path.rpartition("/")[0]) or ""
@@ -283,6 +302,10 @@ class Ledger(Sense):
 
     def _file(self, path: str) -> File:
         return File("", path, "", self.update.setup.project, self.update.setup.project)
+
+
+def _is_as_noted(entry: Entry, text: str) -> bool:
+    return bool(text) and text in (entry["text"], entry["copy"])
 
 
 def _destinations(path: str, written: Sequence[str]) -> list[str]:

@@ -7,7 +7,7 @@ known of the command, since the files are looked at.
 from __future__ import annotations
 
 from cuecard.core.events import LOOKING
-from cuecard.core.facts import IGNORED, UNTRACKED
+from cuecard.core.facts import IGNORED, NESTED, UNTRACKED
 from cuecard.core.globs import matches
 from cuecard.core.paths import inside, is_outside, is_under, tidy
 from cuecard.core.rules import Field
@@ -15,7 +15,7 @@ from cuecard.senses.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
 
     from cuecard.calls.discards import Discard
     from cuecard.core.events import Event
@@ -193,22 +193,41 @@ class LostWork(Ledger):
         return {} if self.update.facts.stamp(folder) else {".git": "holds the person's commits"}
 
     def _in_files(self, discard: Discard, target: str, root: str) -> dict[str, str]:
-        statuses = self._statuses(target, root)
-        taken = [path for path in statuses if _takes(discard, target, path, statuses[path])]
-        if discard.what != "files":  # git stays out of the checkouts within its own
-            taken = [path for path in taken if self.root_of(path) == root]
+        def is_taken(path: str) -> bool:
+            return _takes(discard, target, path, self._status(path, root))
+
+        with_index = discard.what != "changes"
+        unsaved = {
+            path: entry
+            for path, entry in self.ledger.items()
+            if self.holds(path)
+            and is_taken(path)
+            and entry["text"] not in (self.work.in_git(self.root_of(path), with_index) or ())
+        }
+        twins = self.twins(unsaved, is_doomed=is_taken)
         lost: dict[str, str] = {}
-        for path in taken:
-            if len(lost) > _MAX_SHOWN:
-                break
-            if self._is_given_up(path):
-                continue
-            if entry := self.ledger.get(path):
-                in_git = self.work.in_git(self.root_of(path), with_index=discard.what != "changes")
-                if entry["text"] in (in_git or ()) or self.twin_of(path, entry, but=taken):
-                    continue
-            lost[self.name_of(path)] = "has work from before this turn that is in no commit"
+        for paths in (unsaved, self._missed_by_ledger(discard, target, root)):
+            for path in paths:
+                if len(lost) > _MAX_SHOWN:
+                    break
+                if not (path in twins or self._is_given_up(path)):
+                    lost[self.name_of(path)] = "has work from before this turn that is in no commit"
         return lost
+
+    def _status(self, path: str, root: str) -> str:
+        """Empty if git says nothing of it, as of a file in a checkout within that one."""
+        file = (self.work.uncommitted(root) or {}).get(path)
+        return file.status if file else ""
+
+    def _missed_by_ledger(self, discard: Discard, target: str, root: str) -> Iterator[str]:
+        """What it takes of the files from before this turn. There may be very many."""
+        is_project = not is_outside(self.name_of(target + "/"))
+        if self.ledger_has_gaps or (is_project and not root):
+            for path, status in self.work.files_under(target) or ():
+                is_taken = _takes(discard, target, path, status) and not self.holds(path)
+                is_there = is_taken and status != NESTED and "D" not in status
+                if is_there and self.may_be_work(path, status) and self.predates_turn(path):
+                    yield path
 
     def _is_given_up(self, path: str) -> bool:
         """Whether the person asked to have a file deleted, or a folder of the project around it."""
@@ -217,33 +236,22 @@ class LostWork(Ledger):
         word, parts = Word(self.update), self.name_of(path).split("/")
         return any(word.gives_up("/".join(parts[:end])) for end in range(1, len(parts) + 1))
 
-    def _statuses(self, target: str, root: str) -> Mapping[str, str]:
-        """The person's files, each with its status as it is now."""
-        statuses = {}
-        for path in filter(self.holds, self.ledger):
-            listed = self.work.uncommitted(self.root_of(path)) or {}
-            statuses[path] = listed[path].status if path in listed else ""
-        is_project = not is_outside(self.name_of(target + "/"))
-        if self.ledger_has_gaps or (is_project and not root):
-            for path, status in self.work.files_under(target) or ():
-                if self.may_be_work(path, status) and self.predates_turn(path):
-                    statuses.setdefault(path, status)
-        return statuses
-
 
 def _takes(discard: Discard, target: str, path: str, status: str) -> bool:
     """`status` is empty for a file that git says nothing of."""
     if discard.what == "files":  # to a shell, `*` stands for a part of one name
         start = "/".join(path.split("/")[: target.count("/") + 1])
         return start == target or matches(target, start)
-    if not (is_under(path, target) or matches(target, path)):
-        return False
+    return discard.what in _taken_by(status) and (is_under(path, target) or matches(target, path))
+
+
+def _taken_by(status: str) -> tuple[str, ...]:
+    """The discards of git's that take a file in this state."""
     if status in (UNTRACKED, IGNORED):
-        return discard.what == ("untracked" if status == UNTRACKED else "ignored")
-    is_unstaged = status[1:] not in (".", "")
-    return bool(status) and (
-        discard.what == "changes" or (discard.what == "unstaged" and is_unstaged)
-    )
+        return ("untracked",) if status == UNTRACKED else ("ignored",)
+    if not status:
+        return ()
+    return ("changes",) if status[1] == "." else ("changes", "unstaged")
 
 
 SENSE = LostWork

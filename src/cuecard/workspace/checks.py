@@ -14,6 +14,7 @@ from typing import IO
 
 from cuecard.core.text import placeholders
 from cuecard.workspace.arguments import Values, filled
+from cuecard.workspace.processes import kill_with_descendants
 
 TIME_LIMIT_SECONDS = 6.0  # a hook has 9, and other things to do
 MAX_OUTPUT_BYTES = 8 * 1024 * 1024
@@ -82,7 +83,8 @@ def _run(arguments: list[str], env: dict[str, str], folder: str, seconds: float)
                 time.sleep(0.002)
         finally:
             if process.poll() is None:
-                _kill_with_descendants(process)
+                kill_with_descendants(process.pid)
+                process.wait()
     text = output.text()
     if output.flooded:
         raise CheckError(f"was cut off after printing {MAX_OUTPUT_BYTES >> 20} MiB")
@@ -110,20 +112,6 @@ def _process_group() -> Iterator[int | None]:
         finally:
             with suppress(OSError):
                 os.killpg(guard.pid, 9)  # a fork of this process may be holding the input open
-
-
-def _kill_with_descendants(process: subprocess.Popen[bytes]) -> None:
-    """Windows has no group to kill, and elsewhere a child can leave it, as `timeout` does."""
-    import psutil
-
-    descendants = []
-    with suppress(psutil.Error):
-        descendants = psutil.Process(process.pid).children(recursive=True)
-    process.kill()
-    for descendant in descendants:
-        with suppress(psutil.Error):
-            descendant.kill()
-    process.wait()
 
 
 class _Output:

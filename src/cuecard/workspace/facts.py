@@ -54,8 +54,11 @@ class Workspace(ParsingFacts):
         if self._git is None:
             from cuecard.workspace.git import Git
 
-            self._git = Git()
+            self._git = Git(self.note_problem)
         return self._git
+
+    def note_problem(self, problem: str) -> None:
+        self.problems = [*self.problems, problem]
 
     def absolute(self, path: str) -> str:
         return absolute(self.project, path)
@@ -140,7 +143,9 @@ class Workspace(ParsingFacts):
         if self._work is None:
             from cuecard.workspace.work import GitWork
 
-            self._work = GitWork(self.project, self.layout, self.git, self.keeps_copies)
+            self._work = GitWork(
+                self.project, self.layout, self.git, self.keeps_copies, self.note_problem
+            )
         return self._work
 
     def failure(self, rule: Rule, values: Mapping[str, Sequence[str]], folder: str) -> str | None:
@@ -166,14 +171,16 @@ class Workspace(ParsingFacts):
 
     def checkout(self, folder: str) -> Checkout | None:
         """None also where a shell variable hides which folder is meant."""
-        if "$" in folder or "\0" in folder:
+        if _has_variable(self.absolute(folder)) or "\0" in folder:
             return None
         return self.layout.checkout(self.absolute(folder))
 
     def in_checkout(self, file: File) -> tuple[Checkout, str] | None:
         """A file's checkout, and its path there."""
         place = self.absolute(file.absolute or file.relative)
-        if "$" in place or "\0" in place:
+        if "\\" in file.path and os.name != "nt" and self.stamp(file.path):
+            place = self.absolute(file.path)  # its backslash is no Windows separator
+        if (file.position >= 0 and _has_variable(place)) or "\0" in place:
             return None
         place = self.layout.real(place)
         checkout = self.layout.checkout(place.rpartition("/")[0])
@@ -191,3 +198,9 @@ class Workspace(ParsingFacts):
             return None
         text = decoded(data)
         return None if "\0" in text else text.replace("\r\n", "\n")
+
+
+def _has_variable(path: str) -> bool:
+    """For a path from a command line. Its `$` may also be part of a real name: `routes/$id.tsx`."""
+    before, dollar, after = path.rpartition("$")
+    return bool(dollar) and not os.path.lexists(before + dollar + after.partition("/")[0])

@@ -3,37 +3,29 @@
 from __future__ import annotations
 
 import os
-import time
 
-from cuecard.workspace.layout import first_line
-from cuecard.workspace.processes import output_of
+from cuecard.core.facts import IGNORED, NESTED
+from cuecard.workspace.git_process import GitProcess
+from cuecard.workspace.git_process import git_program as git_program
+from cuecard.workspace.layout import Checkout, first_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cuecard.workspace.layout import Checkout
+    from collections.abc import Callable
 
-SECONDS_AN_EVENT = 2.5
-# Read only, and start nothing that a repository's own settings name.
-_OPTIONS = ("--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false")
-# Inside a git hook, these would point at another repository.
-_POINTERS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+Status = dict[str, tuple[str, str]]
 _BRANCH = "ref: refs/heads/"
+_SUBMODULE = "160000"  # its mode
+# Within a submodule git would obey that one's settings, so each is asked by itself.
+_NOT_WITHIN = "--ignore-submodules=dirty"
 
 
-class Git:
-    """Serves one event. It asks nothing twice, and all its questions share one time limit."""
+class Git(GitProcess):
+    """Paths are relative to the checkout."""
 
-    def __init__(self) -> None:
-        self._answers: dict[tuple[str, ...], bytes | None] = {}
-        self._seconds_left = SECONDS_AN_EVENT
-
-    def ask(self, checkout: Checkout, *words: str, given: str = "") -> str | None:
-        """What a git command prints, with `given` as its input."""
-        key = (checkout.root, given, *words)
-        if key not in self._answers:
-            self._answers[key] = self._run(checkout, words, given)
-        answer = self._answers[key]
-        return None if answer is None else answer.decode("utf-8", "surrogateescape")
+    def __init__(self, report: Callable[[str], None]) -> None:
+        super().__init__(report)
+        self._statuses: dict[str, Status | None] = {}
 
     def branch(self, checkout: Checkout) -> str | None:
         head = first_line(f"{checkout.git_folder}/HEAD")
@@ -45,28 +37,38 @@ class Git:
         return head.removeprefix(_BRANCH) if head.startswith(_BRANCH) else ""
 
     def is_committed(self, checkout: Checkout, path: str) -> bool | None:
-        if "\n" in path:
-            return None
-        answer = self.ask(checkout, "cat-file", "--batch-check", given=f"HEAD:{path}\n")
-        return None if answer is None else not answer.endswith(" missing\n")
+        entry = self._committed_entry(checkout, path)
+        return None if entry is None else bool(entry)
 
     def committed_text(self, checkout: Checkout, path: str) -> str | None:
-        if "\n" in path:
-            return None
-        answer = self.ask(checkout, "cat-file", "--batch", given=f"HEAD:{path}\n")
-        return None if answer is None else answer.partition("\n")[2].removesuffix("\n")
+        entry = self._committed_entry(checkout, path)
+        return entry and self.ask(checkout, "cat-file", "blob", entry.split()[2], may_fail=True)
+
+    def has_commits(self, checkout: Checkout) -> bool | None:
+        answer = self.ask(checkout, "rev-parse", "--revs-only", "HEAD")
+        return None if answer is None else bool(answer)
+
+    def _committed_entry(self, checkout: Checkout, path: str) -> str | None:
+        """From the tree alone, since a partial clone may lack the file's text."""
+        entry = self.ask(checkout, "ls-tree", "HEAD", "--", path, may_fail=True)
+        return "" if entry is None and self.has_commits(checkout) is False else entry
 
     def files(self, checkout: Checkout) -> list[str] | None:
         """All that are not ignored."""
         return _split(self.ask(checkout, "ls-files", "-z", "-co", "--exclude-standard"))
 
-    def status(self, checkout: Checkout) -> dict[str, tuple[str, str]] | None:
+    def status(self, checkout: Checkout) -> Status | None:
         """The uncommitted paths, each with two letters for its state and its committed text's id.
 
         An ignored folder and a checkout within this one are one path each, with a final slash.
         """
-        options = ("-z", "-uall", "--ignored=matching", "--no-renames", "--ignore-submodules=none")
-        lines = _split(self.ask(checkout, "status", "--porcelain=v2", *options))
+        if checkout.root not in self._statuses:
+            self._statuses[checkout.root] = self._read_status(checkout)
+        return self._statuses[checkout.root]
+
+    def _read_status(self, checkout: Checkout) -> Status | None:
+        options = ("-z", "-uall", "--ignored=matching", "--no-renames", _NOT_WITHIN)
+        lines = _split(self._ask_of_all_files(checkout, "status", "--porcelain=v2", *options))
         if lines is None:
             return None
         found = {}
@@ -78,6 +80,10 @@ class Git:
                 _, letters, submodule, *_, path = fields
                 committed = fields[6 if line[0] == "1" else 8]
                 found[f"{path}/" if submodule[0] == "S" else path] = (letters, committed)
+        for path in self._submodules(checkout):
+            within = self.status(Checkout(f"{checkout.root}/{path}")) or {}
+            if any(letters != IGNORED for letters, _ in within.values()):
+                found.setdefault(f"{path}/", (NESTED, ""))
         return found
 
     def committed_since(self, checkout: Checkout, since: int) -> list[str]:
@@ -93,8 +99,11 @@ class Git:
 
     def changed_lines(self, checkout: Checkout) -> dict[str, int] | None:
         """Added and removed lines by file, against the last commit. Binary files have none."""
+        if not self.has_commits(checkout):
+            return None
         options = ("--numstat", "-z", "--find-renames", "--no-ext-diff", "--no-textconv")
-        rows = _split(self.ask(checkout, "diff-index", *options, "HEAD", "--"))
+        words = ("diff-index", *options, _NOT_WITHIN, "HEAD", "--")
+        rows = _split(self._ask_of_all_files(checkout, *words))
         if rows is None:
             return None
         lines, remaining = {}, iter(rows)
@@ -106,26 +115,45 @@ class Git:
                 lines[path] = int(added) + int(removed)
         return lines
 
-    def _run(self, checkout: Checkout, words: tuple[str, ...], given: str) -> bytes | None:
-        program = git_program()
-        if not (program and self._seconds_left > 0 and first_line(f"{checkout.git_folder}/HEAD")):
-            return None
-        command = [program, "-C", checkout.root, *_OPTIONS, *words]
-        env = {name: value for name, value in os.environ.items() if name not in _POINTERS}
-        began = time.monotonic()
-        try:
-            return output_of(command, env, os.fsencode(given), self._seconds_left)
-        except (OSError, ValueError):
-            return None
-        finally:
-            self._seconds_left -= time.monotonic() - began
+    def _ask_of_all_files(self, checkout: Checkout, *words: str) -> str | None:
+        """Git does not look at files that its index marks, so ask with a copy that marks none."""
+        assumed = self._in_index(checkout, "h ", "s ")
+        skipped = _present(checkout.root, self._in_index(checkout, "S ", "s "))
+        if not (assumed or skipped):
+            return self.ask(checkout, *words)
+        import shutil
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as folder:
+            # With its time, by which git knows the files that it must read.
+            index = shutil.copy2(f"{checkout.git_folder}/index", f"{folder}/index")
+            for mark, paths in (("assume-unchanged", assumed), ("skip-worktree", skipped)):
+                unmark = ("update-index", f"--no-{mark}", "-z", "--stdin")
+                self.ask(checkout, *unmark, given="\0".join(paths), index=index)
+            return self.ask(checkout, *words, index=index)
+
+    def _submodules(self, checkout: Checkout) -> list[str]:
+        """Those that are checked out. A link could lead in a circle."""
+        paths = self._in_index(checkout, f"H {_SUBMODULE}")
+        folders = {path: os.path.normpath(f"{checkout.root}/{path}") for path in paths}
+        return [
+            path
+            for path, folder in folders.items()
+            if os.path.realpath(folder) == folder and os.path.lexists(f"{folder}/.git")
+        ]
+
+    def _in_index(self, checkout: Checkout, *starts: str) -> list[str]:
+        """The paths whose entry has one of these starts: a letter for its marks, then its mode."""
+        listing = "\0" + (self.ask(checkout, "ls-files", "-z", "-v", "--stage") or "")
+        entries = [rest for start in starts for rest in listing.split(f"\0{start}")[1:]]
+        return [entry.partition("\0")[0].partition("\t")[2] for entry in entries]
 
 
-def git_program() -> str:
-    """Empty if there is none. Never one in the working folder, where Windows would look first."""
-    name = "git.exe" if os.name == "nt" else "git"
-    paths = [os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder)]
-    return next((path for path in paths if os.path.isfile(path)), "")
+def _present(root: str, paths: list[str]) -> list[str]:
+    """Without what a sparse checkout leaves out, which is mostly whole folders."""
+    folders = {path.rpartition("/")[0] for path in paths}
+    there = {folder for folder in folders if os.path.isdir(f"{root}/{folder}")}
+    return [p for p in paths if p.rpartition("/")[0] in there and os.path.lexists(f"{root}/{p}")]
 
 
 def _split(answer: str | None) -> list[str] | None:

@@ -98,9 +98,8 @@ class Layout:
 
 
 def absolute(project: str, path: str) -> str:
-    if path.startswith("~"):
-        return os.path.expanduser(path)
-    return path if is_outside(path) else f"{project}/{path}"
+    path = os.path.expanduser(path) if path.startswith("~") else path  # `~$a.doc` stays a name
+    return path if is_outside(path) or os.path.isabs(path) else f"{project}/{path}"
 
 
 def first_line(path: str) -> str:

@@ -1,4 +1,4 @@
-"""Run a program for what it prints.
+"""Run a program for what it prints, and leave nothing of it running.
 
 To import `subprocess` takes half as long as a whole hook call, so it is left to the systems that
 cannot do without it.
@@ -14,70 +14,98 @@ _MAX_GIVEN_BYTES = 4096  # any pipe takes this much without waiting for its read
 _KILL = 9
 
 
-def output_of(
-    command: list[str], env: dict[str, str], given: bytes, seconds: float
-) -> bytes | None:
-    """None if it fails, or is cut off. The command starts with the program's whole path."""
+class ProgramError(Exception):
+    """It ended with an error status. The text is what it said of that."""
+
+
+def output_of(command: list[str], env: dict[str, str], given: bytes, seconds: float) -> bytes:
+    """Raises `TimeoutError` if it is cut off. The command starts with the program's whole path."""
     can_spawn = hasattr(os, "posix_spawn") and hasattr(select, "poll")
-    if not can_spawn or len(given) > _MAX_GIVEN_BYTES:
-        return _through_subprocess(command, env, given, seconds)
-    their_input, our_output = os.pipe()
-    with open(their_input, "rb"):
-        with open(our_output, "wb") as pipe:
-            pipe.write(given)
-        return _spawned(command, env, their_input, time.monotonic() + seconds)
+    run = _spawned if can_spawn and len(given) <= _MAX_GIVEN_BYTES else _through_subprocess
+    status, printed, complaint = run(command, env, given, seconds)
+    if status:
+        raise ProgramError(complaint.decode("utf-8", "replace").strip())
+    return printed
 
 
-def _spawned(command: list[str], env: dict[str, str], stdin: int, deadline: float) -> bytes | None:
-    our_input, stdout = os.pipe()
-    streams = [
-        (os.POSIX_SPAWN_DUP2, stdin, 0),
-        (os.POSIX_SPAWN_DUP2, stdout, 1),
-        (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
-    ]
-    with open(our_input, "rb"):
-        with open(stdout, "wb"):  # closed here, so that the output ends when the program does
-            process = os.posix_spawn(command[0], command, env, file_actions=streams)
-        printed = None
+def kill_with_descendants(process: int) -> None:
+    """Windows has no group to kill, and elsewhere a child can leave it, as `timeout` does."""
+    from contextlib import suppress
+
+    import psutil
+
+    family = []
+    with suppress(psutil.Error):
+        parent = psutil.Process(process)
+        family = [parent, *parent.children(recursive=True)]
+    for member in family:
+        with suppress(psutil.Error):
+            member.kill()
+    if hasattr(os, "killpg"):  # for those whose parent has ended, if it led a group
+        with suppress(OSError):
+            os.killpg(process, _KILL)
+
+
+def _spawned(
+    command: list[str], env: dict[str, str], given: bytes, seconds: float
+) -> tuple[int, bytes, bytes]:
+    deadline = time.monotonic() + seconds
+    (stdin, to_stdin), (from_stdout, stdout), (from_stderr, stderr) = (os.pipe() for _ in range(3))
+    with open(to_stdin, "wb") as pipe:
+        pipe.write(given)
+    streams = [(os.POSIX_SPAWN_DUP2, end, at) for at, end in enumerate((stdin, stdout, stderr))]
+    with open(from_stdout, "rb"), open(from_stderr, "rb"):
+        # Closed here, so that the output ends when the program does.
+        with open(stdin, "rb"), open(stdout, "wb"), open(stderr, "wb"):
+            process = os.posix_spawn(command[0], command, env, file_actions=streams, setpgroup=0)
         try:
-            printed = _read_all(our_input, deadline)
-        finally:
-            status = _end(process, deadline if printed is not None else 0)
-    return printed if status == 0 else None
+            printed, complaint = _read_all((from_stdout, from_stderr), deadline)
+            return _status(process, deadline), printed, complaint
+        except BaseException:
+            kill_with_descendants(process)
+            _status(process, time.monotonic() + 1)
+            raise
 
 
-def _read_all(pipe: int, deadline: float) -> bytes | None:
-    waiting = select.poll()
-    waiting.register(pipe, select.POLLIN)
-    chunks = []
-    while (left := deadline - time.monotonic()) > 0 and waiting.poll(left * 1000):
-        chunks.append(os.read(pipe, 65536))
-        if not chunks[-1]:
-            return b"".join(chunks)
-    return None
+def _read_all(pipes: tuple[int, ...], deadline: float) -> list[bytes]:
+    chunks: dict[int, list[bytes]] = {pipe: [] for pipe in pipes}
+    waiting, still_open = select.poll(), len(pipes)
+    for pipe in pipes:
+        waiting.register(pipe, select.POLLIN)
+    while still_open:
+        left = deadline - time.monotonic()
+        if left <= 0:
+            raise TimeoutError
+        for pipe, _ in waiting.poll(left * 1000):
+            chunks[pipe].append(os.read(pipe, 65536))
+            if not chunks[pipe][-1]:
+                waiting.unregister(pipe)
+                still_open -= 1
+    return [b"".join(chunks[pipe]) for pipe in pipes]
 
 
-def _end(process: int, deadline: float) -> int:
-    """Its status, once it has ended. At the deadline it is killed."""
-    try:
-        while time.monotonic() < deadline:
+def _status(process: int, deadline: float) -> int:
+    while time.monotonic() < deadline:
+        try:
             ended, status = os.waitpid(process, os.WNOHANG)
-            if ended:
-                return status
-            time.sleep(0.0002)
-        os.kill(process, _KILL)
-        return os.waitpid(process, 0)[1]
-    except ChildProcessError:  # our own program ignores SIGCHLD, so no status is kept
-        return 0
+        except ChildProcessError:  # our own program ignores SIGCHLD, so no status is kept
+            return 0
+        if ended:
+            return status
+        time.sleep(0.0002)
+    raise TimeoutError
 
 
 def _through_subprocess(
     command: list[str], env: dict[str, str], given: bytes, seconds: float
-) -> bytes | None:
-    import subprocess
+) -> tuple[int, bytes, bytes]:
+    from subprocess import PIPE, Popen, TimeoutExpired
 
-    try:
-        done = subprocess.run(command, input=given, capture_output=True, env=env, timeout=seconds)
-    except subprocess.TimeoutExpired:
-        return None
-    return done.stdout if done.returncode == 0 else None
+    group = 0 if hasattr(os, "killpg") else None
+    with Popen(command, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE, process_group=group) as one:
+        try:
+            printed, complaint = one.communicate(given, seconds)
+        except TimeoutExpired:
+            kill_with_descendants(one.pid)
+            raise TimeoutError from None
+    return one.returncode, printed, complaint

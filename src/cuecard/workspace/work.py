@@ -13,7 +13,7 @@ from cuecard.workspace import copies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
     from cuecard.workspace.git import Git
     from cuecard.workspace.layout import Checkout, Layout
@@ -27,9 +27,16 @@ _PATHS_A_COMMAND = 100
 class GitWork(Work):
     """Serves one event, and works nothing out twice."""
 
-    def __init__(self, project: str, layout: Layout, git: Git, keeps_copies: bool) -> None:
+    def __init__(
+        self,
+        project: str,
+        layout: Layout,
+        git: Git,
+        keeps_copies: bool,
+        report: Callable[[str], None],
+    ) -> None:
         self._project, self._layout, self._git = project, layout, git
-        self._keeps_copies = keeps_copies
+        self._keeps_copies, self._report = keeps_copies, report
         self._listed: dict[str, dict[str, Uncommitted] | None] = {}
         self._digests: dict[str, str] = {}
         self._objects: dict[tuple[str, ...], set[str] | None] = {}
@@ -59,8 +66,7 @@ class GitWork(Work):
         if checkout is None:
             return [(one, "") for one in islice(_walk(path), MAX_WALKED)]
         files = self.uncommitted(checkout.root) or {}
-        under = [one for one in files if is_under(one, path) and os.path.isfile(one)]
-        return [(one, files[one].status) for one in under]
+        return [(one, file.status) for one, file in files.items() if is_under(one, path)]
 
     def digests(self, paths: Collection[str]) -> Mapping[str, str] | None:
         """Git makes them, since it may change line ends on a text's way into a commit."""
@@ -114,9 +120,11 @@ class GitWork(Work):
             # A branch whose upstream is gone was merged there, most often squashed.
             upstream = self._ask(root, "for-each-ref", "--format=%(upstream:track)", reference)
             return upstream == "[gone]\n"
-        has_untracked_files = self._ask(root, "rev-parse", "--verify", f"{reference}^3")
-        options = ("--quiet", "--no-ext-diff", "--no-textconv")
-        is_applied = self._ask(root, "diff", *options, reference, "--") is not None
+        has_untracked_files = self._ask(
+            root, "rev-parse", "--revs-only", f"{reference}^3", may_fail=True
+        )
+        options = ("--numstat", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
+        is_applied = self._ask(root, "diff-index", *options, reference, "--", may_fail=True) == ""
         return is_applied and not has_untracked_files
 
     def tips(self, root: str) -> list[str]:
@@ -137,32 +145,42 @@ class GitWork(Work):
         return path.removeprefix(f"{checkout.root}/") in self._git.committed_since(checkout, since)
 
     def keep_copies(self, digests: Mapping[str, str]) -> None:
-        if digests and self._may_write():
-            copies.keep(digests)
+        self._copy(copies.keep, digests)
 
     def lay_out_copies(self, digests: Mapping[str, str]) -> str:
-        return copies.lay_out(digests) if digests and self._may_write() else ""
+        return self._copy(copies.lay_out, digests) or ""
 
-    def _may_write(self) -> bool:
-        return self._keeps_copies and not places.may_be_shipped(copies.folder(), self._project)
+    def _copy(
+        self, write: Callable[[Mapping[str, str]], str | None], digests: Mapping[str, str]
+    ) -> str | None:
+        """Without copies, a discard can still be held and a loss told."""
+        is_wanted = digests and self._keeps_copies
+        if is_wanted and not places.may_be_shipped(copies.folder(), self._project):
+            try:
+                return write(digests)
+            except OSError as error:
+                self._report(f"no copy of uncommitted work can be kept: {error}")
+        return None
 
     def _stashes(self, root: str) -> list[str]:
         checkout = self._checkout(root)
         signs = ("logs/refs/stash", "reftable")  # without either there is none, and no need to ask
         if not (checkout and any(os.path.exists(f"{checkout.repository}/{s}") for s in signs)):
             return []
-        return _ids(self._ask(root, "rev-list", "--walk-reflogs", "refs/stash", "--") or "")
+        words = ("rev-list", "--walk-reflogs", "refs/stash", "--")
+        return _ids(self._ask(root, *words, may_fail=True) or "")
 
     def _reached(self, root: str, *words: str) -> set[str] | None:
         key = (root, *words)
         if key not in self._objects:
-            answer = self._ask(root, "rev-list", "--objects", "--no-object-names", *words, "--")
+            options = ("--objects", "--no-object-names", "--missing=allow-any")
+            answer = self._ask(root, "rev-list", *options, *words, "--", may_fail=True)
             self._objects[key] = None if answer is None else set(_ids(answer))
         return self._objects[key]
 
-    def _ask(self, root: str, *words: str) -> str | None:
+    def _ask(self, root: str, *words: str, may_fail: bool = False) -> str | None:
         checkout = self._checkout(root)
-        return self._git.ask(checkout, *words) if checkout else None
+        return self._git.ask(checkout, *words, may_fail=may_fail) if checkout else None
 
     def _checkout(self, folder: str) -> Checkout | None:
         return self._layout.checkout(folder) if folder and "\0" not in folder else None
