@@ -1,4 +1,8 @@
-"""The project's own scripts that a command names. To trust the command is to trust those."""
+"""The project's own scripts that a command names. To trust the command is to trust those.
+
+No program's options are known here. Any file that a word could name counts, so as to err toward
+asking again. Only a data file may change, since it is often the very thing that is being checked.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +16,10 @@ from cuecard import places
 from cuecard.workspace.arguments import program_name
 
 _INTERPRETER = re.compile(r"(ba|da|z|k|fi|pw)?sh|python[\d.]*|node|bun|ruby|perl|php|source|\.")
-_SUFFIXES = tuple(
-    ".sh .bash .zsh .py .js .mjs .cjs .ts .rb .pl .php .lua .go .awk .mk .jar .ps1 .bat .cmd"
-    " .exe".split()
-)
+_DATA = (".json", ".jsonl", ".yaml", ".yml", ".toml", ".md", ".txt", ".csv", ".xml", ".lock")
+# What a system or an interpreter adds to a name: there `./lint` or `node lint` finds the file.
+_IMPLIED = (".js", ".ts", *((".exe", ".cmd", ".bat") if os.name == "nt" else ()))
+_MAX_OPTIONS = 16  # letters in one word
 # Task runners, and the files in which a task's name is looked up.
 _TASK_FILES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
@@ -35,35 +39,40 @@ def scripts_named(words: Sequence[str], root: str, scope: str) -> dict[str, str]
     entered = [os.path.join(start, name) for name, _ in named]  # as in `cd web && ./lint`
     found = {}
     for folder in [start, *filter(os.path.isdir, entered)]:
-        for name, is_run in named:
+        for name, may_be_run in named:
             path = os.path.join(folder, name)
             # By its name or by where it leads, since either may go through a link.
             ours = os.path.normpath(path).startswith(root + os.sep) or places.is_inside(path, root)
-            if ours and os.path.isfile(path) and (is_run or _looks_like_a_script(path)):
+            if ours and os.path.isfile(path) and (may_be_run or not _is_data(path)):
                 found[os.path.relpath(path, root)] = _checksum(path)
     return found
 
 
 def _candidates(words: Sequence[str]) -> list[tuple[str, bool]]:
-    """Names that may be files, and whether the command would run them whatever they look like."""
+    """Names that may be files, and whether they count even if they look like data.
+
+    They do as an option's value, and anywhere after an interpreter.
+    """
     found = []
-    previous = ""
+    previous, is_interpreted = "", False
     for word in words:
-        found.append((word, bool(_INTERPRETER.fullmatch(program_name(previous)))))
+        names = [(word, previous)]
+        if word.startswith("-"):  # a value may be joined to any of its letters: `-sfMakefile.dev`
+            names += [(word[at:], word[:at]) for at in range(2, min(len(word), _MAX_OPTIONS))]
+        for name, before in names:
+            is_value = before.startswith("-")
+            found += [(name + end, is_interpreted or is_value) for end in ("", *_IMPLIED)]
+            if is_value and before.endswith("m"):  # a Python module
+                module = name.replace(".", "/")
+                found += [(module + end, True) for end in (".py", "/__init__.py", "/__main__.py")]
         found += [(name, True) for name in _TASK_FILES.get(program_name(word), ())]
-        if os.name == "nt":  # there `./lint` finds these
-            found += [(word + suffix, True) for suffix in (".exe", ".cmd", ".bat")]
-        if previous == "-m":  # a Python module
-            module = word.replace(".", "/")
-            found += [(module + end, True) for end in (".py", "/__init__.py", "/__main__.py")]
-        if not word.startswith("-") or word == "-m":
-            previous = word
+        is_interpreted = is_interpreted or bool(_INTERPRETER.fullmatch(program_name(word)))
+        previous = word
     return found
 
 
-def _looks_like_a_script(path: str) -> bool:
-    """A data file is left out, since it is often the very thing that is being checked."""
-    return path.lower().endswith(_SUFFIXES) or bool(os.stat(path).st_mode & 0o111)
+def _is_data(path: str) -> bool:
+    return path.lower().endswith(_DATA) and not os.stat(path).st_mode & 0o111
 
 
 def _checksum(path: str) -> str:
