@@ -6,6 +6,10 @@ import os
 import sys
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 BUILTIN = os.path.join(_PACKAGE, "builtin")
 # What ConnectOnion's plugin comes with. Its test reminder fires wherever the original's does.
@@ -146,12 +150,19 @@ def _account_home() -> str:
         return os.path.expanduser("~")
 
 
-def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
-    """A reader sees the old file or the new one, whenever this process dies."""
+def write_atomically(
+    path: str, data: bytes, mode: int = 0o600, prepare: Callable[[str], None] | None = None
+) -> None:
+    """A reader sees the old file or the new one, whenever this process dies.
+
+    `prepare` is given the new file just before it takes the old one's place.
+    """
     temporary = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
+        if prepare:
+            prepare(temporary)
         _replace(temporary, path)
     finally:
         if os.path.exists(temporary):

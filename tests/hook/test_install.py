@@ -185,7 +185,7 @@ def test_the_line_of_the_first_release_is_upgraded(host):
     assert tree() == {}
 
 
-@pytest.mark.parametrize("host", ["claude-code", "codex", "opencode"])
+@pytest.mark.parametrize("host", ["codex", "opencode"])
 def test_from_commands_to_resident_and_back(host):
     cli("install", host)
     commands = hook_lines(host)

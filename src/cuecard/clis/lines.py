@@ -8,6 +8,8 @@ import re
 import shlex
 from collections.abc import Sequence
 
+# Without `-P`, Python would take a `cuecard.py` in the working folder for cuecard.
+AS_MODULE = ["-P", "-m", "cuecard"]
 _NEEDS_NO_QUOTES = re.compile(r"[\w./:+-]+", re.ASCII)
 # sh reads the first half and takes the rest for a comment. PowerShell does the opposite.
 _BOTH = "echo `# <#` >/dev/null; {sh} #> | Out-Null; {powershell}"
@@ -57,9 +59,15 @@ def is_cuecard(program: Sequence[str]) -> bool:
     """Whether these words start cuecard itself, with no launcher or variable in front."""
     if not program or re.match(r"\w+=", program[0]):
         return False
-    if list(program[1:]) == ["-m", "cuecard"]:
+    if list(program[1:]) in (AS_MODULE, AS_MODULE[1:]):  # earlier releases wrote no `-P`
         return bool(_PYTHON.fullmatch(program[0]))
     return len(program) == 1 and bool(_CUECARD.fullmatch(program[0]))
+
+
+def imports_from_working_folder(line: str) -> bool:
+    """Whether a line has Python start cuecard as a module, without `-P` or `-I`."""
+    starts = re.findall(r"\bpy(?:thon)?[\w.]*(\W.*?-\w*m)\s*cuecard\b", line)
+    return any(not re.search(r"\s-[a-zA-Z]*[PI]", options) for options in starts)
 
 
 def calls_hook(line: str) -> bool:

@@ -37,6 +37,8 @@ class Setup:
     home_variable: str  # names the user's settings folder
     next_step: str  # what the person must do before the hooks run
     hooks_file = "settings.json"
+    resident_file = ""  # holds the resident hooks, where other hosts read `hooks_file` too
+    resident_name = RESIDENT_SERVER  # as a hook calls the server
     events: tuple[str, ...] = COMMON_EVENTS
     required: tuple[Setting, ...] = ()  # without these, the host ignores the hooks
     own_todo: Setting | None = None  # switches the host's todo tool on; None if it always is
@@ -72,7 +74,7 @@ class Setup:
         fields = self.resident_fields(event)
         if not fields:
             return None
-        call = {"type": "mcp_tool", "server": RESIDENT_SERVER, "tool": "hook"}
+        call = {"type": "mcp_tool", "server": self.resident_name, "tool": "hook"}
         given = {field: f"${{{field}}}" for field in fields}
         return {**call, "input": given, "timeout": self.timeout(event)}
 
@@ -81,6 +83,10 @@ class Setup:
 
     def resident_server(self, server: dict[str, Any], user: bool) -> list[Setting]:
         """First the entry that starts the resident process, then whatever else it needs."""
+        return []
+
+    def former_resident_server(self, user: bool) -> list[Setting]:
+        """The same, as an earlier release wrote it, if that was in another place."""
         return []
 
     def timeout(self, event: str) -> int:

@@ -13,6 +13,7 @@ from cuecard import places
 from cuecard.clis import NAMES, setup_of
 from cuecard.commands import options
 from cuecard.commands.output import emit, say, styled, tell
+from cuecard.installing.settings_file import ChangedMeanwhile
 from cuecard.installing.wiring import Wiring
 from cuecard.loading.problems import Problem
 from cuecard.log import ignore
@@ -32,10 +33,7 @@ def _rewire(names: list[str], user: bool, dry_run: bool, edit: Callable[[Wiring]
     failed = False
     for name in names:
         try:
-            wiring = Wiring(setup_of(name), None if user else places.nearest_project("."))
-            advice = edit(wiring)
-            if not dry_run:
-                wiring.save()
+            wiring, advice = _edited(name, user, dry_run, edit)
         except Problem as problem:
             failed = True
             tell(problem)
@@ -49,7 +47,25 @@ def _rewire(names: list[str], user: bool, dry_run: bool, edit: Callable[[Wiring]
         say(f"{name}: changed {files}" if files else f"{name}: nothing to change")
         if advice:
             tell(f"  Next: {advice}")
+            for path in wiring.ignored_files():
+                tell(f"  Note: git ignores {short(path)}, so no teammate gets these hooks.")
     return not failed
+
+
+def _edited(
+    name: str, user: bool, dry_run: bool, edit: Callable[[Wiring], str], tries: int = 10
+) -> tuple[Wiring, str]:
+    """A running host may write to its file meanwhile. Then the edit is made again, on that."""
+    wiring = Wiring(setup_of(name), None if user else places.nearest_project("."))
+    advice = edit(wiring)
+    try:
+        if not dry_run:
+            wiring.save()
+    except ChangedMeanwhile:
+        if tries == 1:
+            raise
+        return _edited(name, user, dry_run, edit, tries - 1)
+    return wiring, advice
 
 
 def _suggest_learning(project: str) -> None:
@@ -105,7 +121,13 @@ def install(names: tuple[str, ...], user: bool, dry_run: bool, todo: str, reside
             tell(f"{wiring.host.name}: its own todo tool cannot be replaced, so it stays")
             choice = "host"
         if resident and not wiring.can_be_resident():
-            tell(f"{wiring.host.name}: it cannot keep a process running, so --resident is ignored")
+            needs_user = Wiring(wiring.host, None).can_be_resident()
+            why = (
+                "keeps a process only with --user"
+                if needs_user
+                else "cannot keep a process running"
+            )
+            tell(f"{wiring.host.name}: it {why}, so --resident is ignored")
         wiring.install(choice, resident and wiring.can_be_resident())
         return f"{wiring.host.next_step} Then run `cuecard doctor`."
 

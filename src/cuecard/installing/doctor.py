@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -11,11 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuecard import clis
+from cuecard.clis.lines import imports_from_working_folder
 from cuecard.clis.setup import TIMEOUT_SECONDS, Setup
 from cuecard.engine import Engine
 from cuecard.installing.wiring import InstalledHook, Wiring, own_program
 from cuecard.loading.problems import Problem
 from cuecard.places import is_switched_off
+from cuecard.workspace import Layout
+from cuecard.workspace.git import Git
 
 _PROOF = "cuecard is wired in"
 _PROBE = f"---\nname: probe\ntriggers: [{{path_pattern: probe.txt}}]\n---\n{_PROOF}\n"
@@ -47,6 +51,19 @@ def examine(engine: Engine, project: str, names: list[str]) -> Iterator[Finding]
         yield Finding("reminders", problem.severity, str(problem), fix)
     yield Finding("reminders", "ok", f"{len(engine.rulebook().rules())} are switched on")
     yield _store(engine)
+    yield from _git(project)
+
+
+def _git(project: str) -> Iterator[Finding]:
+    problems: list[str] = []
+    if checkout := Layout().checkout(project):
+        Git(problems.append).status(checkout)
+        for problem in problems[-1:]:
+            fix = "make `git status` work here"
+            if "dubious ownership" in problem or "unsafe repository" in problem:
+                allow = ("git", "config", "--global", "--add", "safe.directory", checkout.root)
+                fix = f"if you trust this folder, run {shlex.join(allow)}"
+            yield Finding("git", "error", problem, fix)
 
 
 def _store(engine: Engine) -> Finding:
@@ -91,7 +108,23 @@ def _hooks(wiring: Wiring, reinstall: str) -> Iterator[Finding]:
     host, hooks = wiring.host, wiring.hooks()
     if missing := sorted(set(host.events) - {hook.event for hook in hooks}):
         yield Finding(host.name, "error", f"there is no hook for {', '.join(missing)}", reinstall)
-    if wiring.lacks_resident_server():
+    for path in wiring.ignored_files():
+        text = f"git ignores {path}, so no teammate gets these hooks"
+        yield Finding(
+            host.name, "warning", text, f"to share it, run git add -f {shlex.quote(path)}"
+        )
+    lines = [hook.line for hook in hooks] + [shlex.join(wiring.server_words(wiring.mcp_settings()))]
+    if any(map(imports_from_working_folder, lines)):
+        text = "`python -m cuecard` would run a cuecard.py in any folder that you open"
+        yield Finding(
+            host.name, "error", text, f"{reinstall}, or put -P before -m in your own line"
+        )
+    if wiring.misplaced_hooks():
+        text = "its resident hooks are in a file that other hosts read, and may then drop whole"
+        yield Finding(
+            host.name, "error", text, reinstall + ("" if wiring.project else " --resident")
+        )
+    elif wiring.lacks_resident_server():
         text = "its hooks call a resident process that is not in its settings"
         yield Finding(host.name, "error", text, f"{reinstall} --resident")
     for hook in {hook.line: hook for hook in hooks}.values():

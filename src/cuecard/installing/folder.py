@@ -142,6 +142,13 @@ class SettingsFolder:
         if parent and file.get(parent) in ({}, []) and (name, *parent) not in self.receipt.kept:
             self.remove(name, parent)
 
+    def unset(self, setting: Setting) -> None:
+        key = setting.key
+        if self.has(setting):
+            if key[-1] == APPEND:
+                key = (*key[:-1], self.settings(setting.file).get(key[:-1]).index(setting.value))
+            self.remove(setting.file, key)
+
     def restore_texts(self) -> None:
         for name in self.receipt.edited_files():
             file = self.file(name)
@@ -150,15 +157,12 @@ class SettingsFolder:
     def undo_settings(self, but: Container[Setting] = ()) -> None:
         """Whatever the user has changed since stays as they left it."""
         for setting, old in reversed(self.receipt.changed):
-            file, key = self.settings(setting.file), setting.key
             if not self.has(setting) or setting in but:
                 continue
-            if key[-1] == APPEND:
-                self.remove(setting.file, (*key[:-1], file.get(key[:-1]).index(setting.value)))
-            elif old is None:
-                self.remove(setting.file, key)
+            if old is None:
+                self.unset(setting)
             else:
-                file.put(key, old)
+                self.settings(setting.file).put(setting.key, old)
         self.receipt.changed = [entry for entry in self.receipt.changed if entry[0] in but]
 
     # Saving
@@ -184,6 +188,7 @@ class SettingsFolder:
         changed = self._changed()
         for name, file in changed.items():
             file.check_writable()
+            file.check_unchanged()
             if keep_receipt:
                 self.receipt.note_edit(name, file.original, file.text)
         try:
@@ -192,6 +197,7 @@ class SettingsFolder:
             for name, file in changed.items():
                 is_the_users = (name,) in self.receipt.kept or os.path.islink(file.path)
                 if file.empty and not is_the_users:
+                    file.check_unchanged()
                     self._delete(file.path)
                 else:
                     file.save()

@@ -7,11 +7,15 @@ import tomllib
 from collections.abc import Iterable
 from typing import Any
 
-from cuecard import places
 from cuecard.clis.setup import Key
 from cuecard.installing import jsonc, toml_edits
+from cuecard.loading import saving
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import decode, encoding_of
+
+
+class ChangedMeanwhile(Problem):
+    """Another program, such as a running host, wrote the file after it was read."""
 
 
 class TextFile:
@@ -28,6 +32,7 @@ class TextFile:
                     data = file.read()
             except OSError as error:
                 raise Problem(path, 1, f"cannot be read: {error.strerror}") from None
+        self._data = data
         self._encoding = encoding_of(data)
         self.text = self.original = decode(data, path)
 
@@ -40,13 +45,15 @@ class TextFile:
         if self.existed and not os.access(self.path, os.W_OK):
             raise Problem(self.path, 1, "it is read-only, so it is left alone")
 
+    def check_unchanged(self) -> None:
+        if TextFile(self.path)._data != self._data:
+            cause = "another program keeps changing it, so it is left alone; try again later"
+            raise ChangedMeanwhile(self.path, 1, cause)
+
     def save(self) -> None:
         target = os.path.realpath(self.path)  # a link to the user's dotfiles stays a link
-        mode = os.stat(target).st_mode & 0o777 if self.existed else 0o666
         os.makedirs(os.path.dirname(target), exist_ok=True)
-        places.write_atomically(target, self.text.encode(self._encoding), mode)
-        if self.existed:
-            os.chmod(target, mode)
+        saving.rewrite(target, self.text.encode(self._encoding), self.check_unchanged)
 
 
 class SettingsFile(TextFile):

@@ -4,15 +4,18 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cuecard.clis.lines import calls_hook, is_cuecard, own_words
+from cuecard.clis.lines import AS_MODULE, calls_hook, is_cuecard, own_words
 from cuecard.clis.setup import APPEND, RESIDENT_SERVER, Key, Setting, Setup
 from cuecard.core.text import secure_digest
 from cuecard.installing.folder import SettingsFolder
+from cuecard.log import ignore
+from cuecard.workspace import Layout
+from cuecard.workspace.git import Git
 
 _PLUGINS_COMMAND = re.compile(r"^const COMMAND = (\[.*\])", re.M)
 _SEAL = "// Unchanged since it was installed, if this still matches: "
@@ -21,6 +24,7 @@ _SEAL = "// Unchanged since it was installed, if this still matches: "
 @dataclass(frozen=True)
 class InstalledHook:
     event: str
+    file: str
     key: Key  # of the hook's object in the file
     line: str
     words: list[str] | None  # None if a person wrote the line, in a form that `install` does not
@@ -35,7 +39,7 @@ def own_program() -> list[str]:
     """With forward slashes, which every shell on Windows takes too."""
     python = Path(sys.executable)
     script = python.with_name("cuecard.exe" if os.name == "nt" else "cuecard")
-    return [script.as_posix()] if script.exists() else [python.as_posix(), "-m", "cuecard"]
+    return [script.as_posix()] if script.exists() else [python.as_posix(), *AS_MODULE]
 
 
 class Wiring:
@@ -58,13 +62,32 @@ class Wiring:
 
     def hooks(self) -> list[InstalledHook]:
         if not self._has_plugin:
-            hooks = self.folder.settings(self.host.hooks_file).get(("hooks",))
-            return installed_hooks(hooks, self._resident_line)
+            files = filter(None, (self.host.hooks_file, self.host.resident_file))
+            return [hook for file in files for hook in self._hooks_in(file)]
         found = _PLUGINS_COMMAND.search(self.folder.file(self.host.hooks_file).text)
         line = shlex.join(re.findall(r'"([^"]*)"', found[1])) if found else ""
         if not line:
             return []
-        return [InstalledHook(event, (), line, own_words(line)) for event in self.host.events]
+        file, words = self.host.hooks_file, own_words(line)
+        return [InstalledHook(event, file, (), line, words) for event in self.host.events]
+
+    def _hooks_in(self, file: str) -> Iterator[InstalledHook]:
+        for event, key, hook in _all_hooks(self.folder.settings(file).get(("hooks",))):
+            is_resident = hook.get("server") in (RESIDENT_SERVER, self.host.resident_name)
+            line = (
+                self._resident_line()
+                if is_resident
+                else str(hook.get("command") or hook.get("bash"))
+            )
+            if is_resident or calls_hook(line):
+                yield InstalledHook(event, file, key, line, own_words(line), is_resident)
+
+    def misplaced_hooks(self) -> list[InstalledHook]:
+        """Resident hooks in a file that other hosts read, as an earlier release wrote them."""
+        return [hook for hook in self.hooks() if hook.file != self._file_for(hook.is_resident)]
+
+    def _file_for(self, is_resident: bool) -> str:
+        return (is_resident and self.host.resident_file) or self.host.hooks_file
 
     def _resident_line(self) -> str:
         """A hook whose server has gone is still ours, to repair or remove."""
@@ -82,6 +105,16 @@ class Wiring:
     def lacks_resident_server(self) -> bool:
         called = any(hook.is_resident for hook in self.hooks())
         return called and not self.server_words(self._resident_settings())
+
+    def ignored_files(self) -> list[str]:
+        """Those of the project's files with hooks that git would leave out of a commit."""
+        checkout = Layout().checkout(self.project) if self.project else None
+        if checkout is None:
+            return []
+        paths = sorted({self.folder.file(hook.file).path for hook in self.hooks()})
+        question = ("ls-files", "--others", "--ignored", "--exclude-standard", "--")
+        git = Git(report=ignore)  # `doctor` says what is wrong with git
+        return [path for path in paths if git.ask(checkout, *question, os.path.realpath(path))]
 
     def can_be_resident(self) -> bool:
         return self._has_plugin or bool(self._resident_settings())
@@ -112,7 +145,9 @@ class Wiring:
         if plugin := self.host.plugin([*self.program, *(staying if resident else arguments)]):
             self._write_plugin(plugin)
             return
-        present = self.hooks()
+        was_resident = any(hook.is_resident and hook.words for hook in self.hooks())
+        if self.misplaced_hooks():
+            self._remove_former_server()
         choice = f"{todo} resident" if resident else todo
         if self.folder.receipt.choice != choice:
             self.folder.undo_settings(but=self.host.required)
@@ -120,10 +155,10 @@ class Wiring:
         for setting in self.host.required:
             if self.folder.settings(setting.file).get(setting.key) is None:
                 self.folder.set(setting)
-        self._add_hooks(present, [*self.program, *arguments], resident)
+        self._add_hooks([*self.program, *arguments], resident)
         if resident:
             self._add_server(self._resident_settings(*staying))
-        elif any(hook.is_resident and hook.words for hook in present):
+        elif was_resident:
             self._remove_server(self._resident_settings())
         if todo == "mcp":
             self._add_server(self.mcp_settings())
@@ -140,26 +175,34 @@ class Wiring:
     def _remove_server(self, settings: list[Setting]) -> None:
         if self._is_own_server(settings):
             self.folder.remove(settings[0].file, settings[0].key)
+            for setting in settings[1:]:
+                self.folder.unset(setting)
 
-    def _add_hooks(self, present: list[InstalledHook], words: list[str], resident: bool) -> None:
-        host, file = self.host, self.folder.settings(self.host.hooks_file)
+    def _remove_former_server(self) -> None:
+        self._remove_server(self.host.former_resident_server(user=not self.project))
 
-        def wanted(event: str) -> dict[str, Any]:
-            return (resident and host.resident_hook(event)) or host.hook(event, words)
-
-        for hook in present:
+    def _add_hooks(self, words: list[str], resident: bool) -> None:
+        host = self.host
+        wanted = {event: resident and host.resident_hook(event) for event in host.events}
+        for hook in reversed(self.hooks()):  # so that a removal moves none of the others
+            file, resident_hook = self.folder.settings(hook.file), wanted.get(hook.event)
             # In a project, even a path to cuecard is somebody's choice: `install` writes none.
             if not hook.words or (self.project and hook.words[0] != "cuecard"):
                 self.left_alone.append(f"your own hook `{hook.line}`")
-            elif hook.is_resident or (resident and host.resident_hook(hook.event)):
-                file.put(hook.key, wanted(hook.event))
+            elif hook.file != self._file_for(bool(resident_hook)):
+                self._remove_hook(hook)
+            elif hook.is_resident or resident_hook:
+                file.put(hook.key, resident_hook or host.hook(hook.event, words))
             else:  # the rest of it, such as a longer timeout, stays
                 for field, line in host.commands(words).items():
                     file.put((*hook.key, field), line)
-        for event in host.events:
-            if not any(hook.event == event for hook in present):
-                entry = {"hooks": [wanted(event)]} if host.groups_hooks else wanted(event)
-                self.folder.put(Setting(host.hooks_file, ("hooks", event, APPEND), entry))
+        present = {hook.event for hook in self.hooks()}
+        for event, resident_hook in wanted.items():
+            if event not in present:
+                entry = resident_hook or host.hook(event, words)
+                entry = {"hooks": [entry]} if host.groups_hooks else entry
+                name = self._file_for(bool(resident_hook))
+                self.folder.put(Setting(name, ("hooks", event, APPEND), entry))
 
     def _write_plugin(self, text: str) -> None:
         """An empty text removes it. A file that a person has edited stays."""
@@ -175,45 +218,33 @@ class Wiring:
         if self._has_plugin:
             self._write_plugin("")
             return
+        if self.misplaced_hooks():
+            self._remove_former_server()
         self._remove_hooks()
         others_remain = self.folder.settings(self.host.hooks_file).get(("hooks",))
         self.folder.undo_settings(but=self.host.required if others_remain else ())
-        self._remove_server(self.mcp_settings())
+        self._remove_server(self.mcp_settings()[:1])
         self._remove_server(self._resident_settings())
 
     def _remove_hooks(self) -> None:
-        name = self.host.hooks_file
-        file = self.folder.settings(name)
+        file = self.folder.settings(self.host.hooks_file)
         present = self.hooks()
         for hook in reversed(present):
-            if not hook.words:
+            if hook.words:
+                self._remove_hook(hook)
+            else:
                 self.left_alone.append(f"your own hook `{hook.line}`")
-                continue
-            group, in_group = hook.key[:3], len(hook.key) > 3
-            alone = in_group and len(file.get(hook.key[:-1])) == 1
-            self.folder.remove(name, group if alone else hook.key)
         bare = {setting.key[0]: setting.value for setting in self.host.required}
         if present and bare and file.get(()) == bare and not self.folder.receipt.choice:
             file.text = ""  # a teammate's install made the file
 
+    def _remove_hook(self, hook: InstalledHook) -> None:
+        group, in_group = hook.key[:3], len(hook.key) > 3
+        alone = in_group and len(self.folder.settings(hook.file).get(hook.key[:-1])) == 1
+        self.folder.remove(hook.file, group if alone else hook.key)
+
     def save(self) -> None:
         self.folder.save(keep_receipt=self._installing)
-
-
-# Find the hooks that run cuecard in a host's settings.
-
-
-def installed_hooks(hooks: object, resident_line: Callable[[], str]) -> list[InstalledHook]:
-    """A resident hook names only a server. `resident_line` looks up its command."""
-    found = []
-    for event, key, hook in _all_hooks(hooks):
-        line = str(hook.get("command") or hook.get("bash"))
-        if hook.get("server") == RESIDENT_SERVER:
-            line = resident_line()
-            found.append(InstalledHook(event, key, line, own_words(line), is_resident=True))
-        elif calls_hook(line):
-            found.append(InstalledHook(event, key, line, own_words(line)))
-    return found
 
 
 def _all_hooks(hooks: object) -> Iterator[tuple[str, Key, dict[str, Any]]]:

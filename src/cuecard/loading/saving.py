@@ -1,10 +1,18 @@
-"""Write new reminder files. An existing one is never touched."""
+"""Write files that belong to a person: reminders and settings."""
 
+import errno
+import glob
+import os
 import re
+import shutil
+import stat
+from collections.abc import Callable
 from pathlib import Path
 
 from cuecard import places
 from cuecard.loading.problems import Problem
+
+_IRREPLACEABLE = (errno.EPERM, errno.EACCES, errno.EBUSY, errno.EINVAL, errno.ENOTSUP)
 
 
 def path_for(folder: Path, name: str) -> Path:
@@ -21,6 +29,39 @@ def create(path: Path, text: str) -> bool:
     except FileExistsError:
         return False
     return True
+
+
+def rewrite(path: str, data: bytes, last_check: Callable[[], None] = lambda: None) -> None:
+    """Give a file new content in one step, and keep its owner, permissions and attributes.
+
+    `last_check` may raise to call it off. A link is replaced, not followed.
+    """
+    for leftover in glob.glob(f"{glob.escape(path)}.{'[0-9a-f]' * 8}.tmp"):  # of a killed run
+        os.unlink(leftover)
+    old = os.lstat(path) if os.path.lexists(path) else None
+    if old is None or not stat.S_ISREG(old.st_mode):
+        places.write_atomically(path, data, 0o666, lambda _: last_check())
+        return None
+
+    def take_its_place(new: str) -> None:
+        if hasattr(os, "chown"):
+            os.chown(new, old.st_uid, old.st_gid)
+        shutil.copystat(path, new)
+        os.utime(new)
+        last_check()
+
+    if old.st_nlink == 1:
+        try:
+            return places.write_atomically(path, data, 0o600, take_its_place)
+        except OSError as error:
+            if error.errno not in _IRREPLACEABLE:
+                raise
+    # A new file could not have its other names, its owner, or its place as a mount.
+    last_check()
+    with open(path, "r+b") as file:
+        file.write(data)
+        file.truncate()
+    return None
 
 
 def project_folder() -> Path:

@@ -164,8 +164,8 @@ def survey(path: str, fence: str = "", required: bool = False) -> list[Entry]:
 
 
 def is_ignored(name: str) -> bool:
-    """Hidden files, editors' backups and the like."""
-    return name[0] in ".#" or name[-1] == "~" or name.lower() in _IGNORED
+    """Hidden files, editors' backups, what a killed write leaves, and the like."""
+    return name[0] in ".#" or name.endswith(("~", ".tmp")) or name.lower() in _IGNORED
 
 
 def _survey_folder(folder: str, fence: str, found: list[Entry], todo: list[str]) -> int:

@@ -17,6 +17,9 @@ class ClaudeCodeSetup(Setup):
     home_variable = "CLAUDE_CONFIG_DIR"
     next_step = "Start a new session, and accept the folder trust dialog if it appears."
     events = (*COMMON_EVENTS, "PostToolUseFailure", "PostToolBatch")
+    # Copilot drops all of settings.json over one resident hook. Only Claude Code loads this plugin.
+    resident_file = f"skills/{RESIDENT_SERVER}/.claude-plugin/plugin.json"
+    resident_name = f"plugin:{RESIDENT_SERVER}:{RESIDENT_SERVER}"
     own_todo = Setting("settings.json", ("env", "CLAUDE_CODE_ENABLE_TODO_TOOLS"), "1")
 
     def _registry(self, user: bool) -> str:
@@ -30,7 +33,16 @@ class ClaudeCodeSetup(Setup):
         return () if event in ("SessionStart", "SessionEnd") else (*TEXTS, *STRUCTURES)
 
     def resident_server(self, server: dict[str, Any], user: bool) -> list[Setting]:
-        entry = Setting(self._registry(user), ("mcpServers", RESIDENT_SERVER), server)
+        """A project's plugin is skipped, without a word, in a headless run in a new folder."""
+        if not user:
+            return []
+        return [
+            Setting(self.resident_file, ("mcpServers", RESIDENT_SERVER), server),
+            Setting(self.resident_file, ("name",), RESIDENT_SERVER),
+        ]
+
+    def former_resident_server(self, user: bool) -> list[Setting]:
+        entry = Setting(self._registry(user), ("mcpServers", RESIDENT_SERVER), None)
         approval = Setting("settings.json", ("enabledMcpjsonServers", APPEND), RESIDENT_SERVER)
         return [entry] if user else [entry, approval]
 
