@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from proofs.conftest import BIN
 from proofs.steps import (
     BACKGROUND,
     DELEGATE,
@@ -290,10 +291,19 @@ def test_a_twin_in_the_same_response_is_held_too(project):
     assert (project.path / "data/keep").exists()
 
 
+def install_resident(project):
+    if project.host != "claude-code":
+        project.install("--resident")
+        return
+    project.install("--resident", "--user")
+    for path in project.home.glob(".claude/**/*.json"):  # to the cuecard that notes its starts
+        path.write_text(path.read_text().replace(str(BIN / "cuecard"), "cuecard"))
+
+
 @hosts("claude-code")
 def test_a_twin_is_held_by_the_resident_process_and_a_later_repeat_runs(project):
     """It answers long before the host has written the call to its transcript."""
-    project.install("--resident")
+    install_resident(project)
     project.run([TWINS, {"shell": "mv data/keep kept"}, {"shell": "mv data/keep kept"}, QUESTION])
     assert (project.path / "kept").exists()
 
@@ -322,7 +332,7 @@ RESIDENT = ("claude-code", "codex", "opencode")
 
 @hosts(*RESIDENT)
 def test_resident_answers_as_the_command_does(project):
-    project.install("--resident")
+    install_resident(project)
     assert_the_main_path(project)
     assert len(project.starts("--resident")) == 1
     assert len(project.starts("hook")) <= 3  # a session's start and end stay commands
@@ -330,7 +340,7 @@ def test_resident_answers_as_the_command_does(project):
 
 @hosts(*RESIDENT)
 def test_resident_keeps_a_subagent_apart_and_takes_no_event_from_the_model(project):
-    project.install("--resident")
+    install_resident(project)
     made_up = {"hook_event_name": "PostToolUse", "session_id": "made-up", "tool_name": "Write"}
     attempt = {"mcp": "cuecard-hooks/hook", "args": made_up | {"tool_input": {"path": "a.txt"}}}
     steps = subagent(project.host, {"write": "note.txt", "content": "x\n"})
@@ -343,7 +353,7 @@ def test_resident_keeps_a_subagent_apart_and_takes_no_event_from_the_model(proje
 @hosts(*RESIDENT)
 @pytest.mark.parametrize("fate", ["missing", "dies"])
 def test_resident_is_not_needed_for_the_agent_to_go_on(project, fate):
-    project.install("--resident")
+    install_resident(project)
     end_it = "awk '/--resident/ {print $1}' ../bin/starts | xargs -r kill; sleep 1"
     steps = [{"shell": end_it}, {"shell": "mkdir made"}, DONE]
     assert len(project.run(steps, with_cuecard=fate == "dies")) == 3
@@ -352,9 +362,23 @@ def test_resident_is_not_needed_for_the_agent_to_go_on(project, fate):
 
 @hosts("copilot")
 def test_resident_settings_of_claude_code_do_not_stop_copilot(project):
+    teams_hook = {"type": "command", "command": "touch teams-hook-ran"}
+    project.write(
+        ".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": [teams_hook]}]}})
+    )
     project.cuecard("install", "claude-code", "--resident")
     project.install()
     assert_the_main_path(project)
+    assert (project.path / "teams-hook-ran").exists()
+
+
+@hosts("claude-code")
+def test_a_send_back_is_not_shown_as_a_problem(project, capfd):
+    project.install()
+    steps = [TODO[project.host], DONE, {"say": "That is all."}]
+    requests = project.run(steps, "--arg=--output-format=stream-json", "--arg=--verbose")
+    assert requests.first(PLAN) == 2
+    assert "stop-hook-" not in "".join(capfd.readouterr())
 
 
 @hosts("claude-code", "codex")

@@ -62,6 +62,11 @@ class Reporter:
         if self._outages:
             self._outages.clear()
 
+    def forget(self) -> None:
+        """Each problem is news again."""
+        self._told.clear()
+        self._outages.clear()
+
     def harmless(self) -> Harmless:
         return Harmless(self)
 

@@ -10,7 +10,7 @@ Most hooks serve a call that fires nothing, so all else is imported where it is 
 from __future__ import annotations
 
 from cuecard import senses, stored
-from cuecard.calls.reading import call_event, identity
+from cuecard.calls.reading import call_event, identity, unread_part
 from cuecard.calls.tools import tools_beside
 from cuecard.core import history
 from cuecard.core.events import LOOKING, File
@@ -105,6 +105,8 @@ class Step(Update):
         for sense in self.senses["before_tool"]:
             sense(self).before_tool(event)
         rules, cues = self._concerned(event), []
+        if part := unread_part(event, any(rule.action in ("deny", "ask") for rule in rules)):
+            self.report(f"a call of {event.tool} is past a limit, so no reminder saw {part}")
         endings = [] if repeated else self._count(rules, event)
         if rules or self.state.holds:
             from cuecard.core import holds

@@ -63,7 +63,8 @@ def test_replies_use_only_the_fields_that_reach_the_model(host):
     assert at(host, "before", **bash("git push -f")) == {}
     at(host, "after", **PLAN)
     text = said(reply := at(host, "stop"))
-    assert reply == {"decision": "block", "reason": text}
+    as_context = {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": text}}
+    assert reply == (as_context if host == "claude-code" else {"decision": "block", "reason": text})
     assert "system-reminder" not in text
     assert ("<current_plan>" in text) == ("<" in text) == (host != "gemini")
 
@@ -81,7 +82,9 @@ def test_recorded_sessions(shared, host):
     assert logged_errors() == []
     assert sum("Code changed" in said(reply) for reply in replies) >= 1
     assert sum("Mind failure" in said(reply) for reply in replies) == (host != "codex")
-    assert sum("Fix" in reply.get("reason", "") for reply in replies) >= 1
+    assert (
+        sum("The plan still has open" in said(one) and "Fix" in said(one) for one in replies) >= 1
+    )
 
 
 def test_geminis_echo_of_a_send_back_is_no_prompt():
@@ -178,7 +181,7 @@ def test_stops_that_are_let_through():
         == {}
     )
     assert at("claude-code", "stop", background_tasks=[{"id": "b"}]) == {}
-    assert "decision" not in hook_process(payload("Stop"), "--bogus")
+    assert said(hook_process(payload("Stop"), "--bogus")) == ""
     assert "--bogus" in logged_errors()[0]
     assert (
         hook("claude-code", "PostToolUseFailure", **bash("make"), is_interrupt=True)
@@ -186,9 +189,7 @@ def test_stops_that_are_let_through():
         == {}
     )
     at("claude-code", "prompt", prompt="Go on.")
-    assert (
-        at("claude-code", "stop", background_tasks=[{"status": "completed"}])["decision"] == "block"
-    )
+    assert said(at("claude-code", "stop", background_tasks=[{"status": "completed"}]))
 
 
 def test_subagents_keep_their_own_plan_and_cooldowns():
@@ -251,13 +252,24 @@ def test_a_broken_file_is_told_to_the_person_once_a_session():
     assert "systemMessage" in at("codex", "after", **bash("ls"), session="next")
 
 
+WITHOUT_TIME_LIMITS = """
+import cuecard.clis.hook as hook, cuecard.loading.library as library, cuecard.stores.sqlite as store
+hook.DEADLINE_SECONDS = library.COMPILE_SECONDS = store.PATIENCE_SECONDS = 600
+hook.run([])
+"""
+
+
 def test_ten_hooks_at_once():
+    def run(number):
+        call = json.dumps(payload("PostToolUse", tool_name="Grep", tool_input={"n": number}))
+        printed = subprocess.check_output(
+            [sys.executable, "-c", WITHOUT_TIME_LIMITS], input=call, text=True
+        )
+        return said(json.loads(printed or "{}"))
+
     reminder("once", "once: true\ntriggers: [{tool: Grep}]")
-    calls = [payload("PostToolUse", tool_name="Grep", tool_input={"n": n}) for n in range(10)]
     with ThreadPoolExecutor(10) as pool:
-        assert [reply for reply in map(said, pool.map(hook_process, calls)) if reply] == [
-            "Mind once."
-        ]
+        assert list(filter(None, pool.map(run, range(10)))) == ["Mind once."]
     assert Engine(store="shared").session("s1").state().calls == 10
 
 
@@ -376,3 +388,30 @@ def test_input_past_every_limit_is_refused_under_a_cap_on_memory_and_time():
     assert "Code changed" in said(hook_process(call, preexec_fn=capped))
     assert len(logged_errors()) == 6
     assert hook_process(b" " * (200 << 20), preexec_fn=capped) == {}
+
+
+@pytest.mark.parametrize(
+    ("call", "told"),
+    [
+        (bash("echo " + "a" * 300_000 + "; git push"), "characters of its command line"),
+        (bash("rm " + " ".join(map(str, range(1500)))), "first 1,000 files"),
+        ({"tool_name": "Write", "tool_input": {"path": "a", "content": "a" * 600_000}}, "middle"),
+        (bash("echo " + "a" * 200_000), ""),
+        ({"tool_name": "Write", "tool_input": {"path": "a", "content": "a" * 400_000}}, ""),
+    ],
+    ids=range(5),
+)
+def test_the_person_is_told_of_a_call_that_is_too_large_to_judge(call, told):
+    triggers = "[{event: before_tool, command: git push}, {event: before_tool, content_regex: b}]"
+    reminder("r", f"action: deny\ntriggers: {triggers}")
+    message = at("claude-code", "before", **call).get("systemMessage", "")
+    assert told in message
+    assert bool(message) == bool(told)
+
+
+def test_an_error_waits_for_an_event_at_which_the_host_can_show_it():
+    assert hook("qwen", "PreToolUse", **bash("echo " + "a" * 300_000)) == {}
+    assert hook("qwen", "Stop", session="other") == {}
+    assert "command line" in hook("qwen", "Stop")["systemMessage"]
+    assert hook("qwen", "Stop") == {}
+    assert len(logged_errors()) == 1

@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
@@ -10,7 +12,7 @@ import pytest
 
 from cuecard.clis import setup_of
 from cuecard.loading.sources import RECHECK_SECONDS
-from tests.support import PROGRAM, answer, cli, payload, reminder, said, write
+from tests.support import PROGRAM, ROOT, answer, cli, hook_process, payload, reminder, said, write
 
 GREP = {"tool_name": "Grep", "tool_input": {}, "tool_use_id": "", "tool_response": ""}
 
@@ -49,8 +51,8 @@ def cold(host, event):
 
 
 @contextmanager
-def resident(host):
-    command = [*PROGRAM, "hook", "--host", host, "--resident"]
+def resident(host, program=PROGRAM):
+    command = [*program, "hook", "--host", host, "--resident"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, text=True, **pipes) as process:
         yield Client(host, process)
@@ -111,3 +113,37 @@ def test_a_slow_check_holds_up_no_other_session():
         assert said(client.answer(payload("PostToolUse", "s2", **GREP))) == "Mind quick."
         write("go", "")
         assert said(json.loads(client.process.stdout.readline())) == "Mind slow."
+
+
+def test_it_gives_up_in_time_and_goes_on():
+    stuck_on_glob = """
+import time
+from cuecard.__main__ import main
+from cuecard.clis.hook import resident, responder
+resident.DEADLINE_SECONDS, serve = 3, responder.Responder._serve
+responder.Responder._serve = lambda self, hook, _: (
+    time.sleep(600) if hook.tool() == "Glob" else ({"served": True}, [])
+)
+main()
+"""
+    with resident("claude-code", [sys.executable, "-c", stuck_on_glob]) as client:
+        assert "gave up" in client.answer(payload("PreToolUse", tool_name="Glob"))["systemMessage"]
+        assert client.answer(payload("PreToolUse", **GREP)) == {"served": True}
+
+
+def test_after_an_upgrade_the_new_code_answers_and_fills_the_cache(tmp_path, monkeypatch):
+    package = shutil.copytree(ROOT / "src/cuecard", tmp_path / "site/cuecard")
+    monkeypatch.setenv("PYTHONPATH", str(package.parent))
+    reminder("r", "cooldown: 0\ntriggers: [{tool: Grep}]", "Old.")
+    with resident("claude-code") as client:
+        assert said(client.answer(payload("PostToolUse", **GREP))) == "Old."
+        with open(package / "loading/textfiles.py", "a") as code:
+            code.write(
+                "\nread = read_text\nread_text = lambda *a: read(*a).replace('Old', 'New')\n"
+            )
+        for file in package.rglob("*.py"):
+            file.touch()
+        reminder("r", "cooldown: 0\ntriggers: [{tool: Grep}]", "Old again.")
+        time.sleep(RECHECK_SECONDS)
+        assert said(client.answer(payload("PostToolUse", "s2", **GREP))) == "New again."
+    assert said(hook_process(payload("PostToolUse", "s2", **GREP))) == "New again."

@@ -1,15 +1,20 @@
 """In each case the agent goes on, nothing stored is lost, and the person can find out why."""
 
 import os
+import shutil
 import signal
 import socket
 import sqlite3
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import redis
 
+from cuecard.stores import StoreError
+from cuecard.stores.sqlite import SQLiteStore
 from tests.servers import Valkey
 from tests.support import hook, hook_process, names, payload, said, todos, write
 
@@ -75,6 +80,37 @@ def test_a_locked_store(stored, make_engine, errors, monkeypatch):
     assert names(session.stop("Done.")) == ["plan-open"]
 
 
+def test_a_store_that_stays_locked_keeps_only_the_first_process_waiting(tmp_path, monkeypatch):
+    """On a clock that only waiting moves."""
+    waits = []
+    clock = SimpleNamespace(monotonic=lambda: sum(waits), sleep=waits.append, time=time.time)
+    monkeypatch.setattr("cuecard.stores.sqlite.time", clock)
+
+    def seconds_lost():
+        waits.clear()
+        with closing(SQLiteStore(tmp_path / "a.db")) as store, suppress(StoreError):
+            store.get("key")
+            store.update("key", lambda old: ({}, None))
+        return round(sum(waits), 1)
+
+    assert seconds_lost() == 0
+    for _ in range(2):
+        with closing(sqlite3.connect(tmp_path / "a.db", isolation_level=None)) as other:
+            other.execute("BEGIN EXCLUSIVE")
+            assert [seconds_lost() for _ in range(3)] == [3, 0.1, 0.1]
+        assert seconds_lost() == 0
+
+
+def test_a_store_whose_folder_was_cleared_goes_on_in_the_new_file(tmp_path):
+    path = tmp_path / "state/a.db"
+    with closing(SQLiteStore(path)) as old, closing(SQLiteStore(path)) as new:
+        old.update("before", lambda _: ({"a": 1}, None))
+        shutil.rmtree(path.parent)
+        new.update("theirs", lambda _: ({"a": 2}, None))
+        old.update("ours", lambda _: ({"a": 3}, None))
+        assert (old.get("before"), old.get("theirs"), new.get("ours")) == (None, {"a": 2}, {"a": 3})
+
+
 def test_a_full_disk(home):
     import resource  # not on Windows
 
@@ -84,15 +120,16 @@ def test_a_full_disk(home):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 
-    assert "decision" not in hook_process(payload("Stop"), preexec_fn=no_room)
-    assert "state.db" in hook_process(payload("SessionStart"), preexec_fn=no_room)["systemMessage"]
+    for event in ("SessionStart", "PreToolUse", "Stop"):
+        reply = hook_process(payload(event, tool_name="Read"), preexec_fn=no_room)
+        assert ("state.db" in reply["systemMessage"], said(reply)) == (True, "")
     assert "☐ Step 1" in said(hook_process(payload("Stop")))
 
 
 def test_a_home_that_cannot_be_written(monkeypatch):
     monkeypatch.setenv("CUECARD_HOME", str(write("../file", "").resolve() / "home"))
-    assert hook_process(payload("Stop")) == {}
-    assert "state.db" in hook_process(payload("SessionStart"))["systemMessage"]
+    assert hook_process(payload("PostToolUse", tool_name="Read")) == {}
+    assert "state.db" in hook_process(payload("PreToolUse", tool_name="Read"))["systemMessage"]
 
 
 def test_valkey_restarts_in_mid_run(valkey, make_engine, errors):

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from cuecard.calls.tools import AMBIGUOUS, TOOLS, classify
 from cuecard.core import paths
-from cuecard.core.events import MAX_FILES, MAX_PATH_CHARS, Event, File
+from cuecard.core.events import MAX_FILES, MAX_LINE_CHARS, MAX_PATH_CHARS, Event, File
 from cuecard.core.text import digest, text_of
+from cuecard.core.values import WINDOW
 from cuecard.data import tools
 from cuecard.settings import OwnTool
 
@@ -126,6 +127,17 @@ def _dialect(event: Event, cwd: str) -> Dialect:
     is_unix = tool in SHELLS or not paths.is_windows(cwd)
     is_words = not isinstance(event.args.get("command", ""), str)  # quoted by `_line`
     return POSIX if is_unix or is_words else POWERSHELL
+
+
+def unread_part(event: Event, with_text: bool) -> str:
+    """What is left out of a call for its size, or nothing. `with_text`: also in what it writes."""
+    if len(event.command) > MAX_LINE_CHARS:
+        return f"the last {len(event.command) - MAX_LINE_CHARS:,} characters of its command line"
+    if len(event.files) >= MAX_FILES:
+        return f"more than its first {MAX_FILES:,} files"
+    if with_text and len(text_of(event.args)) > 2 * WINDOW:
+        return "the middle of its text"
+    return ""
 
 
 def written_text(event: Event, file: File | None) -> str:

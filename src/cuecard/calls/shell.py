@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from cuecard.core.events import Command
+from cuecard.core.events import MAX_LINE_CHARS, Command
 
 Scope = tuple[int, ...]  # the subshells around a command
 
-MAX_CHARS = 256 * 1024
 MAX_DEPTH = 16
 MAX_REPEATS = 32  # redirects or assignments of one command
 _LOOK_AHEAD = 128
@@ -30,7 +29,7 @@ CMD = Dialect("^", '"', frozenset(("call", "else", "do")))
 
 
 def split(line: str, dialect: Dialect = POSIX) -> list[Command]:
-    scanner = _Scanner(line[:MAX_CHARS], dialect)
+    scanner = _Scanner(line[:MAX_LINE_CHARS], dialect)
     scanner.commands("", ())
     return scanner.found
 

@@ -14,6 +14,7 @@ EVENTS = ("after_tool", "before_tool", "prompt", "stop", "start", "compact")
 KINDS = ("edit", "read", "shell", "search", "web", "plan", "delete")
 LOOKING = ("read", "search", "web", "plan")  # calls of these kinds change nothing in the project
 
+MAX_LINE_CHARS = 256 * 1024  # of a command line
 MAX_FILES = 1000  # of one call
 MAX_PATH_CHARS = 4096
 

@@ -100,6 +100,9 @@ class Update:
     def record(self, kind: str, rule: Rule, **details: object) -> None:
         self.records.append({"kind": kind, "name": rule.name, "source": rule.source, **details})
 
+    def report(self, problem: str) -> None:
+        self.records.append({"kind": "error", "text": problem})
+
     def rule_failed(self, rule: Rule, cause: str, error: Exception) -> None:
         """One rule's failure is reported, and the others go on."""
         culprit = rule.source if rule.source.lower().endswith(".md") else rule.name

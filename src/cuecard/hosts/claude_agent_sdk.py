@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from cuecard.calls.todos import TODO_TOOL
+from cuecard.clis.base import Hook
 from cuecard.clis.claude_code.hook import ClaudeCodeHook
 from cuecard.clis.claude_code.setup import TODO_TOOLS
 from cuecard.clis.hook import serve
@@ -80,6 +81,10 @@ class _SdkHook(ClaudeCodeHook):
 
     def carries_text(self) -> bool:
         return self.event() != "after_tool" or self._ends_batch()
+
+    def send_back(self, words: str) -> Fields:
+        """No person sees it here, and every version of the SDK obeys this form."""
+        return Hook.send_back(self, words)
 
 
 class _Hooks:

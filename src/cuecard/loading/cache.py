@@ -16,7 +16,7 @@ from cuecard.core.rulebook import Rulebook
 from cuecard.core.text import digest
 from cuecard.loading.problems import Problem
 from cuecard.settings import Settings
-from cuecard.version import __version__
+from cuecard.version import RUNNING, __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,8 +81,7 @@ class Cache:
                 os.unlink(path)
 
     def _label(self) -> Any:
-        # The time too: an install from a git URL can bring new code under the same version.
-        return __version__, sys.hexversion, os.stat(__file__).st_mtime_ns, self._owner
+        return RUNNING, __version__, sys.hexversion, self._owner
 
 
 def _checksum(data: bytes) -> bytes:

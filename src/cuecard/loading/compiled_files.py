@@ -59,7 +59,7 @@ class Compiler:
         self._known = known.files if known and known.patterns == patterns else {}
         self._built_ins = _built_ins_for(repr(patterns))
         self._seconds = seconds
-        self._deadline: float | None = None
+        self._began: tuple[float, float] | None = None
         self.memo = Memo(patterns, {})
         self.out_of_time = False
 
@@ -105,11 +105,15 @@ class Compiler:
         )
 
     def _is_out_of_time(self) -> bool:
-        """The time starts with the first file, so that each compiler gets at least one done."""
-        if self._deadline is not None:
-            self.out_of_time = time.monotonic() >= self._deadline
+        """The time starts with the first file, so that each compiler gets at least one done.
+
+        It is CPU time, so that a busy machine leaves no reminder out, unless the wait grows long.
+        """
+        if self._began is None:
+            self._began = time.thread_time(), time.monotonic()
         elif self._seconds is not None:
-            self._deadline = time.monotonic() + self._seconds
+            worked, waited = time.thread_time() - self._began[0], time.monotonic() - self._began[1]
+            self.out_of_time = worked >= self._seconds or waited >= 2 * self._seconds
         return self.out_of_time
 
 

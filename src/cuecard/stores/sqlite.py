@@ -19,6 +19,7 @@ else:
     sqlite3 = cpython.sqlite3()
 
 FORMAT = 1
+_STUCK_SECONDS = 0.1
 _MAX_WAL_BYTES = 256 * 1024
 _SCHEMA = f"""
     BEGIN IMMEDIATE;
@@ -50,7 +51,7 @@ class SQLiteStore:
         self._connections: dict[int, sqlite3.Connection] = {}
         self._last_read: tuple[str | None, Document | None] = (None, None)
         self._inode = 0
-        self._patience = PATIENCE_SECONDS
+        self._stuck = f"{self.path}-stuck"  # exists from a wait that ran out until the next write
 
     def get(self, key: str) -> Document | None:
         return self._decoded(self._attempt(lambda db: self._text(db, key)))
@@ -74,7 +75,10 @@ class SQLiteStore:
                     db.execute(_WRITE, (key, now, json_dumps(new)))
                 return result
 
-        return self._attempt(transaction)
+        result = self._attempt(transaction)
+        if os.path.exists(self._stuck):
+            _remove(self._stuck)
+        return result
 
     def delete(self, key: str) -> None:
         self._attempt(lambda db: db.execute("DELETE FROM cuecard WHERE key = ?", (key,)))
@@ -106,22 +110,36 @@ class SQLiteStore:
     def _attempt(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
         """SQLite's own waiting backs off so far that a busy process can starve, so we wait here."""
         with self._lock:
-            deadline, repaired = time.monotonic() + self._patience, False
+            began, repaired = time.monotonic(), False
             while True:
                 try:
-                    result = work(self._connections.get(os.getpid()) or self._connect())
+                    return work(self._connection())
                 except (sqlite3.Error, OSError) as error:
                     code = getattr(error, "sqlite_errorname", "")
                     if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) and not repaired:
                         repaired = self._set_aside()
-                    elif code.startswith("SQLITE_BUSY") and time.monotonic() < deadline:
-                        time.sleep(0.001 + os.urandom(1)[0] / 64_000)
-                    else:
-                        self._patience = 0.1  # a store that stays locked must not slow every call
+                    elif not (code.startswith("SQLITE_BUSY") and self._wait(began)):
                         raise StoreError(f"{self.path}: {error}") from error
-                else:
-                    self._patience = PATIENCE_SECONDS
-                    return result
+
+    def _wait(self, began: float) -> bool:
+        """False if it has waited enough. A store that stays locked slows one process, not each."""
+        patience = _STUCK_SECONDS if os.path.exists(self._stuck) else PATIENCE_SECONDS
+        if time.monotonic() - began < patience:
+            time.sleep(0.001 + os.urandom(1)[0] / 64_000)
+            return True
+        try:
+            os.close(os.open(self._stuck, os.O_CREAT | os.O_WRONLY, 0o600))
+        except OSError:
+            pass  # then the next one waits too
+        return False
+
+    def _connection(self) -> sqlite3.Connection:
+        """To the file that is there now, since someone may have cleared the folder."""
+        db = self._connections.get(os.getpid())
+        if db and _inode(self.path) == self._inode:
+            return db
+        self.close()
+        return self._connect()
 
     def _connect(self) -> sqlite3.Connection:
         if not os.path.exists(self.path):
@@ -171,3 +189,17 @@ def _size(path: str) -> int:
         return os.path.getsize(path)
     except OSError:
         return 0
+
+
+def _inode(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except FileNotFoundError:
+        return None
+
+
+def _remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except OSError:
+        pass  # another process was quicker

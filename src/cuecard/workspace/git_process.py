@@ -60,7 +60,7 @@ class GitProcess:
         try:
             return self._run(checkout, words, self._filters_off(checkout), given, index)
         except TimeoutError:
-            cause = f"it was cut off after {SECONDS_AN_EVENT} seconds"
+            cause = f"`git {words[0]}` was cut off after {SECONDS_AN_EVENT} seconds"
         except (ProgramError, OSError, ValueError) as error:
             if may_fail and isinstance(error, ProgramError):
                 return None
@@ -104,7 +104,7 @@ class GitProcess:
         options = [word for setting in (*_SETTINGS, *settings) for word in ("-c", setting)]
         command = [program, "-C", checkout.root, *_OPTIONS, *options, *words]
         env = {name: value for name, value in os.environ.items() if name not in _POINTERS}
-        env |= _NO_FETCH | ({"GIT_INDEX_FILE": index} if index else {})
+        env |= _NO_FETCH | {"LC_ALL": "C"} | ({"GIT_INDEX_FILE": index} if index else {})
         began = time.monotonic()
         try:
             printed = output_of(command, env, os.fsencode(given), self._seconds_left)

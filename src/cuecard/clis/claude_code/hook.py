@@ -133,5 +133,9 @@ class ClaudeCodeHook(Hook):
             return None
         return tables(self.payload, "background_tasks") + tables(self.payload, "session_crons")
 
+    def send_back(self, words: str) -> Fields:
+        """A `block` would be shown to the person as a problem with the hook."""
+        return self.add_context(words)
+
 
 HOOK = ClaudeCodeHook

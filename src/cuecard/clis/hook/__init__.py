@@ -7,7 +7,7 @@ import sys
 
 from cuecard import cpython
 from cuecard.clis.base import FIRST_LINE
-from cuecard.clis.hook.responder import MAX_PAYLOAD, Responder
+from cuecard.clis.hook.responder import DEADLINE_SECONDS, MAX_PAYLOAD, Responder
 from cuecard.cpython import json_dumps
 
 TYPE_CHECKING = False
@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
     from cuecard.clis.base import Fields
-
-DEADLINE_SECONDS = 9  # the installed hooks are given 10
 
 
 def run(arguments: list[str]) -> NoReturn:
@@ -39,7 +37,7 @@ def _set_deadline(responder: Responder) -> None:
 
     def give_up(*_: object) -> None:
         try:
-            _print(responder.give_up(f"the hook gave up after {DEADLINE_SECONDS} seconds"))
+            _print(responder.give_up())
         finally:
             os._exit(0)
 

@@ -7,6 +7,7 @@ import time
 
 from cuecard import places
 from cuecard.core.text import digest
+from cuecard.cpython import json_dumps, json_loads
 from cuecard.log import FileLog
 
 TYPE_CHECKING = False
@@ -51,20 +52,30 @@ class Errors:
 
     def log_new(self, session: str) -> None:
         """For an event at which the person cannot be told. A later one still may."""
-        self._write(self._take_new(f"{session} in the log") or [], session)
+        records = self._take_new(f"{session} in the log") or []
+        self._write(records, session)
+        try:
+            _Told("untold", session).keep([record["text"] for record in records])
+        except OSError:
+            pass  # then this error will come again, when it can be told
 
-    def message(self, session: str, starting: bool) -> str:
-        """Log the errors that are new to this session, and return a line that shows them."""
+    def message(self, session: str, may_repeat: bool) -> str:
+        """Log the errors that are new to this session, and return a line that shows them.
+
+        On a full disk nothing can note what was told. Then all is told again, if it `may_repeat`.
+        """
+        try:
+            for text in _Told("untold", session).take():
+                self.add(text, logged="earlier")
+        except OSError:
+            pass
         kept, records = self._kept, self._take_new(session)
         if records is None:
-            # With nowhere to note what was told, only the start of a session is safe to use.
-            records = kept if starting else []
-        self._write(records, session)
-        if not records:
-            return ""
-        shown = "; ".join(record["text"][:250] for record in records[:_SHOWN])
-        more = f" ({len(records) - _SHOWN} more in `cuecard log`)" if records[_SHOWN:] else ""
-        return f"cuecard: {shown}{more}"
+            records = kept if may_repeat else []
+        self._write([record for record in records if "logged" not in record], session)
+        texts = list(dict.fromkeys(record["text"][:250] for record in records))
+        more = f" ({len(texts) - _SHOWN} more in `cuecard log`)" if texts[_SHOWN:] else ""
+        return f"cuecard: {'; '.join(texts[:_SHOWN])}{more}" if texts else ""
 
     def _take_new(self, audience: str) -> list[Record] | None:
         """None if that cannot be told, as the state folder is out of reach."""
@@ -88,7 +99,7 @@ class Errors:
 
 
 class _Told:
-    """A file with a mark for each error that a session has been told of."""
+    """A file with a line for each error that a session has been told of, or has yet to be."""
 
     def __init__(self, name: str, session: str) -> None:
         self._path = os.path.join(places.state_folder(), name)
@@ -105,6 +116,19 @@ class _Told:
             self._write([*told, *new])
         return list(new.values())
 
+    def keep(self, texts: list[str]) -> None:
+        if texts:
+            self._write(
+                [*self._read(), *(self._prefix + json_dumps(one).encode() for one in texts)]
+            )
+
+    def take(self) -> list[str]:
+        """The texts that were kept, which are then forgotten."""
+        ours = [line for line in self._read() if line.startswith(self._prefix)]
+        if ours:
+            self.forget()
+        return [json_loads(line.removeprefix(self._prefix).decode()) for line in ours]
+
     def forget(self) -> None:
         told = self._read()
         others = [mark for mark in told if not mark.startswith(self._prefix)]
@@ -115,7 +139,7 @@ class _Told:
         if not os.path.isfile(self._path):
             return []
         with open(self._path, "rb") as file:
-            return file.read().split()
+            return file.read().splitlines()
 
     def _write(self, marks: list[bytes]) -> None:
         os.makedirs(places.state_folder(), mode=0o700, exist_ok=True)

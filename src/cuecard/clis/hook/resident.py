@@ -8,6 +8,7 @@ The MCP library is not used: it is an extra, and takes longer to start than a ho
 """
 
 import os
+import subprocess
 import sys
 import threading
 import time
@@ -15,14 +16,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from cuecard import clis
-from cuecard.clis.hook.responder import MAX_PAYLOAD, Responder, options, parsed
+from cuecard.clis.hook.responder import DEADLINE_SECONDS, MAX_PAYLOAD, Responder, options, parsed
+from cuecard.clis.lines import AS_MODULE
 from cuecard.cpython import json_dumps
-from cuecard.version import __version__
+from cuecard.version import RUNNING, __version__, installed_at
 
 Message = dict[str, Any]
 _PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 _PARSE_ERROR, _METHOD_NOT_FOUND = -32700, -32601
-_LAST_ANSWER_SECONDS = 9
 _IDLE_RESPONDERS = 4
 
 
@@ -37,7 +38,7 @@ class Resident:
         """Each message has a thread, so that one reminder's slow check holds up no other event."""
         for line in _lines():
             threading.Thread(target=self._handle, args=(line,), daemon=True).start()
-        deadline = time.monotonic() + _LAST_ANSWER_SECONDS
+        deadline = time.monotonic() + DEADLINE_SECONDS
         for thread in threading.enumerate():
             if thread is not threading.current_thread():
                 thread.join(max(0, deadline - time.monotonic()))
@@ -78,16 +79,37 @@ class Resident:
         return {"error": {"code": _METHOD_NOT_FOUND, "message": "Method not found"}}
 
     def _answer(self, payload: bytes | Message) -> Message:
+        """A thread cannot be ended, so one that is late is left to itself."""
         try:
             responder = self._idle.pop()
         except IndexError:
             responder = Responder()
-        reply = responder.answer(self._arguments, payload)
+        replies: list[Message] = []
+        worker = threading.Thread(
+            target=lambda: replies.append(self._work(responder, payload)), daemon=True
+        )
+        worker.start()
+        worker.join(DEADLINE_SECONDS)
+        if not replies:
+            return responder.give_up()
         if len(self._idle) < _IDLE_RESPONDERS:
             self._idle.append(responder)
         else:
             responder.close()
-        return reply
+        return replies[0]
+
+    def _work(self, responder: Responder, payload: bytes | Message) -> Message:
+        """After an upgrade this process would mix old code with new, so it asks a new one."""
+        if installed_at() == RUNNING:
+            return responder.answer(self._arguments, payload)
+        command = [sys.executable, *AS_MODULE, "hook", *self._arguments]
+        given = payload if isinstance(payload, bytes) else json_dumps(payload).encode()
+        try:
+            done = subprocess.run(command, input=given, capture_output=True, check=True)
+            return parsed(done.stdout or b"{}")
+        except (OSError, ValueError, subprocess.CalledProcessError):
+            responder.errors.add("cuecard was removed or replaced; start a new session")
+            return responder.answer(self._arguments, payload)
 
     def _send(self, message: Message) -> None:
         with self._writing:

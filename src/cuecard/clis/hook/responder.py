@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cuecard.core.cues import Cue
     from cuecard.engine import Engine
 
+DEADLINE_SECONDS = 9  # the installed hooks are given 10
 MAX_PAYLOAD = 64 * 1024 * 1024
 _OPEN_PROJECTS = 8
 _ACTIONS = {"hold": "held a call", "deny": "refused a call", "ask": "asks for approval"}
@@ -57,9 +58,9 @@ class Responder:
         self._serving = None
         return {**reply, **self._for_the_person(hook, lines)}
 
-    def give_up(self, reason: str) -> Fields:
-        """The reply to the payload in hand, for a process that ends before it is served."""
-        self.errors.add(reason)
+    def give_up(self) -> Fields:
+        """The reply to the payload in hand, when its time has run out."""
+        self.errors.add(f"the hook gave up after {DEADLINE_SECONDS} seconds")
         if self._serving:
             return self._for_the_person(self._serving, [])
         self.errors.log_all()
@@ -90,6 +91,7 @@ class Responder:
             engine = Engine(project=folder, store="shared", log=self.errors.log, cache=True)
             self._engines[folder] = engine
         else:  # an engine reports a problem once, but each session should hear of it
+            self._engines[folder].runtime.reporter.forget()
             for problem in self._engines[folder].problems:
                 if problem.severity == "error":
                     self.errors.add(printable(problem, 1000))
@@ -100,7 +102,7 @@ class Responder:
         if not host_can_show_it:
             self.errors.log_new(hook.session_id())
             return {}
-        errors = self.errors.message(hook.session_id(), starting=hook.event() == "start")
+        errors = self.errors.message(hook.session_id(), may_repeat=hook.event() != "after_tool")
         # A file's name may hold escape codes, which the person's terminal would obey.
         words = "\n".join(printable(line, 1000) for line in (*lines, errors) if line)
         return hook.tell_person(words) if words else {}
