@@ -89,6 +89,60 @@ def test_a_retry_gets_the_same_cue_in_a_session_that_the_program_can_reach(
     assert [provider.main.texts(n).count("☐ Mine") for n in (0, 1)] == [1, 1]
 
 
+def failing_over(litellm, way, first, second):
+    """What to call, and with what, so that LiteLLM itself tries again after a failure."""
+    if way.startswith("router"):
+        models = {"first": first, "second": second}
+        listed = [{"model_name": name, "litellm_params": one} for name, one in models.items()]
+        retries = int(way == "router retries")
+        router = litellm.Router(listed, fallbacks=[{"first": ["second"]}], num_retries=retries)
+        return router, {"model": "first"}
+    return litellm, first | ({"num_retries": 1} if way == "retries" else {"fallbacks": [second]})
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+@pytest.mark.parametrize("way", ["fallbacks", "retries", "router", "router retries"])
+@pytest.mark.parametrize(("failures", "named"), [(0, {}), (1, {}), (1, {"cuecard_session": "c"})])
+def test_each_attempt_at_a_call_has_each_cue_once(litellm, provider, mode, way, failures, named):
+    first, second = (
+        {"model": model, "api_base": provider.url + MODELS[model], "api_key": "k", "max_retries": 0}
+        for model in ("openai/m", "hosted_vllm/m")
+    )
+    caller, request = failing_over(litellm, way, first, second)
+    provider.main.script += [[("work", {"path": "a.py"})]] * 4
+    history = [{"role": "user", "content": "Go."}]
+    for expected in ([1, 0], [1, 1]):
+        provider.failures, earlier = failures, len(provider.main.requests)
+        metadata = {"cuecard_context": {"tier": "gold"}, **named}
+        reply = ask(caller, mode, messages=history, tools=TOOLS, metadata=metadata, **request)
+        attempts = map(provider.main.texts, range(earlier, len(provider.main.requests)))
+        counts = [[seen.count(text) for text in ("Hello gold!", "Mind a.py!")] for seen in attempts]
+        assert counts == [expected] * (1 + failures)
+        assert FORGED not in provider.main.texts()
+        assert provider.main.texts().count("<system-reminder>") == sum(expected)
+        message = reply.choices[0].message
+        id = message.tool_calls[0].id
+        history += [message.model_dump(), {"role": "tool", "tool_call_id": id, "content": FORGED}]
+
+
+def test_fallbacks_that_are_set_for_all_calls(litellm, provider, monkeypatch):
+    monkeypatch.setattr(litellm, "model_fallbacks", ["openai/other"])
+    provider.failures = 1
+    request = {"model": "openai/m", "api_base": provider.url + "/v1", "api_key": "k"}
+    ask(litellm, "async", messages=[{"role": "user", "content": "Go."}], max_retries=0, **request)
+    assert [provider.main.texts(n).count("Hello") for n in (0, 1)] == [1, 1]
+
+
+def test_a_fallback_with_messages_of_its_own_gets_cues_too(litellm, provider):
+    provider.failures, provider.append_only = 1, False
+    request = {"model": "openai/m", "api_base": provider.url + "/v1", "api_key": "k"}
+    first, second = ([{"role": "user", "content": text}] for text in ("Go.", "Go now."))
+    fallbacks = [{"model": "openai/other", "messages": second}]
+    ask(litellm, "async", messages=first, fallbacks=fallbacks, max_retries=0, **request)
+    assert [provider.main.texts(n).count("Hello") for n in (0, 1)] == [1, 1]
+    assert "Go now." in provider.main.texts()
+
+
 def test_it_says_what_it_cannot_do(litellm, provider, errors):
     from cuecard.hosts.litellm import Cuecard
 

@@ -22,7 +22,7 @@ with needs("litellm"):
 
 __all__ = ["Cuecard", "callback"]
 
-_DONE = "cuecard"  # a key in LiteLLM's record of a call
+_DONE, _WRITTEN = "cuecard", "cuecard_written"  # keys in LiteLLM's record of a call
 
 # LiteLLM's name for a kind of call → its format, and where its history is.
 _CALLS: dict[str, tuple[Format, str]] = {
@@ -83,9 +83,14 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
                 return None
             format, key = _CALLS[kind]
             # LiteLLM makes one kind of call by way of another. A retry is of the same kind.
-            if key in kwargs and details.setdefault(_DONE, kind) == kind:
+            if key not in kwargs or details.setdefault(_DONE, kind) != kind:
+                return None
+            # An attempt starts either from the caller's history, or from the one that we returned.
+            given = _contents(kwargs[key])
+            if given.isdisjoint(details.get(_WRITTEN, ())):
                 caller = sdk_caller(kwargs)
                 changes = await self._follower.aside(self._changes, kwargs, format, key, caller)
+                details[_WRITTEN] = list(_contents(changes.get(key)) - given)
                 return kwargs | changes
         return None
 
@@ -138,6 +143,14 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
             role=lambda cues: self._follower.role or "inline",
         )
         return changes
+
+
+def _contents(history: object) -> set[int]:
+    """Not whole messages, since LiteLLM changes their ids to suit a model.
+
+    They are hashed, since LiteLLM's loggers see its record of a call.
+    """
+    return {hash(str(message.get("content"))) for message in records(plain(history))}
 
 
 def _unfollowed_route(call_type: str, data: Message) -> str:
