@@ -1,6 +1,7 @@
 """`cuecard check`."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import click
@@ -14,7 +15,7 @@ from cuecard.evidence.examples import failed_examples
 from cuecard.learning.origin import outdated
 from cuecard.loading.assemble import Assembly, Listed
 from cuecard.loading.compile import compiled
-from cuecard.loading.indexing import fields_of
+from cuecard.loading.indexing import all_conditions, fields_of
 from cuecard.loading.lint import lint
 from cuecard.loading.problems import Problem
 from cuecard.loading.shapes import suggestion
@@ -97,6 +98,8 @@ def _examine_one(item: Listed, assembly: Assembly, project: str, report: Report)
     if cause := _missing_extra(rule):
         report.problems.append(Problem(reminder.source, reminder.line("triggers"), cause))
     else:
+        line = reminder.line("triggers")
+        report.problems += [Problem(rule.source, line, why, "warning") for why in _bad_syntax(rule)]
         report.problems += failed_examples(reminder, assembly, project)
 
     if _is_about_content(rule) and _PACING_FIELDS.isdisjoint(reminder.fields):
@@ -122,3 +125,10 @@ def _missing_extra(rule: Rule) -> str:
         except ImportError as error:
             return str(error)
     return ""
+
+
+def _bad_syntax(rule: Rule) -> Iterator[str]:
+    for condition in all_conditions(rule):
+        for pattern in condition.wanted.get("syntax", ()):
+            if cause := syntax.why_never(pattern, condition.wanted.get("path_pattern", ())):
+                yield f"syntax '{pattern}' cannot match: {cause}"
