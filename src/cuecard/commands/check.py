@@ -13,6 +13,7 @@ from cuecard.core.rules import Rule
 from cuecard.engine import Engine
 from cuecard.evidence.examples import failed_examples
 from cuecard.learning.origin import outdated
+from cuecard.learning.sight import Sight
 from cuecard.loading.assemble import Assembly, Listed
 from cuecard.loading.compile import compiled
 from cuecard.loading.indexing import all_conditions, fields_of
@@ -70,6 +71,7 @@ class Report:
 def examine(engine: Engine) -> Report:
     report, assemblies = Report(), engine.library.assemblies()
     names = {item.reminder.name for assembly in assemblies for item in assembly.listed}
+    sight = Sight(engine.project)
     for assembly in assemblies:
         report.problems += assembly.problems
         for item in assembly.listed:
@@ -77,6 +79,7 @@ def examine(engine: Engine) -> Report:
             if item.layer != "built-in":
                 report.loaded += 1
                 _examine_one(item, assembly, engine.project, report)
+                report.problems += outdated(item.reminder, engine.project, sight)
         for name in set(assembly.book.settings.disable) - names:
             cause = (
                 f"`disable` lists '{name}', but no reminder has that name{suggestion(name, names)}"
@@ -94,7 +97,6 @@ def _examine_one(item: Listed, assembly: Assembly, project: str, report: Report)
         return  # it only switches another off
     rule = compiled(reminder, assembly.patterns)
     report.problems += lint(reminder, rule, assembly.patterns)
-    report.problems += outdated(reminder, project)
     if cause := _missing_extra(rule):
         report.problems.append(Problem(reminder.source, reminder.line("triggers"), cause))
     else:

@@ -23,8 +23,9 @@ from cuecard.learning.lessons import Finding, Lesson, give_names
 from cuecard.learning.lessons import learn as learn_from
 from cuecard.learning.noise import Noise
 from cuecard.learning.proving import leave_out_failing
+from cuecard.learning.sight import Sight
 from cuecard.learning.slips import Slips
-from cuecard.learning.sources import Source, instruction_files, read_sources
+from cuecard.learning.sources import Source, instruction_files, may_miss_imports, read_sources
 from cuecard.learning.vocabulary import says
 from cuecard.loading.problems import Problem
 from cuecard.log import ignore
@@ -118,11 +119,15 @@ def study(files: Sequence[str], sessions: Sequence[Path]) -> Outcome:
 
     problems: list[Problem] = []
     usually_read = read_sources(usual, project, problems.append)
-    # A file that cannot be read may well still hold its imports.
-    dropped = set() if problems else folder.imports() - {source.name for source in usually_read}
+    sight = Sight(project)
+    dropped = unreached = folder.imports() - {source.name for source in usually_read}
+    if unreached and (problems or may_miss_imports(usually_read, project, sight)):
+        dropped = set()  # a file that cannot be read may well still import them
     # Reminders are shared between files, so those that were learned from before are read again.
-    paths = [*(files or usual), *folder.sources(but=dropped)]
+    paths = [*(files or usual), *folder.sources(but=unreached)]
     sources = _as_usually_read(read_sources(paths, project, outcome.complain), usually_read)
+    for name in folder.keep_unread({source.name for source in sources} | dropped, sight):
+        tell(f"{name} is out of sight here, so its reminders stay as they are")
     lessons, outcome.findings = learn_from(sources, project)
     give_names(lessons, folder.existing)
     leave_out_failing(lessons, assembly, project)
@@ -134,7 +139,7 @@ def study(files: Sequence[str], sessions: Sequence[Path]) -> Outcome:
         if not lesson.left_out:
             outcome.written[lesson] = folder.change_for(lesson)
     wanted = {lesson.draft.name for lesson in outcome.written}
-    outcome.removed = folder.removals(wanted, {source.name for source in sources} | dropped)
+    outcome.removed = folder.removals(wanted)
     return outcome
 
 
@@ -200,6 +205,7 @@ _ADVICE = "it fires once in a session, since no call shows whether the rule was 
 _KEPT = {
     "edited": "you edited it, so it stays as it is",
     "switched off": "you switched it off, so it stays as it is",
+    "kept": "one of its sources is out of sight, so it stays as it is",
     "yours": "you have a reminder of this name, which stays as it is",
 }
 

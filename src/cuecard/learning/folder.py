@@ -7,6 +7,7 @@ from pathlib import Path
 from cuecard import places
 from cuecard.learning import origin
 from cuecard.learning.lessons import Lesson
+from cuecard.learning.sight import Sight
 from cuecard.learning.writing import file_text
 from cuecard.loading import reminder as reminders
 from cuecard.loading.assemble import Assembly
@@ -71,6 +72,15 @@ class LearnedFolder:
         paths = (os.path.join(self.project, name) for name in sorted(names - but))
         return [p for p in paths if os.path.isfile(p) and places.is_inside(p, self.project)]
 
+    def keep_unread(self, read: set[str], sight: Sight) -> list[str]:
+        """Keep the files with a source that is neither `read` nor gone, and name those sources."""
+        names = {name for file in self.existing.values() for name in file.sources} - read
+        unread = {n for n in names if os.path.exists(Path(self.project, n)) or sight.hides(n)}
+        for file in self.existing.values():
+            if file.sources & unread:
+                file.kept_because = file.kept_because or "kept"
+        return sorted(unread)
+
     def change_for(self, lesson: Lesson) -> Change:
         name, text = lesson.draft.name, file_text(lesson)
         existing = self.existing.get(name)
@@ -84,16 +94,12 @@ class LearnedFolder:
             return Change(existing.path, "unchanged" if existing.text == text else "updated", text)
         return Change(self.path / f"{name}.md", "new", text)
 
-    def removals(self, wanted: set[str], read: set[str]) -> list[Change]:
-        """The files that are no longer `wanted`, unless a source of theirs could not be `read`."""
-        removed = []
-        for name, file in self.existing.items():
-            if name in wanted or file.kept_because or not file.sources:
-                continue
-            unread = [os.path.join(self.project, source) for source in file.sources - read]
-            if not any(map(os.path.exists, unread)):
-                removed.append(Change(file.path, "removed"))
-        return removed
+    def removals(self, wanted: set[str]) -> list[Change]:
+        return [
+            Change(file.path, "removed")
+            for name, file in self.existing.items()
+            if file.sources and name not in wanted and not file.kept_because
+        ]
 
 
 def apply(changes: list[Change]) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from cuecard.core.text import secure_digest
+from cuecard.learning.sight import Sight
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.textfiles import read_text
@@ -71,7 +72,7 @@ def imports_of(reminder: Reminder) -> set[str]:
     return {entry.removeprefix(_IMPORTED) for entry in entries if entry.startswith(_IMPORTED)}
 
 
-def outdated(reminder: Reminder, project: str) -> Iterator[Problem]:
+def outdated(reminder: Reminder, project: str, sight: Sight) -> Iterator[Problem]:
     """For `cuecard check`: a rule that no longer stands in its file. Moving it is no change."""
     for place in places_of(reminder) if reminder.enabled else ():
         source = place["source"]
@@ -79,7 +80,10 @@ def outdated(reminder: Reminder, project: str) -> Iterator[Problem]:
         try:
             lines = read_text(path).split("\n")
         except Problem:
-            cause = f"it was learned from {source}, which is gone"
+            if sight.hides(source):
+                continue
+            state = "cannot be read" if os.path.exists(path) else "is gone"
+            cause = f"it was learned from {source}, which {state}"
         else:
             length = int(place["last"] or place["first"]) - int(place["first"]) + 1
             stretches = (" ".join(lines[at : at + length]) for at in range(len(lines)))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cuecard import places
 from cuecard.data.files import BUILD_FOLDERS, DEPENDENCY_FOLDERS
+from cuecard.learning.sight import Sight
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import read_text
 from cuecard.workspace.git import git_program
@@ -90,8 +91,17 @@ def read_sources(
             continue
         sources.append(Source(_cited_name(real, project), folder, text, is_imported))
         is_usual = is_imported or _has_usual_name(path)
-        queue[:0] = [(imported, folder, is_usual) for imported in _imports(text, real, project)]
+        imports = filter(os.path.isfile, _imports(text, real, project))
+        queue[:0] = [(imported, folder, is_usual) for imported in imports]
     return sources
+
+
+def may_miss_imports(sources: list[Source], project: str, sight: Sight) -> bool:
+    """Whether an instruction file, or a file that these import, is out of sight."""
+    paths = [*filter(_has_usual_name, sight.tracked())]
+    for source in sources:
+        paths += _imports(source.text, os.path.join(project, source.name), project)
+    return any(map(sight.hides, paths))
 
 
 def _has_usual_name(path: str) -> bool:
@@ -121,5 +131,5 @@ def _imports(text: str, importer: str, project: str) -> Iterator[str]:
     for name in _IMPORT.findall(_CODE.sub("", text)):
         path = os.path.join(os.path.dirname(importer), name)
         is_prose = os.path.splitext(name)[1].lower() in (".md", ".mdc", ".mdx", ".txt", "")
-        if is_prose and os.path.isfile(path) and places.is_inside(path, project):
+        if is_prose and places.is_inside(path, project):
             yield path
