@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -205,7 +206,6 @@ def _markdown_files(folder: Path, prefix: str, notes: list[str]) -> Iterator[str
 
 
 def _is_portable(name: str) -> bool:
-    # The length leaves room for a temporary file's suffix.
     return name.isprintable() and len(name.encode()) <= 200 and not _UNPORTABLE.search(name)
 
 
@@ -251,7 +251,12 @@ def read_record(folder: Path) -> Record:
         if document["format"] != FORMAT:
             raise PackError(f"{path} was written by a newer cuecard; upgrade cuecard")
         origin = Origin(*(str(document[key]) for key in ("origin", "ref", "path")))
-        return Record(origin, document["commit"], {**document["files"]})
+        files = {**document["files"]}
+        # A run was cut short. What it got done is the pack's text, and no edit.
+        for name, checksum in {**document.get("pending", {})}.items():
+            if _checksum_on_disk(folder, name) == checksum:
+                files[name] = checksum
+        return Record(origin, document["commit"], {n: c for n, c in files.items() if c})
     except json.JSONDecodeError as error:
         raise PackError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
     except (LookupError, TypeError, RecursionError):
@@ -280,13 +285,38 @@ def compare(folder: Path, record: Record, texts: dict[str, str]) -> Changes:
 
 
 def apply(folder: Path, record: Record, texts: dict[str, str], changes: Changes) -> None:
-    """The record is written last, so a run that is cut short is finished by the next."""
-    for name in changes.removed:
-        (folder / name).unlink()
-    for name in (*changes.added, *changes.updated):
-        _write(folder / name, texts[name])
+    """Everything is written in a hidden folder, from which nothing loads, and then moved.
+
+    A new pack moves as a whole. Otherwise the record first says what is about to change, so that
+    the next run can finish one that was cut short.
+    """
+    stage = folder.with_name(f".{folder.name}.partial")
+    written = [*changes.updated, *changes.added]  # an update may free a reminder's name
     checksums = {name: _checksum(text) for name, text in texts.items() if name not in changes.kept}
     checksums |= {name: record.files[name] for name in changes.kept if name in record.files}
+    pending = {name: checksums.get(name) for name in (*changes.removed, *written)}
+    shutil.rmtree(stage, ignore_errors=True)
+    stage.mkdir(parents=True)
+    try:
+        for name in written:
+            _write(stage / name, texts[name])
+        _write(stage / RECORD, _record_text(replace(record, files=checksums)))
+        if not folder.exists():
+            stage.rename(folder)
+            return
+        if pending:
+            _write(stage / ".pending", _record_text(record, pending=pending))
+            os.replace(stage / ".pending", folder / RECORD)
+        for name in changes.removed:
+            (folder / name).unlink()
+        for name in (*written, RECORD):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            os.replace(stage / name, folder / name)
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
+
+
+def _record_text(record: Record, **more: object) -> str:
     origin = record.origin.public()
     document = {
         "format": FORMAT,
@@ -294,14 +324,14 @@ def apply(folder: Path, record: Record, texts: dict[str, str], changes: Changes)
         "ref": origin.ref,
         "path": origin.path,
         "commit": record.commit,
-        "files": dict(sorted(checksums.items())),
+        "files": dict(sorted(record.files.items())),
     }
-    _write(folder / RECORD, json.dumps(document, indent=2) + "\n")
+    return json.dumps(document | more, indent=2) + "\n"
 
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    places.write_atomically(str(path), text.encode(), mode=0o666)
+    path.write_bytes(text.encode())
 
 
 def _checksum(text: str) -> str:

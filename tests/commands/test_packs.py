@@ -1,6 +1,9 @@
 import json
 import os
+import shutil
 import subprocess
+import sys
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -74,6 +77,77 @@ def test_update_never_touches_what_the_user_changed(pack):
     assert all("Mine." in path.read_text() for path in mine)
     assert "Newer." in (COPY / "a.md").read_text()
     assert not (COPY / "e.md").exists()
+
+
+# The real command, which dies without a chance to tidy up just before its nth change on the disk.
+DOOMED = """
+import os, signal, sys
+from cuecard.commands import cli
+
+left = int(sys.argv.pop(1))
+
+def count(event, arguments):
+    global left
+    writes = event == "open" and arguments[2] & os.O_WRONLY
+    if (writes or event in ("os.rename", "os.remove")) and ".cuecard" in str(arguments[0]):
+        left -= 1
+        if left < 0:
+            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+
+sys.addaudithook(count)
+cli()
+"""
+
+
+def killed_at_each_step(*arguments):
+    """Yields after each kill, with the project put back as it was before the next."""
+    shutil.copytree(".cuecard", "../saved")
+    for step in count():
+        command = [sys.executable, "-c", DOOMED, str(step), *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True)
+        if done.returncode == 0:
+            assert step > 3
+            return
+        assert done.stderr == b""
+        assert cli("check", "--strict").exit_code == 0
+        yield
+        shutil.rmtree(".cuecard")
+        shutil.copytree("../saved", ".cuecard")
+
+
+def loaded():
+    return cli_json("why", "--no-builtins", "--path", "x.py")["fired"]
+
+
+def test_a_killed_add_leaves_no_pack_and_can_be_run_again(pack):
+    COPY.parent.mkdir(parents=True)
+    for _ in killed_at_each_step("add", pack):
+        assert (loaded(), cli_json("update")) == ([], [])
+        assert cli("add", pack).exit_code == 0
+        assert (loaded(), os.listdir(COPY.parent)) == (list("abcde"), ["rules"])
+
+
+def test_a_killed_update_is_finished_although_the_origin_has_moved_on(pack, tmp_path):
+    cli("add", pack)
+    mine = reminder("e", text="Mine.", folder=COPY).read_text()
+    first = shutil.copytree(pack, tmp_path / "first")
+
+    def publish(text):
+        for name in "aef":
+            reminder(name, text=text, folder=pack)
+
+    publish("Second.")
+    (pack / "b.md").rename(pack / "moved.md")
+    (pack / "c.md").unlink()
+    for _ in killed_at_each_step("update"):
+        publish("Third.")
+        shutil.copy(first / "c.md", pack)
+        assert cli_json("update")[0]["kept"] == ["e.md"]
+        assert (loaded(), os.listdir(COPY.parent)) == (list("abcdef"), ["rules"])
+        assert all("Third." in (COPY / name).read_text() for name in ("a.md", "f.md"))
+        assert ((COPY / "e.md").read_text(), "pending" in record()) == (mine, False)
+        publish("Second.")
+        (pack / "c.md").unlink()
 
 
 @pytest.mark.parametrize("ref", ["v1", "long", "short"])

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -100,7 +99,7 @@ def update(names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
       cuecard update team-rules
     """
     project = Path(places.nearest_project("."))
-    records = sorted(project_folder().glob(f"*/{RECORD}"))
+    records = sorted(project_folder().glob(f"[!.]*/{RECORD}"))
     packs = {path.parent.name: path.parent for path in records if not path.parent.is_symlink()}
     for name in names:
         if name not in packs:
@@ -133,7 +132,8 @@ def _record_to_start_from(folder: Path, origin: Origin) -> Record:
         record = read_record(folder)
         if (record.origin.location, record.origin.path) == (origin.public().location, origin.path):
             return Record(origin, files=record.files)
-    raise PackError(f"{short(str(folder))} exists already; choose another name with --name")
+    advice = "move it away, or choose another name with --name"
+    raise PackError(f"{short(str(folder))} exists already; {advice}")
 
 
 def _renew(project: Path, folder: Path, record: Record, dry_run: bool) -> Report:
@@ -144,13 +144,7 @@ def _renew(project: Path, folder: Path, record: Record, dry_run: bool) -> Report
     texts = {path: file.text for path, file in files.items()}
     changes = compare(folder, record, texts)
     if not dry_run:
-        is_new = not folder.exists()
-        try:
-            apply(folder, Record(record.origin, commit, record.files), texts, changes)
-        except BaseException:
-            if is_new:
-                shutil.rmtree(folder, ignore_errors=True)
-            raise
+        apply(folder, Record(record.origin, commit, record.files), texts, changes)
     if any(files[path].reminder.fields.get("run") for path in (*changes.added, *changes.updated)):
         notes.append("it has commands to run; new ones stay off until you run `cuecard trust`")
     return Report(folder.name, record.origin.public().location, commit, changes, notes)
