@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -265,12 +266,17 @@ def read_record(folder: Path) -> Record:
         ) from None
 
 
-def compare(folder: Path, record: Record, texts: dict[str, str]) -> Changes:
-    """What it takes to bring the folder to `texts`. A file that was edited or deleted stays so."""
+def compare(folder: Path, record: Record, texts: dict[str, str], notes: list[str]) -> Changes:
+    """What it takes to bring the folder to `texts`.
+
+    A file that was edited or deleted stays so, and `notes` tells of it each time.
+    """
     changes = Changes()
     for name in sorted({*record.files, *texts}):
         copied, present = record.files.get(name), _checksum_on_disk(folder, name)
         wanted = _checksum(texts[name]) if name in texts else None
+        if present not in (copied, wanted):
+            notes.append(_about_own_change(f"{folder.name}/{name}", present, wanted))
         if wanted in (copied, present):
             continue
         if present != copied or present == _NOT_OURS:
@@ -282,6 +288,15 @@ def compare(folder: Path, record: Record, texts: dict[str, str]) -> Changes:
         else:
             changes.updated.append(name)
     return changes
+
+
+def _about_own_change(path: str, present: str | None, wanted: str | None) -> str:
+    if wanted is None:
+        return f"your edited {path} stays in force; the pack has it no more, so you may delete it"
+    command = f"`cuecard update {shlex.quote(path)}`"
+    if present is None:
+        return f"{path} stays deleted; to get it back, run {command}"
+    return f"your edited {path} stays in force; for the pack's text, delete it and run {command}"
 
 
 def apply(folder: Path, record: Record, texts: dict[str, str], changes: Changes) -> None:

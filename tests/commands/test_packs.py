@@ -33,6 +33,11 @@ def record():
     return json.loads((COPY / ".pack.json").read_text())
 
 
+def notes(*arguments):
+    report = cli_json(*arguments)
+    return (report if "add" in arguments else report[0])["notes"]
+
+
 @pytest.fixture
 def pack(tmp_path):
     folder = tmp_path / "rules"
@@ -77,6 +82,42 @@ def test_update_never_touches_what_the_user_changed(pack):
     assert all("Mine." in path.read_text() for path in mine)
     assert "Newer." in (COPY / "a.md").read_text()
     assert not (COPY / "e.md").exists()
+
+
+@pytest.mark.parametrize("origin_changes", [False, True])
+def test_every_update_tells_of_an_edit_and_how_to_undo_it(pack, origin_changes):
+    cli("add", pack)
+    write(COPY / "a.md", (COPY / "a.md").read_bytes().replace(b"\n", b"\r\n"))  # no edit
+    reminder("b", text="Mine.", folder=COPY)
+    (COPY / "c.md").unlink()
+    if origin_changes:
+        reminder("b", text="Newer.", folder=pack)
+    for arguments in (["update"], ["update", "rules/b.md"], ["add", pack]):
+        edited, deleted = notes(*arguments)
+        assert edited.endswith("delete it and run `cuecard update rules/b.md`")
+        assert deleted.endswith("run `cuecard update rules/c.md`")
+        assert "Mine." in (COPY / "b.md").read_text()
+    assert "rules/b.md stays in force" in cli("update").stderr
+
+    (COPY / "b.md").unlink()
+    assert cli_json("update", "rules/b.md", "--dry-run")[0]["added"] == ["b.md"]
+    assert not (COPY / "b.md").exists()
+    assert notes("update", "rules/b.md") == [deleted]
+    assert (COPY / "b.md").read_text() == (pack / "b.md").read_text()
+    reminder("b", text="Newest.", folder=pack)
+    assert cli_json("update")[0]["updated"] == ["b.md"]
+
+
+def test_an_edited_file_that_the_origin_dropped_is_told_of_until_it_is_deleted(pack):
+    cli("add", pack)
+    mine = reminder("b", text="Mine.", folder=COPY)
+    (pack / "b.md").unlink()
+    for _ in range(2):
+        assert ["has it no more" in note for note in notes("update")] == [True]
+    done = cli("update", "rules/b.md")
+    assert (done.exit_code, "the pack has no file 'b.md'" in done.stderr) == (1, True)
+    mine.unlink()
+    assert notes("update") == []
 
 
 # The real command, which dies without a chance to tidy up just before its nth change on the disk.

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -92,24 +93,28 @@ def add(source: str, name: str | None, ref: str, path: str, dry_run: bool, as_js
 def update(names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     """Fetch the latest version of the packs that were added to this project.
 
-    With no name, it updates all of them. Files that you edited are kept.
+    With no name, it updates all of them. Files that you edited or deleted stay so. To get the
+    pack's own text back, delete the file and name it as PACK/FILE.
 
     \b
-    Example:
+    Examples:
       cuecard update team-rules
+      cuecard update team-rules/style.md
     """
     project = Path(places.nearest_project("."))
     records = sorted(project_folder().glob(f"[!.]*/{RECORD}"))
     packs = {path.parent.name: path.parent for path in records if not path.parent.is_symlink()}
-    for name in names:
+    chosen: dict[str, list[str]] = {}  # with the files to get back
+    for name, _, path in (name.partition("/") for name in names or packs):
         if name not in packs:
             raise click.ClickException(safe(f"there is no pack '{name}'{suggestion(name, packs)}"))
+        chosen.setdefault(name, []).extend([path] if path else [])
     if not packs:
         tell("This project has no packs. `cuecard add` copies one in.")
     reports, failed = [], False
-    for name in names or packs:
+    for name, back in chosen.items():
         try:
-            report = _renew(project, packs[name], read_record(packs[name]), dry_run)
+            report = _renew(project, packs[name], read_record(packs[name]), dry_run, back)
         except (PackError, Problem) as error:
             tell(f"Error: {name} is left as it is: {error}")
             failed = True
@@ -136,13 +141,20 @@ def _record_to_start_from(folder: Path, origin: Origin) -> Record:
     raise PackError(f"{short(str(folder))} exists already; {advice}")
 
 
-def _renew(project: Path, folder: Path, record: Record, dry_run: bool) -> Report:
+def _renew(
+    project: Path, folder: Path, record: Record, dry_run: bool, back: Sequence[str] = ()
+) -> Report:
     notes: list[str] = []
     with opened(record.origin, project) as (checkout, commit):
         files = read_pack(checkout, record.origin.path, notes)
     files = _without_taken_names(files, folder, record, notes)
     texts = {path: file.text for path, file in files.items()}
-    changes = compare(folder, record, texts)
+    for path in back:
+        if path not in texts:
+            raise PackError(f"the pack has no file '{path}'{suggestion(path, texts)}")
+        if not os.path.lexists(folder / path):
+            record.files.pop(path, None)
+    changes = compare(folder, record, texts, notes)
     if not dry_run:
         apply(folder, Record(record.origin, commit, record.files), texts, changes)
     if any(files[path].reminder.fields.get("run") for path in (*changes.added, *changes.updated)):
