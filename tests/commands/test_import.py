@@ -116,6 +116,8 @@ HOMES = {
     "windsurf": ".windsurf/rules",
     "cline": ".clinerules",
     "kiro": ".kiro/steering",
+    "devin": ".devin/rules",
+    "qwen": ".qwen/rules",
 }
 FILES = ["a.ts", "src/a.ts", "src/api/v1/b.ts", "web/src/a.ts", "web/c.py", "app/[id]/p.py"]
 
@@ -166,10 +168,27 @@ def applies_to(path, front, files=FILES):
         ("kiro", "inclusion: manual\nfileMatchPattern: '*.py'", None),
         ("kiro", "inclusion: auto\ndescription: x", None),
         ("kiro", "", "always"),
+        ("devin", "trigger: glob\nglobs:\n  - '*.py'", FILES[-2:]),
+        ("devin", "globs: ['src/*']", ["src/a.ts"]),
+        ("devin", "trigger: always_on", "always"),
+        ("devin", "trigger: agent\nglobs: ['*.py']", None),
+        ("devin", "description: x", None),
+        ("devin", "", None),
+        ("qwen", "paths:\n  - '*.ts'\n  - src/*", ["a.ts", "src/a.ts"]),
+        ("qwen", "paths: src/**", ["src/a.ts", "src/api/v1/b.ts"]),
+        ("qwen", "paths: []", "always"),
+        ("qwen", "globs: '*.py'", "always"),
+        ("qwen", "", "always"),
     ],
 )
 def test_each_tools_modes_and_globs(format, front, expected):
     assert applies_to(f"{HOMES[format]}/r.md", front) == expected
+
+
+@pytest.mark.parametrize("tool", [".devin", ".windsurf"])
+def test_a_tools_one_file_of_global_rules_is_always_on(tool):
+    assert applies_to(f"{tool}/global_rules.md", "") == "always"
+    assert applies_to(f"{tool}/rules/global_rules.md", "") is None
 
 
 def test_a_subprojects_rules_are_about_its_files():
@@ -203,11 +222,12 @@ def test_the_place_tells_the_format_and_other_files_are_no_rules():
     expected = {f"{home}/{format}.md": format for format, home in HOMES.items()}
     expected |= {"apps/web/.cline/rules/deep.txt": "cline", ".windsurfrules": "windsurf"}
     others = [".clinerules/workflows/w.md", ".claude/skills/s/SKILL.md", ".kiro/specs/s.md"]
+    others += [".devin/workflows/w.md", ".qwen/commands/c.md"]
     for path in (*expected, *others, "node_modules/x/.cursor/rules/theirs.mdc"):
         write(path, front)
     rows = cli_json("import")
     assert {str(Path(r["source"]).relative_to(Path.cwd())): r["format"] for r in rows} == expected
-    assert [row["format"] for row in cli_json("import", *others)] == ["unknown"] * 3
+    assert [row["format"] for row in cli_json("import", *others)] == ["unknown"] * 5
 
 
 @pytest.mark.parametrize(

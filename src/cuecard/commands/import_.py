@@ -22,9 +22,9 @@ from cuecard.places import short
 def import_(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     """Convert other tools' rule files into reminders.
 
-    It reads Cursor, Copilot, Claude Code, Windsurf, Cline, Kiro, hookify and ConnectOnion rules.
-    With no path, it converts what it finds in the project. The reminders go into
-    .cuecard/reminders/, and the originals are left alone.
+    It reads Cursor, Copilot, Claude Code, Windsurf, Devin, Cline, Kiro, Qwen Code, hookify and
+    ConnectOnion rules. With no path, it converts what it finds in the project. The reminders go
+    into .cuecard/reminders/, and the originals are left alone.
 
     \b
     Example:

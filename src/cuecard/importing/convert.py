@@ -53,8 +53,8 @@ def _refuse_if_no_rule(result: Conversion, given: Given, body: str, path: Path) 
         )
     if result.format is formats.UNKNOWN:
         raise NotConvertible(
-            "it is not a rule of Cursor, Copilot, Claude Code, Windsurf, Cline, Kiro, hookify or"
-            " ConnectOnion; for rules in plain words, try `cuecard learn`"
+            "it is not a rule of Cursor, Copilot, Claude Code, Windsurf, Devin, Cline, Kiro,"
+            " Qwen Code, hookify or ConnectOnion; for rules in plain words, try `cuecard learn`"
         )
     if result.format is formats.CONNECTONION:
         if "triggers" not in given:
@@ -70,6 +70,7 @@ def _rewritten(result: Conversion, given: Given, body: str, path: Path, project:
         fields = hookify.fields(result, given)
     else:
         whole_file = path.name.startswith(".") and not path.suffix
+        whole_file |= (path.name, path.parent.name[:1]) == ("global_rules.md", ".")
         fields = path_rules.fields(result, given, _subproject(path, project), whole_file)
     for name in placeholders(body):
         if name in VALUES:

@@ -29,15 +29,22 @@ HOOKIFY = Format(
     (".claude/hookify.*.local.md",),
     ("event", "conditions", "pattern"),
 )
-WINDSURF = Format("windsurf", "Windsurf", (".windsurf/rules", ".windsurfrules"), ("trigger",))
+WINDSURF = Format(
+    "windsurf",
+    "Windsurf",
+    (".windsurf/rules", ".windsurfrules", ".windsurf/global_rules.md"),
+    ("trigger",),
+)
 CLINE = Format("cline", "Cline", (".clinerules", ".cline/rules"), ("paths",), (".md", ".txt"))
 KIRO = Format("kiro", "Kiro", (".kiro/steering",), ("inclusion", "filematchpattern"))
+DEVIN = Format("devin", "Devin", (".devin/rules", ".devin/global_rules.md"), ("trigger",))
+QWEN = Format("qwen", "Qwen Code", (".qwen/rules",), ("paths",))
 CONNECTONION = Format("connectonion", "", (), ("triggers", "intent"))
 INSTRUCTIONS = Format("instructions", "", (), ())
 UNKNOWN = Format("unknown", "", (), ())
 
 # Of two rules with one name, the earlier keeps it. A new format goes last, so names stay put.
-_FOUND_IN_ORDER = (CURSOR, COPILOT, CLAUDE, HOOKIFY, WINDSURF, CLINE, KIRO)
+_FOUND_IN_ORDER = (CURSOR, COPILOT, CLAUDE, HOOKIFY, WINDSURF, CLINE, KIRO, DEVIN, QWEN)
 # The most telling keys first: Windsurf also has `globs`, and Cline has only Claude Code's `paths`.
 _GUESSED_IN_ORDER = (CONNECTONION, KIRO, WINDSURF, COPILOT, CURSOR, HOOKIFY, CLAUDE)
 _INSTRUCTION_FILES = "agents.md agents.override.md claude.md claude.local.md gemini.md".split()

@@ -97,13 +97,25 @@ def _claude_code(rule: _Rule) -> list[Fields]:
     return gitignore.triggers(patterns, rule.folder)
 
 
-def _windsurf(rule: _Rule) -> list[Fields]:
-    mode, patterns = rule.mode("trigger"), rule.globs("globs")
+def _windsurf(rule: _Rule, default_mode: str = "manual") -> list[Fields]:
+    mode, patterns = rule.mode("trigger") or default_mode, rule.globs("globs")
     if mode == "always_on" or rule.whole_file:
         return rule.always()
     if mode != "glob":
-        raise NotConvertible(f"its trigger is {mode or 'manual'}: {_CHOSEN}")
+        raise NotConvertible(f"its trigger is {mode}: {_CHOSEN}")
     return rule.for_files(patterns, globs.name_anywhere)
+
+
+def _devin(rule: _Rule) -> list[Fields]:
+    """Windsurf's format, where `globs` needs no `trigger`."""
+    return _windsurf(rule, "glob")
+
+
+def _qwen(rule: _Rule) -> list[Fields]:
+    patterns = rule.globs("paths")
+    if any(pattern.startswith("!") for pattern in patterns):
+        rule.notes.append("in Qwen Code, a `!` glob adds all other files; here it only excludes")
+    return rule.for_files(patterns, globs.from_root) if patterns else rule.always()
 
 
 def _cline(rule: _Rule) -> list[Fields]:
@@ -133,6 +145,8 @@ _READERS = {
     formats.WINDSURF: _windsurf,
     formats.CLINE: _cline,
     formats.KIRO: _kiro,
+    formats.DEVIN: _devin,
+    formats.QWEN: _qwen,
 }
 
 
