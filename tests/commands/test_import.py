@@ -26,7 +26,7 @@ def test_real_rules(shared):
         (result,) = cli_json("import", shared / "rules" / row["file"])
         assert result["format"] == row["format"]
         assert result["target"] or result["notes"]
-        assert cli("check").exit_code == 0
+        assert cli("check", "--strict").exit_code == 0
         for column, expected in (("must_match", True), ("must_not_match", False)):
             if value := row[column]:
                 assert bool(fired("--command" if " " in value else "--path", value)) == expected, (
@@ -107,6 +107,36 @@ def test_nothing_is_dropped_silently_or_overwritten():
     mine = write(".cuecard/reminders/style.md", "Edited")
     assert "exists already" in cli("import").stderr
     assert (mine.read_text(), [path.read_bytes() for path in originals]) == ("Edited", before)
+
+
+@pytest.mark.parametrize(
+    ("path", "front", "text", "tip"),
+    [
+        (".qwen/rules/r.md", "paths: src/**", "NEVER push.\nALWAYS test!!", "this shouts"),
+        (".claude/rules/r.md", "", "Do not show the user a stack trace.", "hide something"),
+        (".claude/rules/r.md", "", "Write to ${OUT_DIR}.", "not a known value"),
+        (".claude/rules/r.md", "", "A long rule. " * 1000 + "End.", "the text is cut"),
+        (".claude/hookify.r.local.md", "pattern: x\ntool_matcher: Bassh", "Text", "no known tool"),
+        ("r.md", "name: r\nowner: me\ntriggers: [{kind: edit}]", "Text", "unknown key 'owner'"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_the_result_passes_a_strict_check_in_the_authors_words(path, front, text, tip):
+    cli("import", write(path, f"---\n{front}\n---\n{text}\n"))
+    target = Path(".cuecard/reminders/r.md")
+    assert target.read_text().endswith(f"\n---\n{text}\n")
+    done = cli("check", "--strict")
+    assert (done.exit_code, done.stdout.count(tip)) == (0, 1)
+    write(target, target.read_text().replace(f"imported: {path}\n", ""))
+    done = cli("check", "--strict")
+    assert (done.exit_code, tip in done.stdout) == (1, True)
+
+
+def test_an_error_in_an_imported_reminder_is_still_one():
+    cli("import", write(".claude/rules/r.md", "Text"))
+    target = Path(".cuecard/reminders/r.md")
+    write(target, target.read_text().replace("once:", "priority: high\nonce:"))
+    assert cli("check").exit_code == 1
 
 
 HOMES = {
@@ -236,6 +266,7 @@ def test_the_place_tells_the_format_and_other_files_are_no_rules():
         ("CLAUDE.md", "- Never push.", "`cuecard learn CLAUDE.md`"),
         (".roo/rules/a.md", "Text", "not a rule of"),
         ("a.md", "---\nname: a\ntriggers: [{kind: edit}]\n'run': ls\n---\nText", "never writes"),
+        ("a.md", "---\nname: a\ntriggers: [{kind: edit}]\npriority: x\n---\nText", "priority"),
         ("hookify.a.local.md", "---\nevent: stop\npattern: .*\n---\nText", "only warns the person"),
     ],
 )

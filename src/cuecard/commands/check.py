@@ -88,7 +88,21 @@ def examine(engine: Engine) -> Report:
     # A subfolder's assembly repeats what is wrong with the settings above it.
     distinct = {str(problem): problem for problem in report.problems}
     report.problems = sorted(distinct.values(), key=lambda problem: (problem.file, problem.line))
+    reminders = (item.reminder for assembly in assemblies for item in assembly.listed)
+    _excuse({reminder.source for reminder in reminders if "imported" in reminder.fields}, report)
     return report
+
+
+def _excuse(imported: set[str], report: Report) -> None:
+    """An imported rule is as its author wrote it for another tool, so its warnings are tips."""
+    problems, report.problems = report.problems, []
+    tips: dict[tuple[str, str], str] = {}  # a long rule may shout in many lines
+    for one in problems:
+        if one.severity == "warning" and one.file in imported:
+            tips.setdefault((one.file, one.cause), f"{one.file}:{one.line}: tip: {one.cause}")
+        else:
+            report.problems.append(one)
+    report.tips += tips.values()
 
 
 def _examine_one(item: Listed, assembly: Assembly, project: str, report: Report) -> None:

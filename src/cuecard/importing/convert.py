@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from cuecard import places
-from cuecard.core.text import placeholders
+from cuecard.core.text import placeholders, printable
 from cuecard.importing import formats, hookify, path_rules
 from cuecard.importing.conversion import Conversion, Given, NotConvertible, loose_fields
 from cuecard.loading import frontmatter, reminder
@@ -34,9 +34,12 @@ def convert_text(text: str, path: Path, project: Path) -> Conversion:
             result.text = text  # the format is ours
         else:
             result.text = _rewritten(result, given, body, path, project)
+        if result.format is not formats.CONNECTONION or "imported" not in given:
+            result.text = _marked(result.text, path, project)
         loaded, problems = reminder.parse(result.text, str(path))
-        if not loaded:
-            raise NotConvertible("; ".join(problem.cause for problem in problems))
+        errors = [problem.cause for problem in problems if problem.severity == "error"]
+        if errors or not loaded:
+            raise NotConvertible("; ".join(errors))
         if loaded.fields.get("run"):
             raise NotConvertible("it has a command to run, and `import` never writes one")
         result.name = loaded.name
@@ -44,6 +47,14 @@ def convert_text(text: str, path: Path, project: Path) -> Conversion:
     except NotConvertible as reason:
         result.text, result.notes = "", [f"not converted: {reason}"]
     return result
+
+
+def _marked(text: str, path: Path, project: Path) -> str:
+    root = os.path.abspath(project)
+    source = path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
+    line = yaml.safe_dump({"imported": printable(source, 300)}, allow_unicode=True, width=1000)
+    opening, _, rest = text.lstrip().partition("\n")
+    return f"{opening}\n{line}{rest}"
 
 
 def _refuse_if_no_rule(result: Conversion, given: Given, body: str, path: Path) -> None:

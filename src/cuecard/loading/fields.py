@@ -143,9 +143,12 @@ FIELDS = {
         "Events that must and must not fire it. `cuecard check` runs them."
     ),
     "learned": some(TEXT).about("Where `cuecard learn` found the rule. It writes this itself."),
+    "imported": ANYTHING.about(
+        "The file that `cuecard import` took it from. With this, `check`'s warnings are only tips."
+    ),
 }
 # A mistake in these cannot make a reminder fire wrongly, so it still loads.
-HARMLESS = ("description", "category", "priority", "expect", "examples", "learned")
+HARMLESS = ("description", "category", "priority", "expect", "examples", "learned", "imported")
 
 
 # Only keys that look like these are errors. Files with any other key have always loaded, and a
