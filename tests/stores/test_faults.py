@@ -13,10 +13,12 @@ from types import SimpleNamespace
 import pytest
 import redis
 
+from cuecard import Engine
+from cuecard.log import FileLog
 from cuecard.stores import StoreError
 from cuecard.stores.sqlite import SQLiteStore
 from tests.servers import Valkey
-from tests.support import hook, hook_process, names, payload, said, todos, write
+from tests.support import cli, hook, hook_process, names, payload, said, todos, write
 
 URL = "sqlite:///state.db"
 
@@ -174,3 +176,72 @@ def test_valkey_fails_over(valkey, make_engine, errors, tmp_path, monkeypatch):
         assert names(session.stop("Done.")) == ["plan-open"]
     finally:
         promoted.stop()
+
+
+def all_that_is_told(home, settings):
+    write(home / "config.toml", settings)
+    told = [cli(command).output for command in ("doctor", "check", "plan")]
+    return f"{told} {hook('codex', 'SessionStart')} {list(FileLog().records())}".lower()
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        *((f"redis://me:zqj{sign}xwv@HOST", "percent-encode") for sign in "/#?[℀"),
+        *((f"redis://127.0.0.1:1{sign}xwv@HOST", "percent-encode") for sign in "/#?"),
+        ("redis://127.0.0.1:1?zqj=xwv@HOST", "percent-encode"),
+        ("redis://:[zqj]@HOST", "percent-encode"),
+        ("redis://:zqj", "percent-encode"),
+        ("redis://HOST,password=zqj", "percent-encode"),
+        ("redis://HOST?password=zqj&xwv=1", "percent-encode"),
+        ("redis://HOST?password=zqj#xwv@1", "percent-encode"),
+        ("redis://HOST?password=zqj@xwv", "cannot be reached"),
+        ("redis://HOST/0;password=zqj", "cannot be reached"),
+        ("valkey://:zqj%2Fxwv@HOST", "cannot be reached"),
+        *((f"{start}:zqj@HOST", "unknown store") for start in ("redis:/", "redis//", "reds://")),
+        ("me:zqj://xwv@HOST", "unknown store"),
+    ],
+)
+def test_no_part_of_a_password_is_told(home, url, cause):
+    told = all_that_is_told(home, f"store = '{url.replace('HOST', '127.0.0.1:1')}'")
+    assert cause in told
+    assert [part for part in ("zqj", "xwv") if part in told] == []
+
+
+@pytest.mark.parametrize("form", ["store = {}", "'{}' = 1", "['{0}']\n['{0}']", "tools.'{}' = 1"])
+def test_a_mistake_in_the_settings_does_not_quote_a_password(home, form):
+    told = all_that_is_told(home, form.format("redis://:zqj@127.0.0.1:1"))
+    assert "config.toml:" in told
+    assert "zqj" not in told
+
+
+def test_a_mistake_in_given_settings_does_not_quote_a_password():
+    with pytest.raises(ValueError, match=r"unknown key 'redis…$"):
+        Engine(settings={"redis://:zqj@127.0.0.1:1": True})
+
+
+def test_a_server_that_repeats_the_password_is_not_quoted(valkey, home):
+    valkey.stop()
+    valkey.command += ["--rename-command", "AUTH", "", "--rename-command", "HELLO", ""]
+    valkey.url += "?protocol=2"
+    valkey.start()
+    told = all_that_is_told(home, f"store = '{valkey.url}&password=zqj'")
+    assert "responseerror" in told
+    assert "zqj" not in told
+
+
+def test_an_address_alone_is_named(home):
+    told = all_that_is_told(home, "store = 'redis://127.0.0.1:1/0'")
+    assert "the store at 127.0.0.1:1/0 cannot be reached" in told
+
+
+@pytest.mark.parametrize("form", [":z%2F%23@q@{}/0", "{}?password=z/%23@q"])
+def test_a_password_with_signs_works_when_it_can_be_read(valkey, make_engine, errors, form):
+    with redis.Redis.from_url(valkey.url) as client:
+        client.config_set("requirepass", "z/#@q")
+    url = "redis://" + form.format(f"127.0.0.1:{valkey.port}")
+    session = make_engine(store=url).session()
+    session.set_plan(todos("pending"))
+    assert names(session.stop("Done.")) == ["plan-open"]
+    assert make_engine(store=url.replace("z", "y")).session().stop("Done.") == []
+    assert errors.pop() == "the store cannot be reached: AuthenticationError"

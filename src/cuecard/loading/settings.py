@@ -84,12 +84,17 @@ def read(path: str, from_project: bool) -> tuple[dict[str, Any], list[Problem]]:
             findings.add((name,), f"'{name}' is ignored: {advice}")
     broken = {one.key.replace("_", "") for one in findings.found}
     valid = {name: value for name, value in clean.items() if name.replace("_", "") not in broken}
-    return valid, [Problem(path, _line(text, one.at), one.cause) for one in findings.found]
+    return valid, [Problem(path, _line(text, one.at), _no_url(one.cause)) for one in findings.found]
+
+
+def _no_url(cause: str) -> str:
+    """A cause may quote a key, and a store's URL that ends up as a key has its password."""
+    return re.sub(r"(?s)(?::/|/:).*", "…", cause)
 
 
 def _not_toml(path: str, complaint: str) -> Problem:
     line = re.search(r"at line (\d+)", complaint)
-    cause = f"not valid TOML: {complaint}"
+    cause = f"not valid TOML: {_no_url(complaint)}"
     if complaint.startswith("Invalid value"):
         cause += "; write true, false, a number, or text in quotes"
     return Problem(path, int(line[1]) if line else 1, cause)
@@ -112,7 +117,7 @@ def given(overrides: dict[str, object]) -> dict[str, Any]:
     findings = Findings()
     clean: dict[str, Any] = _SHAPE.read(overrides, (), findings)
     if findings.found:
-        raise ValueError(f"settings: {findings}")
+        raise ValueError(f"settings: {_no_url(str(findings))}")
     return clean
 
 

@@ -43,8 +43,9 @@ def open_store(url: str, report: Callable[[str], None] = lambda message: None) -
         from cuecard.stores.valkey import ValkeyStore
 
         return ValkeyStore(url, report)
+    # Nothing is quoted: in a mistyped URL, any part may be the password.
     raise ValueError(
-        f"unknown store '{scheme}': use memory, sqlite:///relative.db, sqlite:////absolute.db"
+        "unknown store: use memory, sqlite:///relative.db, sqlite:////absolute.db"
         " or redis://host:port"
     )
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import random
+import re
 import time
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlsplit
 
 from cuecard.cpython import json_dumps
 from cuecard.extras import needs
@@ -21,6 +23,11 @@ PREFIX = "cuecard:"
 TIMEOUT_SECONDS = 0.5
 PAUSE_SECONDS = 2.0  # after a time-out, so that a dead server does not slow every call
 _MAX_REMEMBERED = 256
+_ADDRESS_ALONE = re.compile(r"(?:[\w.-]+|\[[\w:.]+\])(?::\d+)?(?:/\d*)?")
+_MALFORMED = (
+    "the store's URL cannot be read: check its port and options, and percent-encode the signs in"
+    " its password, such as %2F for / and %23 for #"
+)
 # Writes ARGV[2] if the key still holds ARGV[1]. If not, it returns what the key holds.
 _SWAP = """
 local stored = redis.call('GET', KEYS[1]) or ''
@@ -40,17 +47,16 @@ class ValkeyStore:
         *,
         idle_seconds: float = IDLE_SECONDS,
     ) -> None:
-        scheme, _, rest = url.partition("://")
-        self._client: Any = redis.Redis.from_url(
-            f"{scheme.replace('valkey', 'redis')}://{rest}",
-            socket_timeout=TIMEOUT_SECONDS,
-            socket_connect_timeout=TIMEOUT_SECONDS,
-            retry=Retry(NoBackoff(), 0),  # a write whose reply was lost must not be applied twice
-        )
-        # The URL may be shared with an application, and its options win over arguments.
-        self._client.get_connection_kwargs().update(decode_responses=False, encoding="utf-8")
+        try:
+            self._client = _client_for(url)
+        except Exception:
+            raise ValueError(_MALFORMED) from None  # the cause quotes the URL
         self._swap = self._client.register_script(_SWAP)
-        self._where = rest.rpartition("@")[2].partition("?")[0]  # without the password
+        # A mistake can put a password anywhere in a URL, and both the client and the server quote
+        # what they were given. So if it holds more than an address, none of them is quoted.
+        address = url.partition("://")[2]
+        self._may_quote = bool(_ADDRESS_ALONE.fullmatch(address))
+        self._name = f"the store at {address}" if self._may_quote else "the store"
         self._report, self._idle_ms = report, int(idle_seconds * 1000)
         self._paused_until = 0.0
         # An update usually follows a get. Starting from what that read saves a round trip.
@@ -88,7 +94,7 @@ class ValkeyStore:
                     time.sleep(random.random() / 100)
                     stored = self._read(key)
             guess = None
-        raise StoreError(f"the store at {self._where} is too busy with {key}")
+        raise StoreError(f"{self._name} is too busy with {key}")
 
     def delete(self, key: str) -> None:
         self._send(self._client.delete, PREFIX + key)
@@ -121,24 +127,26 @@ class ValkeyStore:
         document = _decoded(stored)
         if stored and document is None:
             self._send(self._client.psetex, f"{PREFIX}damaged:{key}", self._idle_ms, stored)
-            self._report(f"{self._where}: {key} was unreadable; it is kept as damaged:{key}")
+            self._report(f"{self._name}: {key} was unreadable; it is kept as damaged:{key}")
         return document
 
     def _send(self, command: Callable[..., Any], *arguments: object) -> Any:
-        unreachable = f"the store at {self._where} cannot be reached"
+        unreachable = f"{self._name} cannot be reached"
         if time.monotonic() < self._paused_until:
             raise StoreError(unreachable)
         try:
             return self._following_failover(command, *arguments)
-        except redis.AuthenticationError as error:
-            raise StoreError(f"{unreachable}: {error}") from error
-        except redis.TimeoutError as error:
-            self._paused_until = time.monotonic() + PAUSE_SECONDS
-            raise StoreError(unreachable) from error
-        except redis.ConnectionError as error:
-            raise StoreError(unreachable) from error
-        except redis.RedisError as error:
-            raise StoreError(f"the store at {self._where}: {error}") from error
+        except Exception as error:
+            detail = str(error) if self._may_quote else type(error).__name__
+            if isinstance(error, redis.TimeoutError):
+                self._paused_until = time.monotonic() + PAUSE_SECONDS
+            if isinstance(error, redis.AuthenticationError):
+                message = f"{unreachable}: {detail}"
+            elif isinstance(error, (redis.TimeoutError, redis.ConnectionError)):
+                message = unreachable
+            else:
+                message = f"{self._name}: {detail}"
+            raise StoreError(message) from (error if self._may_quote else None)
 
     def _following_failover(self, command: Callable[..., Any], *arguments: object) -> Any:
         """After a failover, open connections lead to a replica, and new ones to the primary."""
@@ -150,6 +158,25 @@ class ValkeyStore:
                 raise
         self._client.connection_pool.disconnect(inuse_connections=False)
         return command(*arguments)  # it was refused, so it cannot be applied twice
+
+
+def _client_for(url: str) -> Any:
+    parts = urlsplit(url)
+    options = [field.partition("=")[0] for field in parts.query.split("&")]
+    if "@" in "".join([parts.path, parts.fragment, *options]):
+        raise ValueError("a sign cut the password short, so its start would be taken for a server")
+    scheme, _, rest = url.partition("://")
+    client: Any = redis.Redis.from_url(
+        f"{scheme.replace('valkey', 'redis')}://{rest}",
+        socket_timeout=TIMEOUT_SECONDS,
+        socket_connect_timeout=TIMEOUT_SECONDS,
+        retry=Retry(NoBackoff(), 0),  # a write whose reply was lost must not be applied twice
+    )
+    # The URL may be shared with an application, and its options win over arguments.
+    settings = client.get_connection_kwargs()
+    settings.update(decode_responses=False, encoding="utf-8")
+    client.connection_pool.connection_class(**settings)  # refuses an unknown option, unconnected
+    return client
 
 
 def _decoded(stored: bytes | None) -> Document | None:
