@@ -4,6 +4,7 @@ import json
 import os
 import random
 import string
+import time
 from pathlib import Path
 
 import pytest
@@ -238,6 +239,31 @@ def test_the_file_is_private_holds_no_key_and_follows_no_link():
         ("curl -H 'Authorization: Bearer {}'", "abc123def456"),
         ("login --password {} -v", "swordfish"),
         ("-----BEGIN RSA PRIVATE KEY-----{}-----END", "\nabc\ndef\n"),
+        ("-----BEGIN OPENSSH PRIVATE KEY-----{}", "\nabc\ncut short"),
+        ("use {} here", "dop_v1_" + made_up(64, "0123456789abcdef")),
+        ("é😀\ud800 {} é", "shpat_" + made_up(32, "0123456789abcdef")),
+        ("curl -u admin:{} https://example.com", "swordfish"),
+        ("redis://:{}@cache:6379/0", "a/b#c"),
+        ("mysql -p{} shop", "SECRET"),
+        ("mysql -u root \\\n  -p{} shop", "SECRET"),
+        ('headers={{"Authorization": "Bearer {}"}}', "abc.def-123"),
+        ("see ya29.{} here", f"{made_up(20)}-{made_up(25)}_{made_up(22)}"),
+        ("TOKEN_URL=https://example.com/?password={}", "ab.cd"),
+        ("docker exec db mysqldump -uroot -p'{}' shop", "two words"),
+        ("sshpass -p {} ssh -p 2222 host", "swordfish"),
+        ("docker login -u me -p {} registry", "swordfish"),
+        ("redis-cli -h cache -a {} ping", "swordfish"),
+        ("SECRET_KEY_BASE={}", made_up(128, "0123456789abcdef")),
+        ("  secret_key_base: {}", made_up(128, "0123456789abcdef")),
+        ("DB_PASSWORD_PROD={} make", "swordfish"),
+        ("  POSTGRES_PASSWORD: {}\n  POSTGRES_DB: shop", "word"),
+        ("  password: {}", "word"),
+        ("PGPASSWORD={} psql", "1234"),
+        ("API_TOKEN={}", "4096123412"),
+        ("kubectl create secret generic db --from-literal=password={}", "swordfish"),
+        ("Server=db;Password={};User Id=sa", "word"),
+        ("CREATE USER app WITH PASSWORD '{}';", "swordfish"),
+        ("aws configure set aws_secret_access_key {}", made_up(32, "0123456789abcdef")),
     ],
 )
 def test_what_looks_like_a_secret_is_masked(around, secret):
@@ -258,7 +284,47 @@ def test_what_looks_like_a_secret_is_masked(around, secret):
         "--api-token string   the token to use",
         "/var/folders/x7/k2j4h5g6f7d8s9a0q1w2e3r40000gn/T/build",
         'rows.sort(sort_key="name")',
+        "max_token=4096",
+        "MAX_TOKEN=4096",
+        "mysql -u root -p shop",
+        "mysql -P3306 -p$DB_PASSWORD shop && mkdir -pv out",
+        "docker run --name mysql -p3306:3306 image",
+        "ssh -p 2222 host",
+        "run-2026-02-04T22-38-01-3f2b8c1e-9d4a-4b7e-8f21-0c5d6e7a8b9c.jsonl",
+        "mysql shop\nmkdir -pv out",
+        "docker login --password-stdin -u me",
+        "POSTGRES_PASSWORD: ${DB_PASSWORD}",
+        "POSTGRES_PASSWORD_FILE=/run/secrets/db",
+        "TOKEN_URL=https://example.com/oauth",
+        "TOKENIZER=bert",
+        "token_type: bearer",
+        "password: string;",
+        "connect(password=password)",
+        "the password is checked by the server",
+        "http://localhost:3000/users/@me",
     ],
 )
 def test_ordinary_text_is_not_masked(text):
     assert masked(text) == text
+
+
+def test_any_number_of_keys_is_masked():
+    key = "shpat_" + made_up(32, "0123456789abcdef")
+    assert masked(f"{key}\n" * 50_001) == f"{MASK}\n" * 50_001
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [
+        *("a", " ", "A1b", "_KEY", "token=", "token=$", "token ", "token='", 'password="\\', "a="),
+        *("://a:", "://:a/", "mysql ", "login -p", "curl -u ", "sk-", "eyJa.", "Bearer ", "/abc"),
+        *("-----BEGIN ", "-----BEGIN PRIVATE KEY-----"),
+    ],
+)
+def test_masking_takes_linear_time(piece):
+    def cpu_seconds(length):
+        start = time.thread_time()
+        masked("token " + piece * (length // len(piece)))
+        return time.thread_time() - start
+
+    assert cpu_seconds(200_000) < 40 * cpu_seconds(20_000) + 0.2
