@@ -65,6 +65,7 @@ class Hook:
     echoes_send_backs = False  # the reason for a refused stop comes back as the next prompt
     escapes_tags = False  # it turns `<` and `>` in our text into entities
     lists_commands = True  # among its jobs at a stop
+    overhears = False  # the call was about another project: it counts here, and fires nothing
     reports_todo_calls = True  # its own todo tool fires hooks
     run_by_other_hosts = False  # they read its settings, and send payloads of their own
 
@@ -118,6 +119,10 @@ class Hook:
     def project(self) -> str | None:
         """Where to start looking for the project's reminders."""
         return self.cwd()
+
+    def views(self) -> list[Hook]:
+        """The payload as each project that it concerns sees it, where a host opens several."""
+        return [self]
 
     # What does it say?
 

@@ -73,13 +73,23 @@ class Responder:
 
     def _serve(self, hook: Hook, todo_tool: bool) -> tuple[Fields, list[str]]:
         """The reply for the model, and lines for the person."""
-        from cuecard.clis.hook.serve import reply, serve
+        from cuecard.clis.hook.serve import expect_echo, reply, serve
 
-        engine = self._engine(hook.project() or ".")
         todo_tool = todo_tool and hook.reports_todo_calls
-        cues = serve(engine.session(hook.session_id(), todo_tool=todo_tool), hook)
-        notified = cues if cues and engine.rulebook().settings.notify else []
-        return reply(hook, cues), [_notice(cue, hook) for cue in notified]
+        cues: list[Cue] = []
+        sessions, lines = [], []
+        for view in hook.views():
+            engine = self._engine(view.project() or ".")
+            sessions.append(engine.session(view.session_id(), todo_tool=todo_tool))
+            said = [(cue.name, cue.text) for cue in cues]
+            new = [cue for cue in serve(sessions[-1], view) if (cue.name, cue.text) not in said]
+            cues += new
+            if new and engine.rulebook().settings.notify:
+                lines += [_notice(cue, hook) for cue in new]
+        if cues and len(sessions) > 1 and hook.event() == "stop" and hook.echoes_send_backs:
+            for session in sessions:
+                expect_echo(session)
+        return reply(hook, cues), lines
 
     def _engine(self, folder: str) -> Engine:
         from cuecard.engine import Engine

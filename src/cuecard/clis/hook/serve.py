@@ -45,6 +45,12 @@ def serve(main: Session, hook: Hook) -> list[Cue]:
     return cues
 
 
+def expect_echo(session: Session) -> None:
+    """One project's send-back comes back as a prompt to all of them."""
+    with session.engine.harmless():
+        session.transact(lambda step: step.set_note(_SENT_BACK, True))
+
+
 def speaker(main: Session, hook: Hook) -> Session:
     """The main session, or the subagent's that an event belongs to."""
     subagent = hook.subagent(main)
@@ -143,7 +149,9 @@ def _stop(step: Step, hook: Hook, answer: str) -> list[Cue]:
 def _tell(step: Step, hook: Hook) -> list[Cue]:
     """An event whose cues are added to the conversation."""
     event = hook.event()
-    if event == "after_tool":
+    if hook.overhears:
+        step.catch_up(hook.results())
+    elif event == "after_tool":
         step.after_tools(hook.results())
     elif event == "compact":
         step.compacted()
