@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 
+from cuecard import places
 from cuecard.clis.base import Hook, table, tables, text
 from cuecard.clis.host_files import UNEXPECTED, last_record
+from cuecard.core.paths import is_outside, locate
 from cuecard.core.text import text_of
 from cuecard.cpython import json_loads
 
@@ -33,6 +35,7 @@ class CursorHook(Hook):
     events = EVENTS
     echoes_send_backs = True
     reports_todo_calls = False
+    _root = ""  # in the view of a root other than the first
 
     def is_sender(self) -> bool:
         return "conversation_id" in self.payload
@@ -45,18 +48,59 @@ class CursorHook(Hook):
         return "interrupt" if event == "stop" and cut_short else event
 
     def session_id(self) -> str:
-        return self.field("conversation_id") or self.field("session_id")
+        id = self.field("conversation_id") or self.field("session_id")
+        return f"{id}-{self.checksum(self._root)}" if self._root else id
 
     def cwd(self) -> str | None:
-        return text(self.arguments(), "working_directory") or self.field("cwd") or self.project()
+        """A user's hook starts in `~/.cursor`, and `cwd` is often empty."""
+        given = text(self.arguments(), "working_directory") or self.field("cwd")
+        return given or self._first_root()
 
     def project(self) -> str | None:
-        """A user's hook starts in `~/.cursor`, and `cwd` is often empty."""
-        roots = self.payload.get("workspace_roots")
-        root = text_of(roots[0]) if isinstance(roots, list) and roots else ""
-        if root[:1] == "/" and root[2:3] == ":":
-            root = root[1:]  # Windows: /c:/project
-        return root or os.environ.get("CURSOR_PROJECT_DIR") or self.field("cwd") or None
+        return self._root or self._first_root()
+
+    def views(self) -> list[Hook]:
+        """Each project among the roots has a session. The first one's also has the plan."""
+        roots = self._roots()
+        if len(roots) < 2:
+            return [self]
+        views = {places.outermost_project(roots[0]): CursorHook(self.payload)}
+        for root in filter(os.path.isdir, roots[1:]):
+            view = CursorHook(self.payload)
+            view._root = root
+            views.setdefault(places.outermost_project(root), view)
+        if self.event() not in ("before_tool", "after_tool"):
+            return list(views.values())
+        concerned = self._concerned(list(views))
+        # The answer may speak of a command, such as a test run, and every project judges that.
+        all_hear = self.event() == "after_tool" and self.tool() == "Shell" and self.outcome()[1]
+        for project, view in views.items():
+            view.overhears = project not in concerned
+        return [view for view in views.values() if all_hear or not view.overhears]
+
+    def _concerned(self, projects: list[str]) -> set[str]:
+        """Those that hold a call's files and commands. The first stands in for anywhere else."""
+        from cuecard.calls.reading import call_event
+
+        call = call_event("before_tool", self.tool(), self.arguments(), {}, "", self.cwd() or "")
+        paths = [file.absolute for file in call.files]
+        paths += [command.folder for command in call.commands if command.program != "cd"]
+        concerned = set()
+        for path in filter(is_outside, paths):
+            around = [one for one in projects if not is_outside(locate(one, one, path)[0])]
+            if around:
+                concerned.add(max(around, key=len))
+        return concerned or {projects[0]}
+
+    def _first_root(self) -> str | None:
+        known = (*self._roots(), os.environ.get("CURSOR_PROJECT_DIR"), self.field("cwd"))
+        return next(filter(None, known), None)
+
+    def _roots(self) -> list[str]:
+        given = self.payload.get("workspace_roots")
+        roots = filter(None, map(text_of, given)) if isinstance(given, list) else ()
+        # On Windows: /c:/project
+        return [root[1:] if root[0] == "/" and root[2:3] == ":" else root for root in roots]
 
     def tool(self) -> str:
         tool = super().tool()
