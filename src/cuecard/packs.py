@@ -17,11 +17,12 @@ from pathlib import Path
 
 from cuecard import places
 from cuecard.loading import reminder as reminders
+from cuecard.loading import saving
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.sources import is_ignored
 from cuecard.loading.textfiles import read_text
-from cuecard.workspace.git import git_program
+from cuecard.workspace.git_process import git_program
 
 # Where a pack comes from: a folder, or a git repository.
 
@@ -207,6 +208,7 @@ def _markdown_files(folder: Path, prefix: str, notes: list[str]) -> Iterator[str
 
 
 def _is_portable(name: str) -> bool:
+    # The length leaves room for a temporary file's suffix.
     return name.isprintable() and len(name.encode()) <= 200 and not _UNPORTABLE.search(name)
 
 
@@ -300,35 +302,28 @@ def _about_own_change(path: str, present: str | None, wanted: str | None) -> str
 
 
 def apply(folder: Path, record: Record, texts: dict[str, str], changes: Changes) -> None:
-    """Everything is written in a hidden folder, from which nothing loads, and then moved.
+    """A run that is cut short can be finished by the next.
 
-    A new pack moves as a whole. Otherwise the record first says what is about to change, so that
-    the next run can finish one that was cut short.
+    So a new pack is written in a hidden folder, from which nothing loads, and moves as a whole.
+    In an update, the record first says what is about to change.
     """
-    stage = folder.with_name(f".{folder.name}.partial")
+    is_new = not folder.exists()
+    target = folder.with_name(f".{folder.name}.partial") if is_new else folder
     written = [*changes.updated, *changes.added]  # an update may free a reminder's name
     checksums = {name: _checksum(text) for name, text in texts.items() if name not in changes.kept}
     checksums |= {name: record.files[name] for name in changes.kept if name in record.files}
     pending = {name: checksums.get(name) for name in (*changes.removed, *written)}
-    shutil.rmtree(stage, ignore_errors=True)
-    stage.mkdir(parents=True)
-    try:
-        for name in written:
-            _write(stage / name, texts[name])
-        _write(stage / RECORD, _record_text(replace(record, files=checksums)))
-        if not folder.exists():
-            stage.rename(folder)
-            return
-        if pending:
-            _write(stage / ".pending", _record_text(record, pending=pending))
-            os.replace(stage / ".pending", folder / RECORD)
-        for name in changes.removed:
-            (folder / name).unlink()
-        for name in (*written, RECORD):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            os.replace(stage / name, folder / name)
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)
+    if is_new:
+        shutil.rmtree(target, ignore_errors=True)
+    elif pending:
+        saving.save(folder / RECORD, _record_text(record, pending=pending))
+    for name in changes.removed:
+        (target / name).unlink()
+    for name in written:
+        saving.save(target / name, texts[name])
+    saving.save(target / RECORD, _record_text(replace(record, files=checksums)))
+    if is_new:
+        target.rename(folder)
 
 
 def _record_text(record: Record, **more: object) -> str:
@@ -342,11 +337,6 @@ def _record_text(record: Record, **more: object) -> str:
         "files": dict(sorted(record.files.items())),
     }
     return json.dumps(document | more, indent=2) + "\n"
-
-
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text.encode())
 
 
 def _checksum(text: str) -> str:

@@ -172,3 +172,18 @@ def test_the_users_resident_hooks_move_to_the_plugin_and_back_to_commands():
     cli("install", "claude-code", "--user")
     assert problems("claude-code") == []
     assert os.listdir(settings.parent) == ["settings.json"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_learned_reminder_keeps_its_encoding_line_ends_and_mode(encoding, end):
+    write("AGENTS.md", "Run `make lint` before you commit.\n")
+    cli("learn")
+    (path,) = Path(".cuecard").rglob("*.md")
+    write(path, path.read_text().replace("\n", end).encode(encoding)).chmod(0o640)
+    write("AGENTS.md", "# Rules\n\nRun `make lint` before you commit.\n")
+    cli("learn")
+    text = path.read_text(encoding)
+    assert "AGENTS.md:3" in text
+    assert path.read_bytes() == text.replace("\n", end).encode(encoding)
+    assert path.stat().st_mode & 0o777 == 0o640

@@ -12,8 +12,9 @@ from cuecard import places
 from cuecard.core.text import placeholders, printable
 from cuecard.importing import formats, hookify, path_rules
 from cuecard.importing.conversion import Conversion, Given, NotConvertible, loose_fields
-from cuecard.loading import frontmatter, reminder
-from cuecard.loading.compile import VALUES
+from cuecard.loading import frontmatter, reminder, settings
+from cuecard.loading.compile import VALUES, compiled
+from cuecard.loading.lint import lint
 from cuecard.loading.problems import Problem
 from cuecard.loading.saving import create, path_for
 from cuecard.loading.textfiles import read_text
@@ -34,14 +35,14 @@ def convert_text(text: str, path: Path, project: Path) -> Conversion:
             result.text = text  # the format is ours
         else:
             result.text = _rewritten(result, given, body, path, project)
-        if result.format is not formats.CONNECTONION or "imported" not in given:
-            result.text = _marked(result.text, path, project)
         loaded, problems = reminder.parse(result.text, str(path))
         errors = [problem.cause for problem in problems if problem.severity == "error"]
         if errors or not loaded:
             raise NotConvertible("; ".join(errors))
         if loaded.fields.get("run"):
             raise NotConvertible("it has a command to run, and `import` never writes one")
+        if "imported" not in loaded.fields and (problems or _has_warnings(loaded)):
+            result.text = _marked(result.text, path, project)
         result.name = loaded.name
         result.notes += [problem.cause for problem in problems]
     except NotConvertible as reason:
@@ -49,7 +50,13 @@ def convert_text(text: str, path: Path, project: Path) -> Conversion:
     return result
 
 
+def _has_warnings(loaded: reminder.Reminder) -> bool:
+    _, patterns = settings.merged([])
+    return "triggers" in loaded.fields and any(lint(loaded, compiled(loaded, patterns), patterns))
+
+
 def _marked(text: str, path: Path, project: Path) -> str:
+    """So that `check` does not fail on words that were written for another tool."""
     root = os.path.abspath(project)
     source = path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
     line = yaml.safe_dump({"imported": printable(source, 300)}, allow_unicode=True, width=1000)

@@ -10,6 +10,7 @@ from cuecard.learning.lessons import Lesson
 from cuecard.learning.sight import Sight
 from cuecard.learning.writing import file_text
 from cuecard.loading import reminder as reminders
+from cuecard.loading import saving
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.problems import Problem
 from cuecard.loading.saving import folder_to_write
@@ -105,7 +106,6 @@ class LearnedFolder:
 def apply(changes: list[Change]) -> None:
     for change in changes:
         if change.what in ("new", "updated"):
-            change.path.parent.mkdir(parents=True, exist_ok=True)
-            places.write_atomically(str(change.path), change.text.encode(), 0o666)
+            saving.save(change.path, change.text)
         elif change.what == "removed":
             change.path.unlink(missing_ok=True)

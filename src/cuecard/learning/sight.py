@@ -3,6 +3,7 @@
 import os
 from functools import cache
 
+from cuecard.log import ignore
 from cuecard.workspace.git import Git
 from cuecard.workspace.layout import Checkout, Layout
 
@@ -51,7 +52,7 @@ def _read_index(root: str) -> dict[str, str] | None:
     checkout = Checkout(root)
     if not os.path.exists(f"{checkout.git_folder}/HEAD"):
         return {}
-    listing = Git().ask(checkout, "ls-files", "-z", "-t", "--stage")
+    listing = Git(report=ignore).ask(checkout, "ls-files", "-z", "-t", "--stage")
     if listing is None:
         return None
     index = {}

@@ -12,7 +12,7 @@ from cuecard.data.files import BUILD_FOLDERS, DEPENDENCY_FOLDERS
 from cuecard.learning.sight import Sight
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import read_text
-from cuecard.workspace.git import git_program
+from cuecard.workspace.git_process import git_program
 
 _NAMES = ("agents.md", "claude.md", "gemini.md")
 # A file in one of these folders speaks for the folder above.

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from cuecard import places
 from cuecard.loading.problems import Problem
+from cuecard.loading.textfiles import encoding_of, with_plain_line_ends
 
 _IRREPLACEABLE = (errno.EPERM, errno.EACCES, errno.EBUSY, errno.EINVAL, errno.ENOTSUP)
 
@@ -29,6 +30,16 @@ def create(path: Path, text: str) -> bool:
     except FileExistsError:
         return False
     return True
+
+
+def save(path: Path, text: str) -> None:
+    """Write a reminder. If it replaces one, it takes over that one's encoding and line ends."""
+    old = path.read_bytes() if path.is_file() else b""
+    encoding = encoding_of(old)
+    if "\r\n" in old.decode(encoding, "replace"):
+        text = with_plain_line_ends(text).replace("\n", "\r\n")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    rewrite(str(path), text.encode(encoding))
 
 
 def rewrite(path: str, data: bytes, last_check: Callable[[], None] = lambda: None) -> None:

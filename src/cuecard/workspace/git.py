@@ -6,7 +6,6 @@ import os
 
 from cuecard.core.facts import IGNORED, NESTED
 from cuecard.workspace.git_process import GitProcess
-from cuecard.workspace.git_process import git_program as git_program
 from cuecard.workspace.layout import Checkout, first_line
 
 TYPE_CHECKING = False
