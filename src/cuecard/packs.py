@@ -23,6 +23,7 @@ from cuecard.loading.reminder import Reminder
 from cuecard.loading.sources import is_ignored
 from cuecard.loading.textfiles import read_text
 from cuecard.workspace.git_process import git_program
+from cuecard.workspace.processes import kill_with_descendants
 
 # Where a pack comes from: a folder, or a git repository.
 
@@ -120,23 +121,27 @@ def _git(folder: Path, *arguments: str) -> str:
     if not sys.stdin.isatty():
         env["GIT_TERMINAL_PROMPT"] = "0"  # a mistyped address looks like a private repository
     try:
-        done = subprocess.run(
+        git = subprocess.Popen(
             [git_program(), "-C", str(folder), "-c", f"core.hooksPath={os.devnull}", *arguments],
             env=env,
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            timeout=GIT_SECONDS,
         )
     except OSError:
         raise PackError("git is not installed, or cannot be started") from None
-    except subprocess.TimeoutExpired:
-        raise PackError(f"git did not finish in {GIT_SECONDS} seconds") from None
-    if done.returncode:
-        first_line = done.stderr.strip().partition("\n")[0].removeprefix("fatal: ")
+    with git:
+        try:
+            printed, complaint = git.communicate(timeout=GIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            kill_with_descendants(git.pid)
+            raise PackError(f"git did not finish in {GIT_SECONDS} seconds") from None
+    if git.returncode:
+        first_line = complaint.strip().partition("\n")[0].removeprefix("fatal: ")
         raise PackError(_CREDENTIALS.sub("", first_line) or f"git {arguments[0]} failed")
-    return done.stdout.strip()
+    return printed.strip()
 
 
 # Read a pack. Only valid reminder files are taken from it, and no link is followed.

@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,9 @@ from cuecard.data.files import BUILD_FOLDERS, DEPENDENCY_FOLDERS
 from cuecard.learning.sight import Sight
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import read_text
-from cuecard.workspace.git_process import git_program
+from cuecard.log import ignore
+from cuecard.workspace import Layout
+from cuecard.workspace.git import Git
 
 _NAMES = ("agents.md", "claude.md", "gemini.md")
 # A file in one of these folders speaks for the folder above.
@@ -54,19 +55,12 @@ def _not_ignored(paths: list[str], project: str) -> list[str]:
     """Without the files in folders that git ignores. An ignored file itself is still read."""
     folders = {os.path.dirname(path) for path in paths} - {project}
     folders = {folder for folder in folders if os.path.basename(folder) not in _TOOL_FOLDERS}
-    if not folders:
+    checkout = Layout().checkout(project)
+    if not (folders and checkout):
         return paths
-    try:
-        answer = subprocess.run(
-            [git_program(), "-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin"],
-            input=b"\0".join(map(os.fsencode, folders)),
-            cwd=project,
-            capture_output=True,
-            timeout=10,
-        ).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return paths
-    ignored = set(os.fsdecode(answer).split("\0"))
+    question = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
+    answer = Git(report=ignore).ask(checkout, *question, given="\0".join(folders), may_fail=True)
+    ignored = set((answer or "").split("\0"))
     return [path for path in paths if os.path.dirname(path) not in ignored]
 
 
