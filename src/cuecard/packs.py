@@ -22,7 +22,7 @@ from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.sources import is_ignored
 from cuecard.loading.textfiles import read_text
-from cuecard.workspace.git_process import git_program
+from cuecard.workspace.git_process import POINTERS, git_program
 from cuecard.workspace.processes import kill_with_descendants
 
 # Where a pack comes from: a folder, or a git repository.
@@ -33,7 +33,6 @@ _PROTOCOLS = "https:http:ssh:git:file"
 _URL = re.compile(r"\w[\w+.-]*://|[\w.@-]{2,}:")  # also `git@host:path`, but not `C:\path`
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 # Set while git runs a hook. They would point our commands at the project's own repository.
-_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 class PackError(Exception):
@@ -116,7 +115,7 @@ def _commit_if_any(folder: Path) -> str | None:
 
 
 def _git(folder: Path, *arguments: str) -> str:
-    env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    env = {name: value for name, value in os.environ.items() if name not in POINTERS}
     env |= {"GIT_ALLOW_PROTOCOL": _PROTOCOLS, "GIT_LFS_SKIP_SMUDGE": "1", "LC_ALL": "C"}
     if not sys.stdin.isatty():
         env["GIT_TERMINAL_PROMPT"] = "0"  # a mistyped address looks like a private repository

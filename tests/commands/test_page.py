@@ -255,6 +255,8 @@ def test_the_file_is_private_holds_no_key_and_follows_no_link():
         ("redis-cli -h cache -a {} ping", "swordfish"),
         ("SECRET_KEY_BASE={}", made_up(128, "0123456789abcdef")),
         ("  secret_key_base: {}", made_up(128, "0123456789abcdef")),
+        ("SECRET_KEY_BASE={}", "ab/cd+ef1234"),
+        ("db_pass={}", "swordfish"),
         ("DB_PASSWORD_PROD={} make", "swordfish"),
         ("  POSTGRES_PASSWORD: {}\n  POSTGRES_DB: shop", "word"),
         ("  password: {}", "word"),

@@ -157,3 +157,9 @@ def test_a_call_that_may_run_gets_no_reply(project, host, file, case):
     assert printed("ls") == ""
     held = printed("make")
     assert json.loads(held)["permission"] == "deny" if case == "installed" else held == ""
+
+
+def test_a_call_about_no_path_gets_the_reminders_of_every_root(send, second):
+    in_both(second, "triggers: [{tool: '*deploy*'}]")
+    said = send("postToolUse", tool_name="MCP:deploy", tool_input={})
+    assert said.split() == ["Mind", "one.", "Mind", "two."]

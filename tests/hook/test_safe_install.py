@@ -187,3 +187,10 @@ def test_a_learned_reminder_keeps_its_encoding_line_ends_and_mode(encoding, end)
     assert "AGENTS.md:3" in text
     assert path.read_bytes() == text.replace("\n", end).encode(encoding)
     assert path.stat().st_mode & 0o777 == 0o640
+
+
+def test_so_is_the_file_of_a_resident_process_that_git_ignores():
+    subprocess.run(["git", "init", "-q"], check=True)
+    write(".gitignore", "config.toml")
+    assert "no teammate" not in cli("install", "codex").stderr
+    assert "config.toml, so no teammate" in cli("install", "codex", "--resident").stderr

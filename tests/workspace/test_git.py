@@ -193,3 +193,56 @@ def test_without_copies_a_discard_is_still_held(home):
     assert "no copy" in hook("claude-code", "UserPromptSubmit")["systemMessage"]
     call = {"tool_name": "Bash", "tool_input": {"command": "rm a.txt"}}
     assert "a.txt" in said(hook("claude-code", "PreToolUse", **call))
+
+
+def test_learn_writes_over_no_reminder_that_is_not_checked_out():
+    write("AGENTS.md", "Run `make lint` before you commit.\n")
+    cli("learn")
+    (path,) = Path(".cuecard").rglob("*.md")
+    commit(**{str(path): path.read_text() + "The team's words.\n"})
+    git("sparse-checkout set src")
+    assert "1 kept" in cli("learn").stdout
+    assert not path.exists()
+
+
+def test_git_leaves_a_skipped_file_alone_so_its_discards_are_not_held(begin):
+    commit(**{"a.txt": "old\n"})
+    git("update-index --skip-worktree a.txt")
+    write("a.txt", "new\n")
+    assert run(begin(builtins=True), "git reset --hard && git checkout -- .", None) == []
+    assert Path("a.txt").read_text() == "new\n"
+
+
+@pytest.mark.parametrize("path", ["a.nb", "new.nb"])
+def test_with_a_folders_own_filter_a_stash_is_no_loss_until_it_is_dropped(begin, path):
+    git("config filter.strip.clean 'sed /^OUT/d'")
+    commit(**{".gitattributes": "*.nb filter=strip\n", "a.nb": "old\n"})
+    write(path, "theirs\nOUT 1\n")
+    session = begin(builtins=True)
+    assert run(session, "git stash -u") == []
+    assert names(run(session, "git stash drop")) == [HOLD]
+    assert names(run(session, "git stash drop")) == [NOTICE]
+
+
+@pytest.mark.parametrize("is_resolved", [False, True])
+def test_a_conflict_is_the_persons_work_only_once_they_have_edited_it(begin, is_resolved):
+    commit(**{"a.txt": "old\n"})
+    git("switch -qc other")
+    commit(**{"a.txt": "theirs\n", "b.txt": "new\n"})
+    git("switch -q main")
+    commit(**{"a.txt": "ours\n"})
+    shell("git merge other")
+    if is_resolved:
+        write("a.txt", "both\n")
+    assert names(run(begin(builtins=True), "git merge --abort")) == [NOTICE] * is_resolved
+
+
+def test_a_failed_first_commit_and_a_bare_clone_are_no_problem(begin, errors, project):
+    git("clone -q --bare . ../bare && git switch -q --orphan fresh")
+    session = begin(builtins=True)
+    run(session, "python3 -c 1; echo x > .git/COMMIT_EDITMSG")
+    session.stop("Done.")
+    shutil.rmtree(".git")
+    write(".git", f"gitdir: {project.parent}/bare\n")
+    ask_everything(begin)
+    assert errors == []

@@ -145,6 +145,8 @@ echo more >> src/app.py && git commit -am x
 git commit -am x ||| echo more >> src/app.py ||| git commit -a --amend -m y
 git mv src/app.py src/main.py
 git mv src/app.py src/main.py && echo more >> src/main.py
+echo more >> src/app.py && git stash
+git switch -c new && echo more >> src/app.py && git commit -am x && git switch main
 mv src lib
 mv src/notes.py notes.log
 mkdir out && mv src/cache out/
@@ -279,6 +281,15 @@ def test_what_comes_out_of_the_persons_stash_or_commit_is_theirs(start, put_away
     assert play(session, f"echo mine >> docs/a.md ||| {take_out} ||| git checkout docs") == []
     cues = attempt(session, "git checkout .")
     assert (names(cues), copied(cues)) == ([HOLD, NOTICE], [WORK["src/app.py"]])
+
+
+def test_so_is_a_stash_that_git_merges_with_a_later_commit(start):
+    lines = [f"{number}\n" for number in range(9)]
+    commit(**{"docs/a.md": "".join(lines)})
+    write("docs/a.md", "".join(["theirs\n", *lines]))
+    git("stash -q")
+    commit(**{"docs/a.md": "".join([*lines, "later\n"])})
+    assert names(play(start(), "git stash pop ||| git checkout docs")) == [HOLD, NOTICE]
 
 
 @pytest.mark.parametrize("idle_turns", [0, 1])

@@ -45,6 +45,11 @@ def test_trust_is_for_one_command_in_one_file_in_one_folder(project, tmp_path):
         (["bash", "-o", "errexit", "steps.txt"], "steps.txt"),
         (["python3", "-Bmtools.lint"], "tools/lint.py"),
         (["node", "tools/lint"], "tools/lint.js"),
+        (["node", "tools"], "tools/index.js"),
+        (["python3", "-m", "tools.lint"], "tools/__init__.py"),
+        (["sh", "-c", "sh hooks/*.sh"], "hooks/a.sh"),
+        (["sh", "-c", "sh $PWD/tools/lint"], "tools/lint"),
+        (["sh", "-c", "cd web && cd tools && sh lint"], "web/tools/lint"),
         (["unheard-of", "run", "rules.xyz"], "rules.xyz"),
         (["task", "--taskfile", "ci.yml"], "ci.yml"),
         (["npm", "run", "lint"], "package.json"),
@@ -64,6 +69,14 @@ def test_a_script_is_found_beside_a_subfolders_reminders(project):
     source = agree(project, ["./lint.sh"], scope="web")
     write("web/lint.sh", "two")
     assert not trust.is_trusted(str(project), source, ["./lint.sh"], "web")
+
+
+def test_the_files_that_a_linter_finds_by_itself_may_change(project):
+    words = ["sh", "-c", "ruff check src src/*.py"]
+    write("src/a.py", "one")
+    source = agree(project, words)
+    write("src/a.py", "two")
+    assert trust.is_trusted(str(project), source, words)
 
 
 def test_data_and_dependencies_may_change(project):

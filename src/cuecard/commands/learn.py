@@ -137,7 +137,7 @@ def study(files: Sequence[str], sessions: Sequence[Path]) -> Outcome:
 
     for lesson in lessons:
         if not lesson.left_out:
-            outcome.written[lesson] = folder.change_for(lesson)
+            outcome.written[lesson] = folder.change_for(lesson, sight)
     wanted = {lesson.draft.name for lesson in outcome.written}
     outcome.removed = folder.removals(wanted)
     return outcome
@@ -205,7 +205,7 @@ _ADVICE = "it fires once in a session, since no call shows whether the rule was 
 _KEPT = {
     "edited": "you edited it, so it stays as it is",
     "switched off": "you switched it off, so it stays as it is",
-    "kept": "one of its sources is out of sight, so it stays as it is",
+    "kept": "it or one of its sources is out of sight, so it stays as it is",
     "yours": "you have a reminder of this name, which stays as it is",
 }
 

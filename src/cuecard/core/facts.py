@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from cuecard.core.rules import Rule
 
 UNTRACKED, IGNORED = "??", "!!"  # as `git status` has them
+CONFLICTS = ("UU", "AA", "UD", "DU", "AU", "UA")
+SKIPPED = "S-"  # changed, but marked so that git's commands leave it alone
 NESTED = "//"  # in place of those: the path is a checkout of its own
 
 
@@ -61,8 +63,20 @@ class Work:
         return ()
 
     def left_behind(self, root: str, tips: Sequence[str]) -> Collection[str]:
-        """The digests of the texts that these former tips have, and no branch or stash has now."""
+        """The paths that were changed by those former tips that no branch or stash has now."""
         return ()
+
+    def saved_since(self, root: str, tips: Sequence[str]) -> Mapping[str, str]:
+        """The paths that commits and stashes made since these tips change, with their digests."""
+        return {}
+
+    def as_merged(self, root: str) -> Collection[str]:
+        """During a conflict: the digests of the texts as git's merge has left them."""
+        return ()
+
+    def has_own_filters(self, root: str) -> bool:
+        """If so, git may keep a file under another digest than `digests` gives."""
+        return False
 
     def tips(self, root: str) -> list[str]:
         """The digests of each branch's last commit, and of the stashes."""

@@ -107,11 +107,14 @@ class Wiring:
         return called and not self.server_words(self._resident_settings())
 
     def ignored_files(self) -> list[str]:
-        """Those of the project's files with hooks that git would leave out of a commit."""
+        """The project's files that the hooks need, and that git would leave out of a commit."""
         checkout = Layout().checkout(self.project) if self.project else None
         if checkout is None:
             return []
-        paths = sorted({self.folder.file(hook.file).path for hook in self.hooks()})
+        names = {hook.file for hook in self.hooks()}
+        if any(hook.is_resident for hook in self.hooks()):
+            names |= {setting.file for setting in self._resident_settings()}
+        paths = sorted(self.folder.file(name).path for name in names)
         question = ("ls-files", "--others", "--ignored", "--exclude-standard", "--")
         git = Git(report=ignore)  # `doctor` says what is wrong with git
         return [path for path in paths if git.ask(checkout, *question, os.path.realpath(path))]

@@ -82,7 +82,7 @@ class LearnedFolder:
                 file.kept_because = file.kept_because or "kept"
         return sorted(unread)
 
-    def change_for(self, lesson: Lesson) -> Change:
+    def change_for(self, lesson: Lesson, sight: Sight) -> Change:
         name, text = lesson.draft.name, file_text(lesson)
         existing = self.existing.get(name)
         if existing and existing.kept_because:
@@ -93,6 +93,8 @@ class LearnedFolder:
             return Change(self.path / f"{name}.md", "switched off")
         if existing:
             return Change(existing.path, "unchanged" if existing.text == text else "updated", text)
+        if sight.hides(str(FOLDER / f"{name}.md")):
+            return Change(self.path / f"{name}.md", "kept")
         return Change(self.path / f"{name}.md", "new", text)
 
     def removals(self, wanted: set[str]) -> list[Change]:

@@ -4,10 +4,8 @@ import os
 from functools import cache
 
 from cuecard.log import ignore
-from cuecard.workspace.git import Git
+from cuecard.workspace.git import SUBMODULE, Git
 from cuecard.workspace.layout import Checkout, Layout
-
-_SUBMODULE = "160000"
 
 
 class Sight:
@@ -60,5 +58,5 @@ def _read_index(root: str) -> dict[str, str] | None:
         about, _, path = entry.partition("\t")
         tag, mode, *_ = about.split()
         kind = "skipped" if tag == "S" else "file"
-        index[f"{root}/{path}"] = "submodule" if mode == _SUBMODULE else kind
+        index[f"{root}/{path}"] = "submodule" if mode == SUBMODULE else kind
     return index

@@ -8,7 +8,7 @@ out those that nobody has touched since. Paths are absolute.
 from __future__ import annotations
 
 from cuecard.core.events import File
-from cuecard.core.facts import IGNORED, NESTED, UNTRACKED
+from cuecard.core.facts import CONFLICTS, IGNORED, NESTED, UNTRACKED
 from cuecard.core.globs import any_match
 from cuecard.core.matching import binding_of
 from cuecard.core.paths import is_under
@@ -83,11 +83,9 @@ class Ledger(Sense):
         """What comes out of the person's stash, or of their commit that is undone, is theirs."""
         if not (self.tips and root in self.checkouts):
             return
-        if texts := self.work.left_behind(root, self.tips):
+        if paths := self.work.left_behind(root, self.tips):
             files = self.work.uncommitted(root) or {}
-            new = [path for path in files if not self.holds(path)]
-            digests = self.work.digests(new[:MAX_FILES]) or {}
-            self._note({path: files[path] for path in digests if digests[path] in texts}, {})
+            self._note({p: files[p] for p in files if p in paths and not self.holds(p)}, {})
 
     def close(self) -> None:
         """At a stop: what is uncommitted and not in the ledger has come about in this turn."""
@@ -129,10 +127,13 @@ class Ledger(Sense):
         if texts is None:
             self.ledger_has_gaps = True
         entries: dict[str, Entry] = {}
+        roots = {self.root_of(path) for path in stamps if files[path].status in CONFLICTS}
+        merged = {text for root in roots for text in self.work.as_merged(root)}
         for path, text in {**known, **(texts or {})}.items():
             file = files[path]
             is_copied = self.update.book.settings.keep_copies and file.status != IGNORED
-            if text != file.committed:  # else only its mode or its staged text differs
+            # Else only its mode or its staged text differs, or git can merge it so again.
+            if text != file.committed and text not in merged:
                 entries[path] = {
                     "text": text,
                     "copy": text if is_copied else "",
@@ -193,6 +194,8 @@ class Ledger(Sense):
             if path in twins and not _is_as_noted(earlier, text):
                 new_path, text = twins[path], earlier["text"]
             entry = self._followed(path, earlier, text, path in reverted)
+            if entry["place"] == "lost" and earlier["place"] == "file":
+                entry = self._saved_as_another_text(path, entry, written)
             ledger[new_path] = {**entry, "stamp": self._stamp(new_path, entry)}
             if entry["place"] == "lost" and earlier["place"] != "lost":
                 lost[path] = entry
@@ -224,6 +227,15 @@ class Ledger(Sense):
         if is_reverted:
             return {**entry, "place": "lost"}
         return {**entry, "text": text, "place": "file"}  # it was worked on
+
+    def _saved_as_another_text(self, path: str, entry: Entry, written: Sequence[str]) -> Entry:
+        """On its way into a new commit or stash, a call may have edited it, or git filtered it."""
+        root = self.root_of(path)
+        if path in written or self.work.has_own_filters(root):
+            saved = self.work.saved_since(root, [*self.tips, *self.own_tips])
+            if path in saved:
+                return {**entry, "text": saved[path], "place": "git"}
+        return entry
 
     def _is_reverted(self, path: str, entry: Entry, text: str) -> bool:
         """Whether a file is gone, or as some commit has it that was not just made of it."""

@@ -7,7 +7,7 @@ known of the command, since the files are looked at.
 from __future__ import annotations
 
 from cuecard.core.events import LOOKING
-from cuecard.core.facts import IGNORED, NESTED, UNTRACKED
+from cuecard.core.facts import IGNORED, NESTED, SKIPPED, UNTRACKED
 from cuecard.core.globs import matches
 from cuecard.core.paths import inside, is_outside, is_under, tidy
 from cuecard.core.rules import Field
@@ -249,7 +249,7 @@ def _taken_by(status: str) -> tuple[str, ...]:
     """The discards of git's that take a file in this state."""
     if status in (UNTRACKED, IGNORED):
         return ("untracked",) if status == UNTRACKED else ("ignored",)
-    if not status:
+    if status in ("", SKIPPED):
         return ()
     return ("changes",) if status[1] == "." else ("changes", "unstaged")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from cuecard.core.facts import IGNORED, NESTED
+from cuecard.core.facts import IGNORED, NESTED, SKIPPED
 from cuecard.workspace.git_process import GitProcess
 from cuecard.workspace.layout import Checkout, first_line
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Status = dict[str, tuple[str, str]]
 _BRANCH = "ref: refs/heads/"
-_SUBMODULE = "160000"  # its mode
+SUBMODULE = "160000"  # its mode
 # Within a submodule git would obey that one's settings, so each is asked by itself.
 _NOT_WITHIN = "--ignore-submodules=dirty"
 
@@ -79,6 +79,9 @@ class Git(GitProcess):
                 _, letters, submodule, *_, path = fields
                 committed = fields[6 if line[0] == "1" else 8]
                 found[f"{path}/" if submodule[0] == "S" else path] = (letters, committed)
+        for path in self._in_index(checkout, "S ", "s "):
+            if path in found:
+                found[path] = (SKIPPED, found[path][1])
         for path in self._submodules(checkout):
             within = self.status(Checkout(f"{checkout.root}/{path}")) or {}
             if any(letters != IGNORED for letters, _ in within.values()):
@@ -94,7 +97,8 @@ class Git(GitProcess):
         except OSError:
             return []
         options = ("-z", "--name-only", "--no-renames", "--format=", "--no-show-signature", "-50")
-        return _split(self.ask(checkout, "log", *options, f"--since=@{since // 10**9}")) or []
+        words = ("log", *options, f"--since=@{since // 10**9}")
+        return _split(self.ask(checkout, *words, may_fail=True)) or []  # it may have no commit
 
     def changed_lines(self, checkout: Checkout) -> dict[str, int] | None:
         """Added and removed lines by file, against the last commit. Binary files have none."""
@@ -133,7 +137,7 @@ class Git(GitProcess):
 
     def _submodules(self, checkout: Checkout) -> list[str]:
         """Those that are checked out. A link could lead in a circle."""
-        paths = self._in_index(checkout, f"H {_SUBMODULE}")
+        paths = self._in_index(checkout, f"H {SUBMODULE}")
         folders = {path: os.path.normpath(f"{checkout.root}/{path}") for path in paths}
         return [
             path

@@ -23,7 +23,8 @@ _SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.split
 # A partial clone fetches what it lacks. Older gits know only the second.
 _NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 # Inside a git hook, these would point at another repository.
-_POINTERS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+POINTERS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_IS_BARE = "must be run in a work tree"  # so there are no files to ask about
 _PERSONS_SCOPES = ("system", "global", "command")
 
 
@@ -34,6 +35,7 @@ class GitProcess:
         self._report = report
         self._answers: dict[tuple[str, ...], str | None] = {}
         self._seconds_left = SECONDS_AN_EVENT
+        self._filtered: set[str] = set()  # the roots of checkouts
 
     def ask(
         self,
@@ -54,6 +56,10 @@ class GitProcess:
                 self._answers[key] = self._answer(checkout, words, given, index, may_fail)
         return self._answers[key]
 
+    def has_own_filters(self, checkout: Checkout) -> bool:
+        """As the questions so far have shown."""
+        return checkout.root in self._filtered
+
     def _answer(
         self, checkout: Checkout, words: Sequence[str], given: str, index: str, may_fail: bool
     ) -> str | None:
@@ -62,7 +68,7 @@ class GitProcess:
         except TimeoutError:
             cause = f"`git {words[0]}` was cut off after {SECONDS_AN_EVENT} seconds"
         except (ProgramError, OSError, ValueError) as error:
-            if may_fail and isinstance(error, ProgramError):
+            if isinstance(error, ProgramError) and (may_fail or _IS_BARE in str(error)):
                 return None
             cause = str(error).partition("\n")[0].removeprefix("fatal: ") or "it failed"
         self._report(f"git gave no answer, so the reminders that ask it are silent: {cause}")
@@ -84,6 +90,8 @@ class GitProcess:
             for scope, setting in zip(fields[::2], fields[1::2], strict=False)
             if scope not in _PERSONS_SCOPES and setting.startswith("filter.")
         ]
+        if names:
+            self._filtered.add(checkout.root)
         if any("=" in name for name in names):
             raise ValueError(f"{checkout.root} has a filter that cannot be switched off")
         return [f"{name}.{part}=" for name in names for part in ("clean", "process", "required")]
@@ -103,7 +111,7 @@ class GitProcess:
             raise TimeoutError
         options = [word for setting in (*_SETTINGS, *settings) for word in ("-c", setting)]
         command = [program, "-C", checkout.root, *_OPTIONS, *options, *words]
-        env = {name: value for name, value in os.environ.items() if name not in _POINTERS}
+        env = {name: value for name, value in os.environ.items() if name not in POINTERS}
         env |= _NO_FETCH | {"LC_ALL": "C"} | ({"GIT_INDEX_FILE": index} if index else {})
         began = time.monotonic()
         try:

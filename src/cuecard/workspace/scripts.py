@@ -10,7 +10,9 @@ import json
 import os
 import re
 from collections.abc import Sequence
+from glob import glob
 from hashlib import file_digest, sha256
+from itertools import accumulate, pairwise
 
 from cuecard import places
 from cuecard.workspace.arguments import program_name
@@ -18,7 +20,10 @@ from cuecard.workspace.arguments import program_name
 _INTERPRETER = re.compile(r"(ba|da|z|k|fi|pw)?sh|python[\d.]*|node|bun|ruby|perl|php|source|\.")
 _DATA = (".json", ".jsonl", ".yaml", ".yml", ".toml", ".md", ".txt", ".csv", ".xml", ".lock")
 # What a system or an interpreter adds to a name: there `./lint` or `node lint` finds the file.
-_IMPLIED = (".js", ".ts", *((".exe", ".cmd", ".bat") if os.name == "nt" else ()))
+_IMPLIED = (".js", ".ts", "/index.js", "/__main__.py")
+_IMPLIED_HERE = (*_IMPLIED, ".exe", ".cmd", ".bat") if os.name == "nt" else _IMPLIED
+_MODULE_FILES = (".py", "/__init__.py", "/__main__.py")
+_MAX_FOLDERS = 64
 _MAX_OPTIONS = 16  # letters in one word
 # Task runners, and the files in which a task's name is looked up.
 _TASK_FILES = {
@@ -36,11 +41,19 @@ def scripts_named(words: Sequence[str], root: str, scope: str) -> dict[str, str]
     named = [*_candidates(words), *_candidates(pieces)]
     root = os.path.realpath(root)
     start = os.path.join(root, scope)
-    entered = [os.path.join(start, name) for name, _ in named]  # as in `cd web && ./lint`
+    folders = [start]
+    for name, _ in named:  # as in `cd web && cd tools && ./lint`
+        entered = (os.path.normpath(os.path.join(folder, name)) for folder in folders)
+        folders = list(dict.fromkeys([*folders, *filter(os.path.isdir, entered)]))[:_MAX_FOLDERS]
     found = {}
-    for folder in [start, *filter(os.path.isdir, entered)]:
-        for name, may_be_run in named:
-            path = os.path.join(folder, name)
+    for folder in folders:
+        paths = [(os.path.join(folder, name), may_be_run) for name, may_be_run in named]
+        for previous, pattern in pairwise(pieces):  # as in `sh hooks/*.sh`
+            if _is_interpreter(previous):
+                paths += [
+                    (os.path.join(folder, one), True) for one in glob(pattern, root_dir=folder)
+                ]
+        for path, may_be_run in paths:
             # By its name or by where it leads, since either may go through a link.
             ours = os.path.normpath(path).startswith(root + os.sep) or places.is_inside(path, root)
             if ours and os.path.isfile(path) and (may_be_run or not _is_data(path)):
@@ -59,16 +72,22 @@ def _candidates(words: Sequence[str]) -> list[tuple[str, bool]]:
         names = [(word, previous)]
         if word.startswith("-"):  # a value may be joined to any of its letters: `-sfMakefile.dev`
             names += [(word[at:], word[:at]) for at in range(2, min(len(word), _MAX_OPTIONS))]
+        if "$" in word:  # a variable may stand for the folder: `$PWD/lint`
+            names.append((word.rpartition("$")[2].partition("/")[2], previous))
         for name, before in names:
             is_value = before.startswith("-")
-            found += [(name + end, is_interpreted or is_value) for end in ("", *_IMPLIED)]
+            found += [(name + end, is_interpreted or is_value) for end in ("", *_IMPLIED_HERE)]
             if is_value and before.endswith("m"):  # a Python module
-                module = name.replace(".", "/")
-                found += [(module + end, True) for end in (".py", "/__init__.py", "/__main__.py")]
+                modules = accumulate(name.split("."), lambda package, one: f"{package}/{one}")
+                found += [(module + end, True) for module in modules for end in _MODULE_FILES]
         found += [(name, True) for name in _TASK_FILES.get(program_name(word), ())]
-        is_interpreted = is_interpreted or bool(_INTERPRETER.fullmatch(program_name(word)))
+        is_interpreted = is_interpreted or _is_interpreter(word)
         previous = word
     return found
+
+
+def _is_interpreter(word: str) -> bool:
+    return bool(_INTERPRETER.fullmatch(program_name(word)))
 
 
 def _is_data(path: str) -> bool:

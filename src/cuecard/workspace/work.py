@@ -112,8 +112,29 @@ class GitWork(Work):
     def left_behind(self, root: str, tips: Sequence[str]) -> Collection[str]:
         present = self.tips(root)
         gone = [tip for tip in tips if tip not in present]
-        starts = ("--ignore-missing", *gone, "--not", "--all", *self._stashes(root))
-        return (self._reached(root, _NEWEST, *starts) or ()) if gone else ()
+        return self._changed_by(root, gone, "--all", *self._stashes(root)) if gone else ()
+
+    def saved_since(self, root: str, tips: Sequence[str]) -> Mapping[str, str]:
+        return self._changed_by(root, self.tips(root), "--remotes", *tips)
+
+    def _changed_by(self, root: str, tips: Sequence[str], *but: str) -> dict[str, str]:
+        """The files that some commits change, each with its newest digest."""
+        starts = [*tips, *(f"{tip}^3" for tip in tips)]  # a stash has its untracked files there
+        as_diffs = ("-z", "--raw", "--no-abbrev", "--no-renames", "--root", "-m", "--first-parent")
+        options = (*as_diffs, "--format=", "--no-show-signature", "--ignore-missing", _NEWEST)
+        answer = self._ask(root, "log", *options, *starts, "--not", *but, "--") if tips else ""
+        fields = (answer or "").split("\0")
+        changed: dict[str, str] = {}
+        for about, name in zip(fields[::2], fields[1::2], strict=False):
+            changed.setdefault(f"{root}/{name}", about.split()[3][:DIGEST_CHARS])
+        return changed
+
+    def as_merged(self, root: str) -> Collection[str]:
+        return self._reached(root, "AUTO_MERGE") or ()
+
+    def has_own_filters(self, root: str) -> bool:
+        checkout = self._checkout(root)
+        return checkout is not None and self._git.has_own_filters(checkout)
 
     def _is_kept_another_way(self, root: str, reference: str) -> bool:
         if not reference.startswith("stash"):

@@ -85,6 +85,8 @@ class CursorHook(Hook):
         call = call_event("before_tool", self.tool(), self.arguments(), {}, "", self.cwd() or "")
         paths = [file.absolute for file in call.files]
         paths += [command.folder for command in call.commands if command.program != "cd"]
+        if not paths and call.kind != "plan":
+            return set(projects)  # such as a web search, which any may have a rule about
         concerned = set()
         for path in filter(is_outside, paths):
             around = [one for one in projects if not is_outside(locate(one, one, path)[0])]

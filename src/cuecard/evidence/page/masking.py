@@ -14,7 +14,7 @@ from cuecard.data.keys import FORMS
 MASK = "[masked]"
 Span = tuple[int, int]
 
-_PASSWORD_WORDS = "password|passwd|passphrase|(?-i:_PASS|_PWD)"
+_PASSWORD_WORDS = "password|passwd|passphrase|_pass|_pwd"
 _SECRET_WORDS = (
     f"{_PASSWORD_WORDS}|secret|token|credentials?|(?-i:_KEY)"
     "|(?:api|access|account|auth|secret|private|signing|encryption|master|license)[_-]?key"
@@ -105,7 +105,8 @@ def _is_secret(name: str, sign: str, value: str, is_quoted: bool) -> bool:
         return (is_password and is_quoted) or _is_generated(value)
     is_variable = name.isupper() and not sign.startswith(" ")
     if not _NAMES_SECRET.search(name):  # `SECRET_KEY_BASE`, but also `TOKEN_URL`
-        return (is_variable and "/" not in value and not value.isdigit()) or _is_generated(value)
+        is_place = "://" in value or value.startswith(("/", ".", "~"))
+        return (is_variable and not is_place and not value.isdigit()) or _is_generated(value)
     if is_quoted or is_option or (is_variable and sign == "="):
         return True
     if _CODE.match(value) or (_NAMES_SECRET.search(value) and not is_variable):
