@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Status = dict[str, tuple[str, str]]
 _BRANCH = "ref: refs/heads/"
 SUBMODULE = "160000"  # its mode
+_ASSUMED, _SKIPPED = "hs", "Ss"  # the letters for assume-unchanged and skip-worktree
 # Within a submodule git would obey that one's settings, so each is asked by itself.
 _NOT_WITHIN = "--ignore-submodules=dirty"
 
@@ -25,6 +26,7 @@ class Git(GitProcess):
     def __init__(self, report: Callable[[str], None]) -> None:
         super().__init__(report)
         self._statuses: dict[str, Status | None] = {}
+        self._marks: dict[str, list[str]] = {}
 
     def branch(self, checkout: Checkout) -> str | None:
         head = first_line(f"{checkout.git_folder}/HEAD")
@@ -79,7 +81,7 @@ class Git(GitProcess):
                 _, letters, submodule, *_, path = fields
                 committed = fields[6 if line[0] == "1" else 8]
                 found[f"{path}/" if submodule[0] == "S" else path] = (letters, committed)
-        for path in self._in_index(checkout, "S ", "s "):
+        for path in self._marked(checkout, _SKIPPED):
             if path in found:
                 found[path] = (SKIPPED, found[path][1])
         for path in self._submodules(checkout):
@@ -120,8 +122,8 @@ class Git(GitProcess):
 
     def _ask_of_all_files(self, checkout: Checkout, *words: str) -> str | None:
         """Git does not look at files that its index marks, so ask with a copy that marks none."""
-        assumed = self._in_index(checkout, "h ", "s ")
-        skipped = _present(checkout.root, self._in_index(checkout, "S ", "s "))
+        assumed = self._marked(checkout, _ASSUMED)
+        skipped = _present(checkout.root, self._marked(checkout, _SKIPPED))
         if not (assumed or skipped):
             return self.ask(checkout, *words)
         import shutil
@@ -137,7 +139,10 @@ class Git(GitProcess):
 
     def _submodules(self, checkout: Checkout) -> list[str]:
         """Those that are checked out. A link could lead in a circle."""
-        paths = self._in_index(checkout, f"H {SUBMODULE}")
+        if not _may_have_submodules(checkout):
+            return []
+        entries = _split(self.ask(checkout, "ls-files", "-z", "--stage")) or []
+        paths = [entry.partition("\t")[2] for entry in entries if entry.startswith(SUBMODULE)]
         folders = {path: os.path.normpath(f"{checkout.root}/{path}") for path in paths}
         return [
             path
@@ -145,11 +150,24 @@ class Git(GitProcess):
             if os.path.realpath(folder) == folder and os.path.lexists(f"{folder}/.git")
         ]
 
-    def _in_index(self, checkout: Checkout, *starts: str) -> list[str]:
-        """The paths whose entry has one of these starts: a letter for its marks, then its mode."""
-        listing = "\0" + (self.ask(checkout, "ls-files", "-z", "-v", "--stage") or "")
-        entries = [rest for start in starts for rest in listing.split(f"\0{start}")[1:]]
-        return [entry.partition("\0")[0].partition("\t")[2] for entry in entries]
+    def _marked(self, checkout: Checkout, letters: str) -> list[str]:
+        """The paths that `git ls-files -v` shows with one of these letters."""
+        if checkout.root not in self._marks:
+            listing = "\0" + (self.ask(checkout, "ls-files", "-z", "-v") or "")
+            has_marks = listing.count("\0H ") < listing.count("\0") - 1  # most indexes have none
+            self._marks[checkout.root] = listing.split("\0")[1:-1] if has_marks else []
+        return [entry[2:] for entry in self._marks[checkout.root] if entry[0] in letters]
+
+
+def _may_have_submodules(checkout: Checkout) -> bool:
+    """Whether their mode is anywhere in the index's files. That is quicker than to list it."""
+    mode, folder = int(SUBMODULE, 8).to_bytes(4), checkout.git_folder
+    for name in os.listdir(folder):
+        if name == "index" or name.startswith("sharedindex."):
+            with open(f"{folder}/{name}", "rb") as file:
+                if mode in file.read():
+                    return True
+    return False
 
 
 def _present(root: str, paths: list[str]) -> list[str]:
