@@ -201,7 +201,7 @@ def test_a_stale_plan_covers_a_compaction_that_nothing_reports(project):
 def test_a_resumed_session_gets_its_plan_once(project):
     project.install()
     assert project.run([TODO[project.host], QUESTION]).first(PLAN) is None
-    requests = project.run([{"shell": "echo a"}, DONE], "--resume")
+    requests = project.run([{"shell": "echo a"}, DONE], "--resume", "--prompt=Go on.")
     assert requests[0].count(PLAN) == 1
     assert len(project.cues(SENT_BACK)) == 1
 
@@ -234,7 +234,7 @@ def test_the_gate_waits_for_background_work(project):
         assert requests.first(PLAN) == 5
     else:
         assert requests.first(PLAN) is None
-        project.run([{"shell": "echo a"}, DONE], "--resume")
+        project.run([{"shell": "echo a"}, DONE], "--resume", "--prompt=Go on.")
     assert len(project.cues(SENT_BACK)) == 1
 
 
