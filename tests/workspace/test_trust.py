@@ -71,11 +71,11 @@ def test_a_script_is_found_beside_a_subfolders_reminders(project):
     assert not trust.is_trusted(str(project), source, ["./lint.sh"], "web")
 
 
-def test_the_files_that_a_linter_finds_by_itself_may_change(project):
-    words = ["sh", "-c", "ruff check src src/*.py"]
-    write("src/a.py", "one")
+@pytest.mark.parametrize("words", [["sh", "-c", "eslint src src/*.js"], ["eslint", "src"]])
+def test_the_files_that_a_linter_finds_by_itself_may_change(project, words):
+    write("src/index.js", "one")
     source = agree(project, words)
-    write("src/a.py", "two")
+    write("src/index.js", "two")
     assert trust.is_trusted(str(project), source, words)
 
 

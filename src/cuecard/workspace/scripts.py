@@ -19,9 +19,9 @@ from cuecard.workspace.arguments import program_name
 
 _INTERPRETER = re.compile(r"(ba|da|z|k|fi|pw)?sh|python[\d.]*|node|bun|ruby|perl|php|source|\.")
 _DATA = (".json", ".jsonl", ".yaml", ".yml", ".toml", ".md", ".txt", ".csv", ".xml", ".lock")
-# What a system or an interpreter adds to a name: there `./lint` or `node lint` finds the file.
-_IMPLIED = (".js", ".ts", "/index.js", "/__main__.py")
-_IMPLIED_HERE = (*_IMPLIED, ".exe", ".cmd", ".bat") if os.name == "nt" else _IMPLIED
+# What a system or an interpreter adds to a name, so that `./lint` or `node lint` finds the file.
+_ADDED_BY_SYSTEM = (".exe", ".cmd", ".bat") if os.name == "nt" else ()
+_ADDED_BY_INTERPRETER = (".js", ".ts", "/index.js", "/__main__.py")
 _MODULE_FILES = (".py", "/__init__.py", "/__main__.py")
 _MAX_FOLDERS = 64
 _MAX_OPTIONS = 16  # letters in one word
@@ -50,9 +50,8 @@ def scripts_named(words: Sequence[str], root: str, scope: str) -> dict[str, str]
         paths = [(os.path.join(folder, name), may_be_run) for name, may_be_run in named]
         for previous, pattern in pairwise(pieces):  # as in `sh hooks/*.sh`
             if _is_interpreter(previous):
-                paths += [
-                    (os.path.join(folder, one), True) for one in glob(pattern, root_dir=folder)
-                ]
+                matching = glob(pattern, root_dir=folder)
+                paths += [(os.path.join(folder, name), True) for name in matching]
         for path, may_be_run in paths:
             # By its name or by where it leads, since either may go through a link.
             ours = os.path.normpath(path).startswith(root + os.sep) or places.is_inside(path, root)
@@ -76,10 +75,12 @@ def _candidates(words: Sequence[str]) -> list[tuple[str, bool]]:
             names.append((word.rpartition("$")[2].partition("/")[2], previous))
         for name, before in names:
             is_value = before.startswith("-")
-            found += [(name + end, is_interpreted or is_value) for end in ("", *_IMPLIED_HERE)]
+            found += [(name + end, is_interpreted or is_value) for end in ("", *_ADDED_BY_SYSTEM)]
             if is_value and before.endswith("m"):  # a Python module
                 modules = accumulate(name.split("."), lambda package, one: f"{package}/{one}")
                 found += [(module + end, True) for module in modules for end in _MODULE_FILES]
+        if _is_interpreter(previous):
+            found += [(word + end, True) for end in _ADDED_BY_INTERPRETER]
         found += [(name, True) for name in _TASK_FILES.get(program_name(word), ())]
         is_interpreted = is_interpreted or _is_interpreter(word)
         previous = word
