@@ -261,6 +261,22 @@ def test_the_persons_work_stays_theirs_from_turn_to_turn(start):
     assert names(cues) == [HOLD, NOTICE]
 
 
+def test_each_prompt_copies_the_persons_newest_text(start):
+    session = start()
+    session.stop("Done.", background=True)
+    write("src/notes.py", "their second thought\n")
+    session.prompt("Next")
+    assert copied(attempt(session, "rm src/notes.py")) == ["their second thought\n"]
+
+
+def test_the_stash_that_is_named_is_the_one_that_is_judged(start):
+    git("stash -q")
+    session = start()
+    attempt(session, "echo mine >> docs/a.md && git stash")
+    assert names(session.before_tool("Bash", {"command": "git stash drop 1"})) == [HOLD]
+    assert session.before_tool("Bash", {"command": "git stash drop 0"}) == []
+
+
 def test_after_an_interruption_only_what_the_agent_visibly_wrote_is_its_own(start):
     session = start()
     save(session, "mine.md", "x\n")
