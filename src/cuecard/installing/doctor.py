@@ -55,15 +55,18 @@ def examine(engine: Engine, project: str, names: list[str]) -> Iterator[Finding]
 
 
 def _git(project: str) -> Iterator[Finding]:
+    checkout = Layout().checkout(project)
+    if checkout is None:
+        return
     problems: list[str] = []
-    if checkout := Layout().checkout(project):
-        Git(problems.append).status(checkout)
-        for problem in problems[-1:]:
-            fix = "make `git status` work here"
-            if "dubious ownership" in problem or "unsafe repository" in problem:
-                allow = ("git", "config", "--global", "--add", "safe.directory", checkout.root)
-                fix = f"if you trust this folder, run {shlex.join(allow)}"
-            yield Finding("git", "error", problem, fix)
+    Git(problems.append).status(checkout)
+    if not problems:
+        return
+    problem, fix = problems[-1], "make `git status` work here"
+    if "dubious ownership" in problem or "unsafe repository" in problem:
+        allow = ("git", "config", "--global", "--add", "safe.directory", checkout.root)
+        fix = f"if you trust this folder, run {shlex.join(allow)}"
+    yield Finding("git", "error", problem, fix)
 
 
 def _store(engine: Engine) -> Finding:

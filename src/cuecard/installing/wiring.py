@@ -111,8 +111,9 @@ class Wiring:
         checkout = Layout().checkout(self.project) if self.project else None
         if checkout is None:
             return []
-        names = {hook.file for hook in self.hooks()}
-        if any(hook.is_resident for hook in self.hooks()):
+        hooks = self.hooks()
+        names = {hook.file for hook in hooks}
+        if any(hook.is_resident for hook in hooks):
             names |= {setting.file for setting in self._resident_settings()}
         paths = sorted(self.folder.file(name).path for name in names)
         question = ("ls-files", "--others", "--ignored", "--exclude-standard", "--")
@@ -149,8 +150,7 @@ class Wiring:
             self._write_plugin(plugin)
             return
         was_resident = any(hook.is_resident and hook.words for hook in self.hooks())
-        if self.misplaced_hooks():
-            self._remove_former_server()
+        self._remove_former_server()
         choice = f"{todo} resident" if resident else todo
         if self.folder.receipt.choice != choice:
             self.folder.undo_settings(but=self.host.required)
@@ -182,7 +182,9 @@ class Wiring:
                 self.folder.unset(setting)
 
     def _remove_former_server(self) -> None:
-        self._remove_server(self.host.former_resident_server(user=not self.project))
+        """Its file is read only if hooks still call it, since that file may be broken or busy."""
+        if self.misplaced_hooks():
+            self._remove_server(self.host.former_resident_server(user=not self.project))
 
     def _add_hooks(self, words: list[str], resident: bool) -> None:
         host = self.host
@@ -221,12 +223,11 @@ class Wiring:
         if self._has_plugin:
             self._write_plugin("")
             return
-        if self.misplaced_hooks():
-            self._remove_former_server()
+        self._remove_former_server()
         self._remove_hooks()
         others_remain = self.folder.settings(self.host.hooks_file).get(("hooks",))
         self.folder.undo_settings(but=self.host.required if others_remain else ())
-        self._remove_server(self.mcp_settings()[:1])
+        self._remove_server(self.mcp_settings()[:1])  # the rest may be the person's own choice
         self._remove_server(self._resident_settings())
 
     def _remove_hooks(self) -> None:

@@ -52,7 +52,7 @@ def rewrite(path: str, data: bytes, last_check: Callable[[], None] = lambda: Non
     old = os.lstat(path) if os.path.lexists(path) else None
     if old is None or not stat.S_ISREG(old.st_mode):
         places.write_atomically(path, data, 0o666, lambda _: last_check())
-        return None
+        return
 
     def take_its_place(new: str) -> None:
         if hasattr(os, "chown"):
@@ -63,16 +63,16 @@ def rewrite(path: str, data: bytes, last_check: Callable[[], None] = lambda: Non
 
     if old.st_nlink == 1:
         try:
-            return places.write_atomically(path, data, 0o600, take_its_place)
+            places.write_atomically(path, data, 0o600, take_its_place)
+            return
         except OSError as error:
             if error.errno not in _IRREPLACEABLE:
                 raise
-    # A new file could not have its other names, its owner, or its place as a mount.
+    # Written in place: a new file would lose its hard links or its owner, or it is a mount.
     last_check()
     with open(path, "r+b") as file:
         file.write(data)
         file.truncate()
-    return None
 
 
 def project_folder() -> Path:

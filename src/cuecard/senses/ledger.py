@@ -132,7 +132,7 @@ class Ledger(Sense):
         for path, text in {**known, **(texts or {})}.items():
             file = files[path]
             is_copied = self.update.book.settings.keep_copies and file.status != IGNORED
-            # Else only its mode or its staged text differs, or git can merge it so again.
+            # Git can bring back a committed text, and a conflict that nobody has edited.
             if text != file.committed and text not in merged:
                 entries[path] = {
                     "text": text,

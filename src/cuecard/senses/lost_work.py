@@ -224,9 +224,10 @@ class LostWork(Ledger):
         is_project = not is_outside(self.name_of(target + "/"))
         if self.ledger_has_gaps or (is_project and not root):
             for path, status in self.work.files_under(target) or ():
-                is_taken = _takes(discard, target, path, status) and not self.holds(path)
-                is_there = is_taken and status != NESTED and "D" not in status
-                if is_there and self.may_be_work(path, status) and self.predates_turn(path):
+                is_file = status != NESTED and "D" not in status  # D: deleted
+                if not (is_file and _takes(discard, target, path, status)) or self.holds(path):
+                    continue
+                if self.may_be_work(path, status) and self.predates_turn(path):
                     yield path
 
     def _is_given_up(self, path: str) -> bool:

@@ -115,7 +115,7 @@ class Plan(Sense):
         """To look things up, or to commit, is no work on the plan. To edit the project is."""
         is_services_tool = not (event.kind or event.family or self.is_coding)
         edited = [file.relative for file in event.files if file.kind == "edit"]
-        if is_services_tool or not all(map(is_outside, edited)):
+        if is_services_tool or any(not is_outside(path) for path in edited):
             self.plan_rests = False
 
     def stop(self, event: Event) -> None:

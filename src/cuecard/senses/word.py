@@ -23,9 +23,10 @@ _ANYTHING = "anything"
 
 def _requested(wanted: bool, match: Match) -> bool:
     asked = Word(match.update).requested
+    is_line_asked = _key(match.event.command) in asked
     kept = []
     for command in match.commands:
-        is_asked = _key(command.text) in asked or _key(match.event.command) in asked
+        is_asked = is_line_asked or _key(command.text) in asked
         if is_asked == wanted:
             kept.append(command)
         if is_asked:

@@ -35,7 +35,7 @@ class GitProcess:
         self._report = report
         self._answers: dict[tuple[str, ...], str | None] = {}
         self._seconds_left = SECONDS_AN_EVENT
-        self._filtered: set[str] = set()  # the roots of checkouts
+        self._own_filters: dict[str, list[str]] = {}  # by the root of their checkout
 
     def ask(
         self,
@@ -58,7 +58,7 @@ class GitProcess:
 
     def has_own_filters(self, checkout: Checkout) -> bool:
         """As the questions so far have shown."""
-        return checkout.root in self._filtered
+        return bool(self._own_filters.get(checkout.root))
 
     def _answer(
         self, checkout: Checkout, words: Sequence[str], given: str, index: str, may_fail: bool
@@ -75,26 +75,24 @@ class GitProcess:
         return None
 
     def _filters_off(self, checkout: Checkout) -> list[str]:
-        """Settings that undo the folder's own filters, which are programs that git runs on files.
+        """Settings that undo the folder's own filters: programs that git would run on files."""
+        if checkout.root not in self._own_filters:
+            self._own_filters[checkout.root] = self._find_own_filters(checkout)
+        names = self._own_filters[checkout.root]
+        if any("=" in name for name in names):  # `-c` would take it for the name's end
+            raise ValueError(f"{checkout.root} has a filter that cannot be switched off")
+        return [f"{name}.{part}=" for name in names for part in ("clean", "process", "required")]
 
-        A filter of the person's, such as Git LFS, stays on.
-        """
+    def _find_own_filters(self, checkout: Checkout) -> list[str]:
+        """Each as `filter.NAME`. A filter of the person's, such as Git LFS, is not among them."""
         if not _may_name_filters(checkout):
             return []
-        key, words = (checkout.root, "filters"), ("config", "-z", "--list", "--show-scope")
-        if key not in self._answers:
-            self._answers[key] = self._run(checkout, words)
-        fields = (self._answers[key] or "").split("\0")
-        names = [
+        fields = self._run(checkout, ("config", "-z", "--list", "--show-scope")).split("\0")
+        return [
             setting.partition("\n")[0].rpartition(".")[0]
             for scope, setting in zip(fields[::2], fields[1::2], strict=False)
             if scope not in _PERSONS_SCOPES and setting.startswith("filter.")
         ]
-        if names:
-            self._filtered.add(checkout.root)
-        if any("=" in name for name in names):
-            raise ValueError(f"{checkout.root} has a filter that cannot be switched off")
-        return [f"{name}.{part}=" for name in names for part in ("clean", "process", "required")]
 
     def _run(
         self,
