@@ -116,9 +116,11 @@ FIELDS = {
     "triggers": CONDITIONS.about("Required. The reminder fires when any one of them matches."),
     "when": CLAUSES.about("It fires only if all of these have happened in the session."),
     "unless": CLAUSES.about("It stays silent if any of these has happened in the session."),
-    "action": choice(*ACTIONS).about(
-        "What is done to a call that has not yet run. The default is `hold`."
+    "action": choice(*ACTIONS, "note").about(
+        "What is done to a call that has not yet run. The default is `hold`. A `note` never"
+        " interrupts: it comes with the call's result, or, for a stop, with the next prompt."
     ),
+    "shadow": BOOLEAN.about("It is only logged, so that you can try it on live work."),
     "run": Shape(_command_words, some(TEXT).schema).about(
         "A command to run when all else matches. The reminder fires only if it fails."
     ),
