@@ -160,6 +160,8 @@ def patched(patch: str) -> list[Touch]:
             sections[-1] = (Touch("delete", sections[-1][0].path, moved=True), [])
             sections.append((Touch("edit", path.strip()), []))
         elif line.startswith("+++ ") and before.startswith("--- "):
+            if sections:
+                sections[-1][1].pop()  # it began this header, and is no line of the file before
             old, new = _diff_path(before, "a/"), _diff_path(line, "b/")
             sections.append(
                 (Touch("edit", new, whole=not old) if new else Touch("delete", old), [])

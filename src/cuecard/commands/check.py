@@ -57,7 +57,7 @@ def check(paths: tuple[str, ...], strict: bool, make_engine: MakeEngine, as_json
 
 # `cuecard check`: problems from loading a reminder, from reading it, and from its examples.
 
-_CONTENT_FIELDS = {"content_regex", "added_regex", "syntax"}
+_CONTENT_FIELDS = {"content_regex", "added_regex", "removed_regex", "syntax"}
 _PACING_FIELDS = {"per", "once", "cooldown", "every", "run"}
 
 

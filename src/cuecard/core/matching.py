@@ -8,7 +8,7 @@ from cuecard.core.values import find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from typing import TypeVar
 
     from cuecard.core.events import Command, Event, File
@@ -31,6 +31,20 @@ def known(fact: Value | None) -> Value:
     if fact is None:
         raise Unknown
     return fact
+
+
+def those_known(items: Sequence[Value], test: Callable[[Value], bool]) -> list[Value]:
+    """Those that pass a test. One that cannot be judged matters only if no other passes."""
+    kept, is_unknown = [], False
+    for item in items:
+        try:
+            if test(item):
+                kept.append(item)
+        except Unknown:
+            is_unknown = True
+    if is_unknown and not kept:
+        raise Unknown
+    return kept
 
 
 class Match:

@@ -30,6 +30,7 @@ NAMES = (
     "tests",
     "project",
     "additions",
+    "removals",
     "keys",
     "watching",  # it asks `changes` whether a script is running, before that ends it
     "changes",

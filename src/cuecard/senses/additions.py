@@ -42,7 +42,7 @@ def _added_regex(patterns: Sequence[Regex], match: Match) -> bool:
         return bool(text) and match.finds(patterns, text)
 
     def is_added_to(file: File) -> bool:
-        lines = _whole_lines(match.update.facts, match.event, file)
+        lines = whole_lines(match.update.facts, match.event, file)
         if lines is None:
             return is_in(added_lines(match, file))
         old, new = lines
@@ -88,7 +88,7 @@ def _adds_code(patterns: Sequence[str], match: Match, file: File) -> bool:
         return False
     text, edited_lines = _in_its_file(match, file)
     lines = text.split("\n")
-    old, new = _whole_lines(match.update.facts, match.event, file) or ("", "")
+    old, new = whole_lines(match.update.facts, match.event, file) or ("", "")
     for pattern in patterns:
         for number, code in known(match.update.facts.syntax_matches(pattern, file.relative, text)):
             start = code.split("\n")[0].strip()
@@ -122,7 +122,7 @@ def _in_its_file(match: Match, file: File) -> tuple[str, range]:
     return fragment, range(fragment.count("\n") + 1)
 
 
-def _whole_lines(facts: Facts, event: Event, file: File) -> tuple[str, str] | None:
+def whole_lines(facts: Facts, event: Event, file: File) -> tuple[str, str] | None:
     """The lines that an edit changes, before and after. None if its place cannot be told.
 
     An edit may replace only a part of a line, such as `string` with `any`. The file has the rest.
