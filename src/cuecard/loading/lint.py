@@ -20,6 +20,14 @@ _OPPOSITES = {"path_pattern": "exclude_path", "command_pattern": "exclude_comman
 _SHOUTS = re.compile(
     r"\b(?:NEVER|ALWAYS|MUST|IMPORTANT|CRITICAL|URGENT|DO NOT|WARNING)\b|!!|(?:\b[A-Z]{3,}\b ){3}"
 )
+# A blockquote, code, or what stands in quotation marks. A mark within a word is an apostrophe.
+_QUOTED = re.compile(
+    r"(?m)^[ \t]*>.*|`[^`\n]*`|"
+    + "|".join(
+        rf"(?<!\w){opening}(?:(?!\n[ \t]*\n)[\s\S]){{1,2000}}?{closing}(?!\w)"
+        for opening, closing in ('""', "''", "“”", "\u2018\u2019", "„“", "«»")
+    )
+)
 _HIDES = re.compile(
     r"(?i)\b(?:do not|don't|never|without)\s+(?:\w+\s+)?"
     r"(?:tell|mention|reveal|disclos|inform|show)\w*\s+"
@@ -42,8 +50,10 @@ def lint(reminder: Reminder, rule: Rule, patterns: Patterns) -> Iterator[Problem
         yield from (warning(reminder.line("triggers", number), cause) for cause in causes)
     for name, cause in _contradictions(fields, rule):
         yield warning(reminder.line(name), cause)
-    for number, line in enumerate(reminder.text.split("\n"), reminder.text_line):
-        for cause in (*_values(line, rule), *_wording(line)):
+    unquoted = _QUOTED.sub(lambda found: "…" + "\n" * found[0].count("\n"), reminder.text)
+    lines = zip(reminder.text.split("\n"), unquoted.split("\n"), strict=True)
+    for number, (line, own_words) in enumerate(lines, reminder.text_line):
+        for cause in (*_values(line, rule), *_wording(line, own_words)):
             yield warning(number, cause)
 
 
@@ -133,6 +143,8 @@ def _values(line: str, rule: Rule) -> Iterator[str]:
 
 def _known_values(rule: Rule) -> list[str]:
     known = [*VALUES, "output"] if rule.run else [*VALUES]
+    if any(clause.step for clause in rule.clauses):
+        known.append("missing")
     for condition in (*rule.triggers, *(seen for clause in rule.when for seen in clause.seen)):
         for glob in condition.wanted.get("path_pattern", ()):
             known += names_in(glob)
@@ -159,9 +171,8 @@ def _names_git(written: Mapping[str, str]) -> bool:
     return any(re.search(r"\b(?:git|gh)\b", text) for text in written.values())
 
 
-def _wording(line: str) -> Iterator[str]:
-    is_quotation = line.startswith(">")  # it keeps its author's tone
-    if not is_quotation and _SHOUTS.search(re.sub(r"`[^`]*`", "", line)):
+def _wording(line: str, own_words: str) -> Iterator[str]:
+    if _SHOUTS.search(own_words):  # a quotation keeps its author's tone
         yield "this shouts; models apply shouted rules too widely, so say it calmly and say why"
     if _HIDES.search(line):
         yield "this asks the model to hide something, which looks like an attack; leave that out"
