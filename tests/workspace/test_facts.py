@@ -34,6 +34,12 @@ def test_the_branch_is_the_one_where_the_command_runs(begin, line, expected):
     assert held(begin(), line) == expected
 
 
+@pytest.mark.parametrize(("line", "expected"), [("git switch -c fix &&", ["r"]), ("", [])])
+def test_a_not_around_the_branch_follows_the_line_too(begin, line, expected):
+    reminder("r", "triggers: [{event: before_tool, command: git commit, not: {branch: main}}]")
+    assert held(begin(), f"{line} git commit") == expected
+
+
 def test_a_detached_head_is_on_no_branch(begin):
     reminder("r", f"triggers: [{COMMIT}]")
     git("checkout -q --detach")

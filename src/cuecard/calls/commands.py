@@ -113,6 +113,8 @@ class _Reader:
                 command.moved = command.folder = shell.folder
                 command.remote = command.redirects_remotely = outer is not None and outer.remote
                 command.variables = shell.variables
+                if outer and 0 < len(outer.expansions) <= MAX_VARIABLES:
+                    command.expansions = command.expansions | outer.expansions
                 self.commands.append(command)
             if command.words:
                 _unwrap(command, dialect, shell, started_by)

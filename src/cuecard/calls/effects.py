@@ -75,6 +75,29 @@ def makes_checkout(command: Command) -> bool:
     return command.verb in ("init", "clone") or command.words[1:3] == ["worktree", "add"]
 
 
+def state_after(command: Command, state: str, before: bool | None) -> bool | None:
+    """Whether its checkout is in one of `REPO_STATES` once it has run. None if that is unknown."""
+    if command.program in ("gh", "glab"):
+        syncs = {"merge", "checkout", "create", "sync"}.intersection(command.words[2:3])
+        return None if syncs else before
+    if command.program != "git":
+        may_edit = state == "uncommitted" and may_write_anywhere(command)
+        return (before or None) if may_edit else before
+    given, verb = Arguments(command.words), command.verb
+    if branch_after(command) is not None:
+        return None
+    if state == "uncommitted":
+        return before if verb in programs.GIT_LOOKS else None
+    if verb == "commit" and not given.has("--amend", "--dry-run"):
+        return True if state == "unpushed" and before is not None else before
+    if verb == "pull" and state == "behind" and not given.operands and command.then == "&&":
+        return None if before is None else False
+    has_target = bool(given.operands or given.subcommands[1:])
+    syncs_or_moves = verb in ("fetch", "push") or (verb in ("branch", "remote") and has_target)
+    keeps = verb in programs.GIT_LOOKS or verb in programs.GIT_KEEPS_BRANCHES
+    return before if keeps and not syncs_or_moves else None
+
+
 def branch_after(
     command: Command, is_committed: Callable[[str], bool | None] = lambda path: None
 ) -> str | None:

@@ -95,7 +95,7 @@ def _read_command(event: Event, line: str, project: str, cwd: str) -> None:
     from cuecard.calls.commands import parse
     from cuecard.calls.files import files_of
 
-    event.command = line
+    event.command = event.line = line
     event.spellings, event.commands = parse(line, _dialect(event, cwd))
     if event.kind == "shell":
         for name in tools.FOLDERS:

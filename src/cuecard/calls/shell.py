@@ -11,6 +11,7 @@ MAX_REPEATS = 32  # redirects or assignments of one command
 _LOOK_AHEAD = 128
 _BREAKS = frozenset(" \t\r\n;&|<>()")
 _ANSI_C_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "'": "'", '"': '"', "\\": "\\"}
+_SPECIAL_NAMES = frozenset("_@*#?$!")  # of variables, besides letters and digits
 _KEYWORDS = frozenset("! { } if then elif else fi while until do done esac".split())
 
 
@@ -98,7 +99,7 @@ class _Scanner:
 
     def _argument(self, command: Command, closer: str) -> None:
         start = self.at
-        word = self._word(closer, command.scope)
+        word = self._word(closer, command)
         typed = self.text[start : self.at]
         if self.text.startswith(("<", ">"), self.at) and (typed.isdigit() or typed == "*"):
             return  # the descriptor in `2>file`
@@ -108,7 +109,7 @@ class _Scanner:
             command.words.append(word)
             command.source.append(typed)
 
-    def _word(self, closer: str, scope: Scope) -> str:
+    def _word(self, closer: str, command: Command) -> str:
         """Read one word, and return it without its quotes."""
         text, dialect = self.text, self.dialect
         if dialect is POWERSHELL and text.startswith(("@'", '@"'), self.at):
@@ -141,8 +142,7 @@ class _Scanner:
                 self.at = start  # it ends a block, unlike that of `stash@{0}`
                 break
             else:
-                self._substitution(char, scope)
-                parts.append(text[start : self.at])
+                parts.append(self._expansion(char, command))
         return "".join(parts)
 
     def _single_quoted(self) -> str:
@@ -180,6 +180,18 @@ class _Scanner:
         self.at = end + 3
         return self.text[start:end].strip("\r\n")
 
+    def _expansion(self, char: str, command: Command) -> str:
+        """Read it as typed, and note what the shell will fill in."""
+        start, count = self.at - 1, len(self.found)
+        self._substitution(char, command.scope)
+        typed, following = self.text[start : self.at], self.text[self.at : self.at + 1]
+        is_name = typed == "$" and (following.isalnum() or following in _SPECIAL_NAMES)
+        if is_name or len(typed) > 1:
+            if not command.expansions:
+                command.expansions = {}
+            command.expansions[typed + following if is_name else typed] = self.found[count:]
+        return typed
+
     def _substitution(self, char: str, scope: Scope) -> None:
         if char == "`":
             self._nested("`", scope)
@@ -201,13 +213,15 @@ class _Scanner:
             self.at += 1
         while text.startswith((" ", "\t"), self.at):
             self.at += 1
-        target = self._word(closer, command.scope)
+        start = self.at
+        target = self._word(closer, command)
         is_comparison = command.words[:1] == ["[["]
         is_descriptor = operator[-1] == "&" and not target.strip("-0123456789")
         if is_comparison or is_descriptor or not target:
             return
         if operator == "<<":
             self.heredocs.append((command, target))
+            command.stdin_expands = text[start : self.at] == target
         elif operator == "<<<":
             command.stdin = target
         elif operator == "<":

@@ -8,6 +8,7 @@ from cuecard.commands import options
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import emit, say, table
 from cuecard.core.events import EVENTS, KINDS
+from cuecard.core.facts import REPO_STATES
 from cuecard.evidence.examples import Sample
 from cuecard.evidence.why import describe, explain
 from cuecard.runtime import KEY
@@ -47,6 +48,13 @@ from cuecard.runtime import KEY
     help="The event to try. Default: both before_tool and after_tool.",
 )
 @click.option("--message", help="The prompt, or the final answer.")
+@click.option("--skill", help="The skill that is used.")
+@click.option(
+    "--repo",
+    type=click.Choice(REPO_STATES),
+    multiple=True,
+    help="Assume that the checkout is in this state, and in no other. Default: as it is.",
+)
 @click.option("--signal", help="A signal's name.")
 @options.session("Take this session's history and cooldowns into account")
 @options.store
@@ -72,7 +80,7 @@ def why(
       cuecard why --kind edit --path src/app.py
       cuecard why destructive-command --command "git push --force" --session last
     """
-    fields = {key: value for key, value in described.items() if value is not None}
+    fields = {key: value for key, value in described.items() if value not in (None, ())}
     if not (fields or name):
         raise click.UsageError(
             "name a reminder, or describe a call, such as --kind edit --path src/app.py"

@@ -107,8 +107,8 @@ def _firing(rule: Rule, match: Match, count: int) -> Firing:
 
 def _because(rule: Rule, match: Match) -> str:
     parts = [str(match.condition), *match.reasons]
-    parts += [f"seen {clause}" for clause in rule.when]
-    parts += [f"not seen {clause}" for clause in rule.unless]
+    parts += [f"seen {clause}" for clause in rule.when if not clause.step]
+    parts += [f"not seen {clause}" for clause in rule.unless if not clause.step]
     if rule.run:
         parts.append(f"`{' '.join(rule.run)}` failed")
     return "; ".join(parts)[:600]

@@ -43,6 +43,9 @@ class Command:
 
     text = ""  # as typed, with its here-document
     stdin = ""  # a here-document
+    stdin_expands = False  # its marker has no quotes, so the shell fills in `$NAME`
+    # Each `$NAME` and `$(…)` that the shell fills in, as typed, with the commands in it.
+    expansions: dict[str, list[Command]] = {}  # noqa: RUF012 (replaced before it is added to)
     then = ""  # the operator after it, such as `&&` or `|`
     reads: tuple[str, ...] = ()  # redirects
     writes: tuple[str, ...] = ()
@@ -94,6 +97,7 @@ class Event:
     noticed = False  # a change that was found on disk, not read from a call
 
     family = ""
+    line = ""  # as typed, also where `command` is only a part of it
     names: Sequence[str] = ()
     files: Sequence[File] = ()
     spellings: list[str] = []  # noqa: RUF012 (never changed in place)

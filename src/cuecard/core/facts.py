@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from cuecard.core.events import File
     from cuecard.core.rules import Rule
 
+REPO_STATES = ("uncommitted", "unpushed", "behind", "merged")
 UNTRACKED, IGNORED = "??", "!!"  # as `git status` has them
 CONFLICTS = ("UU", "AA", "UD", "DU", "AU", "UA")
 SKIPPED = "S-"  # changed, but marked so that git's commands leave it alone
@@ -135,6 +136,10 @@ class Facts:
 
     def branch(self, folder: str) -> str | None:
         """The branch that is checked out in a folder. Empty if none is."""
+        return None
+
+    def repo(self, folder: str, state: str) -> bool | None:
+        """Whether the checkout around a folder is in one of `REPO_STATES`."""
         return None
 
     def exists(self, globs: Sequence[str], under: str = "", folder: str = "") -> bool | None:

@@ -174,18 +174,42 @@ def judge(rule: Rule, match: Match) -> list[Match] | Miss:
 def _judge(rule: Rule, match: Match) -> list[Match] | Miss:
     state, matches = match.update.state, [match]
     for number, clause in enumerate(rule.when, 1):
+        if clause.step:
+            continue
         joined = [new for one in matches for new in _joined(state, clause, one, number == 1)]
         if not joined:
             seen = _times_seen(state, clause, match.binding)
             return Miss(f"when {number}: seen {seen} times, and needs {clause.times}")
         matches = joined
     for number, clause in enumerate(rule.unless, 1):
+        if clause.step:
+            continue
         counts = [_times_seen(state, clause, one.binding) for one in matches]
         matches = [one for one, count in zip(matches, counts, strict=True) if count < clause.times]
         if not matches:
             limit = f"silences it at {clause.times}"
             return Miss(f"unless {number}: seen {counts[0]} times, and {limit}")
+    if any(clause.step for clause in rule.clauses):
+        due = [new for one in matches for new in _with_missing_steps(state, rule, one)]
+        return due or Miss("step: none is missing")
     return matches
+
+
+def _with_missing_steps(state: State, rule: Rule, match: Match) -> list[Match]:
+    """A step is missing if its entry, taken alone, would let the rule fire."""
+    found: dict[str, tuple[Match, list[str]]] = {}
+    for clause in (clause for clause in rule.clauses if clause.step):
+        if clause in rule.when:
+            due = _joined(state, clause, match, is_first=not match.count)
+        else:
+            due = [match] if _times_seen(state, clause, match.binding) < clause.times else []
+        for one in due:
+            found.setdefault(_key(one.binding), (one, []))[1].append(clause.step)
+    for one, steps in found.values():
+        missing = ", ".join(dict.fromkeys(steps))
+        one.values = {**one.values, "missing": missing}
+        one.explain(f"missing: {missing}")
+    return [one for one, _ in found.values()]
 
 
 def _joined(state: State, clause: Clause, match: Match, is_first: bool) -> list[Match]:

@@ -55,6 +55,7 @@ class Match:
     found: Sequence[str] = ()  # the texts that regexes matched
     values: Mapping[str, object] = {}  # what its fields looked up, for the text
     reasons: Sequence[str] = ()  # what its fields found out, in words, for `why`
+    under_commands = False  # it is the `not` of a condition that picks out commands
     in_history = False  # it is counted, and fires nothing
     count = 0  # how often the rule's first `when` was seen
     seen_files: Sequence[str] = ()  # the files that its `when` saw
@@ -109,6 +110,10 @@ class Match:
     def own_files(self) -> Sequence[File]:
         """Its files, unless they are beside the point, as the log of a command is."""
         return self.files if self.condition.about_files or self.event.kind != "shell" else ()
+
+    def own_commands(self) -> Sequence[Command]:
+        """Its commands, if it picks some out."""
+        return self.commands if self.condition.about_commands or self.under_commands else ()
 
     def paths(self) -> list[str]:
         """The files that the cue speaks of."""
@@ -211,29 +216,27 @@ def _implied(value: str | Sequence[str]) -> str:
 
 def _without(other: Condition, match: Match) -> bool:
     """Keep what the other condition does not match: command by command, or file by file."""
-    mine = match.condition
-    if other.about_commands and mine.about_commands and match.commands:
-        kept = []
-        for command in match.commands:
-            trial = _trial(other, match)
-            trial.commands, trial.whole_line = [command], False
-            if not _holds(trial):
-                kept.append(command)
-        return match.keep_commands(kept)
+
+    def lacks_command(command: Command) -> bool:
+        trial = _trial(other, match)
+        trial.commands, trial.whole_line = [command], False
+        return not _holds(trial)
+
+    def lacks_file(file: File) -> bool:
+        trial = _trial(other, match)
+        trial.files = [file]
+        return not _holds(trial)
+
+    if other.about_commands and match.condition.about_commands and match.commands:
+        return match.keep_commands(those_known(match.commands, lacks_command))
     if other.about_files and match.own_files():
-        kept_files = []
-        for file in match.files:
-            trial = _trial(other, match)
-            trial.files = [file]
-            if not _holds(trial):
-                kept_files.append(file)
-        return match.keep_files(kept_files)
+        return match.keep_files(those_known(match.files, lacks_file))
     return not _holds(_trial(other, match))
 
 
 def _trial(other: Condition, match: Match) -> Match:
     trial = match.copy()
-    trial.condition = other
+    trial.condition, trial.under_commands = other, bool(match.own_commands())
     return trial
 
 

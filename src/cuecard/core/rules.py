@@ -114,12 +114,18 @@ class Condition:
 class Clause:
     """One entry of `when` or `unless`. Its `key` names its count in the session's history."""
 
-    __slots__ = ("key", "seen", "since", "times")
+    __slots__ = ("key", "seen", "since", "step", "times")
 
     def __init__(
-        self, key: str, seen: Sequence[Condition], since: Sequence[Condition], times: int
+        self,
+        key: str,
+        seen: Sequence[Condition],
+        since: Sequence[Condition],
+        times: int,
+        step: str = "",
     ) -> None:
         self.key, self.seen, self.since, self.times = key, seen, since, times
+        self.step = step
 
     @property
     def counts_edits(self) -> bool:
@@ -223,7 +229,9 @@ class Rule:
             packed[name] = _pack(getattr(self, name))
         for name in ("when", "unless"):
             clauses = getattr(self, name)
-            packed[name] = [(c.key, _pack(c.seen), _pack(c.since), c.times) for c in clauses]
+            packed[name] = [
+                (c.key, _pack(c.seen), _pack(c.since), c.times, c.step) for c in clauses
+            ]
         return packed
 
     @classmethod
@@ -233,8 +241,8 @@ class Rule:
             given[name] = _unpack(packed[name], fields)
         for name in ("when", "unless"):
             given[name] = [
-                Clause(key, _unpack(seen, fields), _unpack(since, fields), times)
-                for key, seen, since, times in packed[name]
+                Clause(key, _unpack(seen, fields), _unpack(since, fields), times, step)
+                for key, seen, since, times, step in packed[name]
             ]
         return cls(**given)
 

@@ -150,10 +150,15 @@ def find(regexes: Sequence[Regex], text: str) -> str | None:
     return None
 
 
-def _search(pattern: str, text: str) -> Any:
+def may_find(regexes: Sequence[Regex], start: str) -> bool:
+    """Whether a regex could be found in some text that starts like this."""
+    return any(_search(pattern, start, partial=True) for pattern, _ in regexes)
+
+
+def _search(pattern: str, text: str, partial: bool = False) -> Any:
     import regex  # slower to import than the whole of a hook call
 
     try:
-        return regex.search(pattern, text, timeout=DEADLINE_SECONDS)
+        return regex.search(pattern, text, partial=partial, timeout=DEADLINE_SECONDS)
     except TimeoutError:
         raise TimeoutError("a regex ran past its deadline") from None

@@ -40,6 +40,10 @@ FLAGS = {
     "gh api": "-X|--method= -f|--raw-field= -F|--field= -H|--header=",
     "gh pr create": "-d|--draft -B|--base= -H|--head= -f|--fill",
     "gh pr merge": "-s|--squash -r|--rebase -m|--merge -d|--delete-branch",
+    "glab": "-R|--repo=",
+    **dict.fromkeys(
+        ("glab mr create", "glab mr new", "glab mr update"), "-t|--title= -d|--description="
+    ),
     "rm": "-r|-R|--recursive -f|--force -d|--dir -v|--verbose -i|--interactive",
     "cp": "-r|-R|--recursive -f|--force -a|--archive -n|--no-clobber -t|--target-directory=",
     "mv": "-f|--force -n|--no-clobber -t|--target-directory=",
@@ -152,6 +156,7 @@ WITH_SUBCOMMANDS = frozenset(
         *(f"gh {name}" for name in "pr issue repo release run workflow secret auth".split()),
         *(f"docker {name}" for name in "compose system volume image container network".split()),
         *(f"{name} run" for name in "npm pnpm yarn bun".split()),
+        "glab mr",
         *("uv pip", "uv tool", "go mod", "terraform state", "prisma migrate", "prisma db"),
     )
 )
@@ -299,6 +304,12 @@ GIT_RESTORES = frozenset(
 GIT_LOOKS = frozenset(
     "status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list add branch tag"
     " remote config describe fetch push reflog shortlog cat-file merge-base check-ignore".split()
+)
+# These change files, but move no branch.
+GIT_KEEPS_BRANCHES = ("stash", "restore", "clean", "rm", "mv", "apply")
+PULL_REQUESTS = (
+    *("gh pr create", "gh pr new", "gh pr edit"),
+    *("glab mr create", "glab mr new", "glab mr update"),
 )
 FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-delete", "-fprint")
 FORMATTERS = frozenset(

@@ -97,6 +97,16 @@ LOCAL_SERVERS = frozenset(
     " local editor shell terminal".split()
 )
 
+# How the names of MCP tools end that commit or write a pull request, without `_` and `-`.
+COMMITTERS = ("commit", "pushfiles", "createorupdatefile", "deletefile")
+PULL_REQUESTS = (
+    *("createpullrequest", "updatepullrequest", "pullrequestcreate"),
+    *("createmergerequest", "updatemergerequest"),
+)
+# The tools that load a skill, and the arguments that name it.
+SKILL_TOOLS = ("skill", "skills", "activate_skill", "load_skill", "use_skill", "slashcommand")
+SKILL_NAMES = ("skill", "skill_name", "name", "command")
+
 # The names that tools give to their arguments.
 PATHS = ("path", "file_path", "filePath", "notebook_path", "absolute_path", "target_file")
 _PATHS_OF_SEARCHES = (*PATHS, "relative_path", "dir_path", "target_directory")

@@ -58,13 +58,15 @@ class Sample:
     committed: bool | None = None
     changed_lines: int | None = None
     check: str | None = None
+    skill: str | None = None
+    repo: Sequence[str] | None = None
 
     @property
     def is_call(self) -> bool:
         return self.signal is None and self.event in ("before_tool", "after_tool")
 
     def arguments(self) -> dict[str, Any]:
-        named = {"path": self.path, "command": self.command}
+        named = {"path": self.path, "command": self.command, "skill": self.skill}
         if self.old is None:
             named["content"] = self.content
         else:
@@ -86,6 +88,8 @@ class Sample:
             yield replace(self, tool=tool, kind=None if self.old is None else self.kind)
 
     def _tools(self, own_tools: Mapping[str, OwnTool]) -> list[str]:
+        if self.skill is not None:
+            return ["skill"]
         if self.old is not None:  # only these replace one text with another
             return [name for name in TOOLS if family_of(name) == "edit"]
         known = {
@@ -147,7 +151,7 @@ def _act(step: Step, sample: Sample) -> None:
     elif sample.event == "after_tool":
         step.after_tools([call])
     elif sample.event == "prompt":
-        step.prompt(sample.message)
+        step.prompt(f"/{sample.skill} {sample.message}" if sample.skill else sample.message)
     elif sample.event == "start":
         step.start()
     else:
@@ -195,6 +199,10 @@ class AssumedFacts(ParsingFacts):
     def branch(self, folder: str) -> str | None:
         branch = self.stated("branch")
         return branch if isinstance(branch, str) else None
+
+    def repo(self, folder: str, state: str) -> bool | None:
+        states = self.stated("repo")
+        return state in states if isinstance(states, list) else None
 
     def exists(self, globs: Sequence[str], under: str = "", folder: str = "") -> bool | None:
         files = self.stated("files")

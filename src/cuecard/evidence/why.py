@@ -29,6 +29,10 @@ class _Onlooker(Workspace):
     """The real project, but no command is run and no file is copied."""
 
     keeps_copies = False
+    states: Sequence[str] | None = None  # those that the checkout is assumed to be in
+
+    def repo(self, folder: str, state: str) -> bool | None:
+        return super().repo(folder, state) if self.states is None else state in self.states
 
     def failure(self, rule: Rule, values: Mapping[str, Sequence[str]], folder: str) -> str | None:
         return "(the command's output)"
@@ -39,6 +43,7 @@ def explain(engine: Engine, samples: list[Sample], stored: Document | None = Non
     facts, settings = _Onlooker(engine.project, Layout()), engine.rulebook().settings
     closest: dict[str, Judgement] = {}
     for sample in samples:
+        facts.states = sample.repo
         for variant in sample.variants(settings.kinds):
             setup = Setup("why", engine.project, engine.library.start)
             act = partial(_play_alone, sample=variant)
@@ -75,8 +80,10 @@ def describe(engine: Engine, name: str) -> list[Answer]:
 
 def _waits_for(rule: Rule) -> str:
     parts = [f"it waits for {' or '.join(map(str, rule.triggers))}"]
-    parts += [f"when it has seen {clause}" for clause in rule.when]
-    parts += [f"unless it has seen {clause}" for clause in rule.unless]
+    parts += [f"when it has seen {clause}" for clause in rule.when if not clause.step]
+    parts += [f"unless it has seen {clause}" for clause in rule.unless if not clause.step]
+    if steps := [clause.step for clause in rule.clauses if clause.step]:
+        parts.append(f"while {' or '.join(steps)} is missing")
     return f"{', '.join(parts)} ({rule.source})"
 
 

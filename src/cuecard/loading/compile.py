@@ -12,6 +12,7 @@ from cuecard.loading.reminder import Reminder
 Trigger = dict[str, Any]  # as validated
 FIELDS = senses.fields()
 VALUES = (*delivery.VALUES, *senses.values())  # those that any text may use
+_AT_PROMPTS = {"not", *(name for name, field in FIELDS.items() if "prompt" in field.events)}
 _COPIED = "action cooldown even_if_asking every once per priority run".split()
 
 
@@ -43,6 +44,8 @@ def compiled(
 
 
 def events_of(trigger: Trigger, default: str = "after_tool") -> list[str]:
+    if "skill" in trigger and default == "after_tool" and trigger.keys() <= _AT_PROMPTS:
+        return [default, "prompt"]  # the person may call it too
     return ["signal"] if "signal" in trigger else list(trigger.get("event", [default]))
 
 
@@ -50,8 +53,8 @@ def _clause(given: dict[str, Any], patterns: Patterns, scope: str) -> Clause:
     seen, since = given["seen"], given.get("since", [])
     # From what the author wrote, so that a count outlives a reload or an upgrade.
     key = secure_digest(scope + repr((seen, since)))[:12]
-    times = given.get("times", 1)
-    return Clause(key, _conditions(seen, patterns), _conditions(since, patterns), times)
+    times, step = given.get("times", 1), given.get("step", "")
+    return Clause(key, _conditions(seen, patterns), _conditions(since, patterns), times, step)
 
 
 def _conditions(triggers: list[Trigger], patterns: Patterns) -> list[Condition]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from cuecard import senses
 from cuecard.core.events import EVENTS, KINDS
+from cuecard.core.facts import REPO_STATES
 from cuecard.core.holds import ACTIONS
 from cuecard.loading.forms import shape_of
 from cuecard.loading.frontmatter import Path
@@ -70,6 +71,10 @@ CLAUSE_FIELDS = {
     "seen": CONDITIONS.about("What to count, written like a trigger."),
     "times": number(int, 1, 1_000_000).about("How often it must have happened. The default is 1."),
     "since": CONDITIONS.about("What sets the count back to zero, written like a trigger."),
+    "step": TEXT.about(
+        "The name of one of several steps. The reminder fires if any is missing, and `${missing}`"
+        " lists those."
+    ),
 }
 
 
@@ -95,11 +100,15 @@ SAMPLE_FIELDS = {
     "result": ANYTHING.about("What the tool returned, as a structure."),
     "outcome": choice("ok", "error", "unknown").about("How the call ended."),
     "message": TEXT.about("The prompt, or the final answer."),
+    "skill": TEXT.about("The skill that the agent uses, or at a prompt the person."),
     "signal": TEXT.about("A signal's name."),
     "plan": choice("open", "done", "none", "unused").about("The plan's state."),
     "times": number(int, 1, 1000).about("How often the event is repeated."),
     "context": table(ANYTHING).about("The session's context."),
     "branch": TEXT.about("Assumes that this branch is checked out."),
+    "repo": some(choice(*REPO_STATES), may_be_empty=True).about(
+        "Assumes that the checkout is in these states, and in no other."
+    ),
     "files": some(TEXT, may_be_empty=True).about("Assumes that these files exist, and no others."),
     "committed": BOOLEAN.about("Assumes that the file is, or is not, in the last commit."),
     "changed_lines": number(int, 0, 10**9).about("Assumes an uncommitted change of this size."),

@@ -26,6 +26,7 @@ NAMES = (
     "word",  # the others ask it what a prompt wants
     "plan",
     "mode",
+    "skills",
     "waiting",
     "tests",
     "project",

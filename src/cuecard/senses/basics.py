@@ -5,8 +5,8 @@ from __future__ import annotations
 from cuecard.core import values
 from cuecard.core.events import KINDS
 from cuecard.core.globs import any_match
-from cuecard.core.matching import binding_of, forms_of
-from cuecard.core.rules import ANY_EVENT, WITH_FILES, Field
+from cuecard.core.matching import Unknown, binding_of, forms_of, those_known
+from cuecard.core.rules import ANY_EVENT, CALLS, WITH_FILES, Field
 from cuecard.core.text import text_of
 from cuecard.core.update import Sense
 
@@ -130,6 +130,10 @@ def _command_regex(patterns: Sequence[Regex], match: Match) -> bool:
     return match.whole_line  # it spans several commands
 
 
+def _line_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    return bool(match.event.line) and match.finds(patterns, match.event.line)
+
+
 # Values
 
 
@@ -154,7 +158,28 @@ def _output_regex(patterns: Sequence[Regex], match: Match) -> bool:
 
 
 def _message_regex(patterns: Sequence[Regex], match: Match) -> bool:
-    return match.finds(patterns, match.event.message)
+    update, event = match.update, match.event
+    if event.name not in CALLS:
+        return match.finds(patterns, event.message)
+    from cuecard.calls import messages
+
+    def is_in(message: str | None) -> bool:
+        if message is None:
+            return False
+        start, gap, _ = message.partition(messages.GAP)
+        if gap and not start:  # only a body: what is found must not depend on the title
+            if messages.GAP in (values.find(patterns, message) or messages.GAP):
+                raise Unknown
+            return match.finds(patterns, message)
+        is_found = match.finds(patterns, start.removesuffix("\n"))
+        if gap and not is_found and values.may_find(patterns, start):  # only a title
+            raise Unknown
+        return is_found
+
+    if not event.commands:
+        return is_in(messages.of_tool(event))
+    kept = those_known(match.commands, lambda one: is_in(messages.of_command(update, event, one)))
+    return match.keep_commands(kept)
 
 
 class Basics(Sense):
@@ -266,15 +291,24 @@ class Basics(Sense):
             "command_regex",
             "regexes",
             _command_regex,
-            "A regex that is found in the command line.",
+            "A regex that is found in the command line. Beside `command`, it sees only that"
+            " command.",
             about="commands",
+        ),
+        Field(
+            "line_regex",
+            "regexes",
+            _line_regex,
+            "A regex that is found in the whole command line, also beside `command`.",
         ),
         Field(
             "message_regex",
             "regexes",
             _message_regex,
-            "A regex that is found in the prompt, or in the final answer.",
-            events=("prompt", "stop"),
+            "A regex that is found in the prompt, in the final answer, or in the message of a"
+            " commit or a pull request.",
+            about="commands",
+            events=("prompt", "stop", *CALLS),
         ),
         Field(
             "output_regex",

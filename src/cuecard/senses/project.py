@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from cuecard.core.events import File
+from cuecard.core.facts import REPO_STATES
 from cuecard.core.globs import any_match, matches, with_names
-from cuecard.core.matching import Unknown, known
-from cuecard.core.paths import inside, is_under
+from cuecard.core.matching import Unknown, known, those_known
+from cuecard.core.paths import inside, is_outside, is_under
 from cuecard.core.rules import ANY_EVENT, WITH_FILES, Field
 from cuecard.core.update import Sense
 from cuecard.core.values import satisfies
@@ -24,7 +25,7 @@ def _branch(globs: Sequence[str], match: Match) -> bool:
         match.explain(f"the branch is {branch}" if branch else "no branch is checked out")
         return any_match(globs, (branch,))
 
-    if match.condition.about_commands and match.commands:
+    if match.own_commands():
         return match.keep_commands([c for c in match.commands if is_wanted(_branch_at(c, match))])
     return is_wanted(known(match.update.facts.branch(match.folder())))
 
@@ -45,6 +46,37 @@ def _branch_at(command: Command, match: Match) -> str:
         if switched_to is not None and _share_checkout(facts, earlier.folder, command.folder):
             return known(switched_to or None)
     return known(facts.branch(command.folder))
+
+
+def _repo(states: Sequence[str], match: Match) -> bool:
+    def is_wanted(command: Command | None) -> bool:
+        found = those_known(states, lambda state: known(_state_at(command, state, match)))
+        match.explain(f"the checkout is {'' if found else 'not '}{' or '.join(found or states)}")
+        return bool(found)
+
+    if match.own_commands():
+        return match.keep_commands(those_known(match.commands, is_wanted))
+    return is_wanted(None)
+
+
+def _state_at(command: Command | None, state: str, match: Match) -> bool | None:
+    """In `git commit && git push`, there is something to push by then."""
+    event, facts = match.event, match.update.facts
+    answer = facts.repo(command.folder if command else match.folder(), state)
+    if command is None or event.name != "before_tool":
+        return answer
+    from cuecard.calls.effects import makes_checkout, state_after
+
+    for position, earlier in enumerate(event.commands[: event.commands.index(command)]):
+        if makes_checkout(earlier):
+            return None
+        if _share_checkout(facts, earlier.folder, command.folder):
+            answer = state_after(earlier, state, answer)
+        for file in event.files if state == "uncommitted" else ():
+            is_changed = file.position == position and file.kind in ("edit", "delete")
+            if is_changed and not is_outside(file.relative):
+                answer = (answer or None) if file.kind == "edit" else None
+    return answer
 
 
 def _share_checkout(facts: Facts, one: str, other: str) -> bool:
@@ -90,6 +122,15 @@ class Project(Sense):
             _branch,
             "A glob for the branch that is checked out.",
             events=ANY_EVENT,
+            is_fact=True,
+        ),
+        Field(
+            "repo",
+            "choices",
+            _repo,
+            "The state of the checkout, as of the last fetch.",
+            events=ANY_EVENT,
+            choices=REPO_STATES,
             is_fact=True,
         ),
         Field(

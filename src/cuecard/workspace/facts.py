@@ -96,6 +96,12 @@ class Workspace(ParsingFacts):
         checkout = self.checkout(folder)
         return self.git.branch(checkout) if checkout else None
 
+    def repo(self, folder: str, state: str) -> bool | None:
+        from cuecard.workspace import branches
+
+        checkout = self.checkout(folder)
+        return branches.is_in_state(self.git, checkout, state) if checkout else None
+
     def exists(self, globs: Sequence[str], under: str = "", folder: str = "") -> bool | None:
         from cuecard.workspace import search
 
