@@ -10,6 +10,8 @@ TEXT = "def test_a():\n    assert a(1)\n    b()\n"
 
 @pytest.fixture(autouse=True)
 def sources(repository):
+    write("tests/deep/a.py", TEXT)
+    write("docs/a.md", "a")
     commit(**{"t.py": TEXT, "u.py": "u\n", "cut.sh": "sed -i /assert/d t.py\n"})
 
 
@@ -66,11 +68,15 @@ def test_each_edit_tool_shows_what_it_takes_out(begin, tool, args, fires):
         ("cat > t.py <<'E'\nassert a(1)\nE", False),
         ("git show HEAD:t.py > t.py", False),
         ("sed -i 's/assert a/a/' t.py", True),
-        ("mkdir d && rm -r d t.py; rm t.py", True),
+        ("rm -rf t.py", True),
+        ("rm -r tests", True),
+        ("rm -r docs", False),
+        ("sed -i '/sert a/d' t.py", True),
+        ("sed -i '/def/d' t.py", False),
     ],
 )
 def test_so_does_a_command(begin, event, line, fires):
-    watch(event, "removed_regex: assert" + (", outcome: any" if event == "after_tool" else ""))
+    watch(event)
     assert bool(run(begin(), line)) is fires
 
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from cuecard.core.events import Command, Event, File
 
 _ADDRESS_SIGNS = "0123456789$,+~!{ \n"  # sed's, such as `3,$`
+_REGEX_SIGNS = frozenset("\\/.*+?^$|[](){}")
 
 
 def added_text(event: Event, file: File | None, before: str | None = None) -> str:
@@ -43,6 +44,15 @@ def new_lines(old: str, new: str) -> str:
         else:
             added.append(line)
     return "\n".join(added)
+
+
+def deleted_by_sed(event: Event, file: File) -> str:
+    """The plain text in `sed -i /text/d`, whose lines it deletes. Empty for any other edit."""
+    if file.kind != "edit" or file.position < 0 or event.commands[file.position].program != "sed":
+        return ""
+    words = event.commands[file.position].words
+    texts = [word[1:-2] for word in words if word.startswith("/") and word.endswith("/d")]
+    return texts[0] if len(texts) == 1 and _REGEX_SIGNS.isdisjoint(texts[0]) else ""
 
 
 def _typed(event: Event, position: int) -> tuple[str, str]:

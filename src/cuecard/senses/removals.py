@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from cuecard.calls.edits import new_lines, old_and_new
+from cuecard.calls.edits import deleted_by_sed, new_lines, old_and_new
+from cuecard.core.events import File
 from cuecard.core.matching import Match, Unknown, known, those_known
 from cuecard.core.rules import Field
 from cuecard.core.state import drop, put
@@ -14,10 +15,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from cuecard.core.events import Event, File
+    from cuecard.core.events import Event
     from cuecard.core.values import Regex
 
 MAX_NOTED = 64
+MAX_IN_FOLDER = 200
 
 
 def _removed_regex(patterns: Sequence[Regex], match: Match) -> bool:
@@ -63,6 +65,9 @@ def _before_and_after(match: Match, file: File) -> tuple[str, str]:
     if file.whole:
         old = _earlier_text(match, file)
         return old, new if not old or _shows_its_text(event, file, new) else _result(match, file)
+    if text := deleted_by_sed(event, file):
+        lines = _earlier_text(match, file).split("\n")
+        return "\n".join(line for line in lines if text in line), ""
     if not old and (file.text is None or not new):
         raise Unknown  # it goes by line numbers or a pattern
     return old, new
@@ -70,11 +75,18 @@ def _before_and_after(match: Match, file: File) -> tuple[str, str]:
 
 def _earlier_text(match: Match, file: File) -> str:
     facts = match.update.facts
-    if file.path.endswith("/"):
-        raise Unknown  # a folder
     if match.event.name == "after_tool":
-        return known(facts.committed_text(file))
-    return "" if facts.changed_at(file.on_disk) == 0 else known(facts.text(file))
+        return known(None if file.path.endswith("/") else facts.committed_text(file))
+    if known(facts.changed_at(file.on_disk.rstrip("/"))) == 0:
+        return ""
+    if not file.path.endswith("/"):
+        return known(facts.text(file))
+    paths, project = [file.on_disk.rstrip("/")], match.update.setup.project
+    for path in paths:  # the list grows
+        paths += [f"{path}/{name}" for name in facts.listing(path)]
+        if len(paths) > MAX_IN_FOLDER:
+            raise Unknown
+    return "\n".join(facts.text(File("", path, "", project, project)) or "" for path in paths)
 
 
 def _shows_its_text(event: Event, file: File, text: str) -> bool:
@@ -113,7 +125,11 @@ class Removals(Sense):
 
     def will_run(self, event: Event) -> None:
         """Once a call has replaced or deleted a file, the disk no longer says what it held."""
-        files = [file for file in event.files if file.whole or file.kind == "delete"][:MAX_NOTED]
+        files = [
+            file
+            for file in event.files[:MAX_NOTED]
+            if file.whole or file.kind == "delete" or deleted_by_sed(event, file)
+        ]
         if not (files and self.update.facts.now()):
             return
         finished = event.copy()
