@@ -1,4 +1,4 @@
-"""Where records go: `cue`, `deferred`, `withheld`, `let-go`, `followed` and `error`."""
+"""Where records go. `docs/python.md` lists their kinds."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 Record = dict[str, "Any"]
+FOR_THE_PERSON = ("error", "demoted")  # kinds of record whose `text` they are told
 MAX_BYTES = 4 * 1024 * 1024
 
 
@@ -21,7 +22,7 @@ def to_logging(record: Record) -> None:
     import logging
 
     logger, extra = logging.getLogger("cuecard"), {"cuecard": record}
-    if record["kind"] == "error":
+    if record["kind"] in FOR_THE_PERSON:
         logger.warning("cuecard: %s", record["text"], extra=extra)
     else:
         level = logging.INFO if record["kind"] == "cue" else logging.DEBUG

@@ -94,7 +94,7 @@ class Step(Update):
             sense(self).prompt(text)
         state.send_backs = state.sent_back = 0
         state.idle = state.interrupted = state.ended = False
-        state.holds, state.expecting = {}, {}
+        state.holds, state.expecting, state.interruptions = {}, {}, ()
         self._react(self.event("prompt", text))
 
     def before_tool(
@@ -108,7 +108,7 @@ class Step(Update):
         if part := unread_part(event, any(rule.action in ("deny", "ask") for rule in rules)):
             self.report(f"a call of {event.tool} is past a limit, so no reminder saw {part}")
         endings = [] if repeated else self._count(rules, event)
-        if rules or self.state.holds:
+        if rules or self.state.holds or self.state.interruptions:
             from cuecard.core import holds
 
             cues = holds.decide(
@@ -132,6 +132,10 @@ class Step(Update):
                 from cuecard.core import holds
 
                 holds.rearm(state, identity(event))
+            if state.interruptions and event.ok is not False:
+                from cuecard.core import outcomes
+
+                outcomes.ran(self, identity(event))
             for sense in self.senses["after_tool"]:
                 sense(self).after_tool(event)
             self._react(event)

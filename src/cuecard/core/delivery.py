@@ -152,10 +152,11 @@ def deliver(
     firings: Sequence[Firing],
     *,
     after: Sequence[Cue] = (),
+    interrupts: bool = False,
     action: str = "",
     command: str = "",
 ) -> list[Cue]:
-    """`action` and `command` say what is done to which call, if the cues come before one."""
+    """`action` and `command` say what is done to which call, if the cues interrupt one."""
     state = update.state
     room = BUDGET - sum(size(cue.text) + _GAP for cue in after)
     cues, left = [], []
@@ -164,6 +165,9 @@ def deliver(
         if rule.name in state.muted or live_values is None:
             continue
         cue = Cue(rule, firing, live_values, update.setup.id, action)
+        if rule.shadow:
+            _record(update, rule, cue, command, interrupts)
+            continue
         if size(cue.text) > room:
             left.append(firing)
             update.record("deferred", rule, event=cue.event, reason="it does not fit yet")
@@ -172,7 +176,7 @@ def deliver(
         cues.append(cue)
         for sense in update.senses["shown"] if rule.is_live else ():
             sense(update).shown()
-        _record(update, rule, cue, command)
+        _record(update, rule, cue, command, interrupts)
     wait(update, left)
     update.delivered += cues
     return cues
@@ -204,14 +208,16 @@ def _logged(command: str, cue: Cue) -> str:
     return "\n".join(printable(line, len(kept)) for line in kept.split("\n"))
 
 
-def _record(update: Update, rule: Rule, cue: Cue, command: str) -> None:
+def _record(update: Update, rule: Rule, cue: Cue, command: str, interrupts: bool) -> None:
     details = _begin_trial(update, rule)
+    if interrupts:
+        details["interrupted"] = True
     if cue.action:
         details["action"] = cue.action
     if command:
         details["command"] = _logged(command, cue)
     update.record(
-        "cue",
+        "shadow" if rule.shadow else "cue",
         rule,
         event=cue.event,
         reason=cue.reason,
@@ -227,7 +233,7 @@ def _record(update: Update, rule: Rule, cue: Cue, command: str) -> None:
 def _withhold(update: Update, rule: Rule, event: Event) -> bool:
     """Whether this session goes without the reminder. The draw is the same each time."""
     share = update.book.settings.holdout
-    if not (share and rule.expect) or rule.guards(event):
+    if not (share and rule.expect) or rule.guards(event) or rule.shadow:
         return False
     draw = int(secure_digest(f"{update.setup.id} {rule.name}")[:8], 16) / 2**32
     if draw < share:
@@ -241,7 +247,8 @@ def _begin_trial(update: Update, rule: Rule) -> dict[str, Any]:
     if not rule.expect or rule.id in state.expecting:
         return {"trial": False}
     state.expecting = put(state.expecting, rule.id, state.calls + EXPECT_WITHIN, MAX_EXPECTING)
-    return {"trial": True, "randomised": True} if update.book.settings.holdout else {"trial": True}
+    is_drawn = update.book.settings.holdout and not rule.shadow
+    return {"trial": True, "randomised": True} if is_drawn else {"trial": True}
 
 
 def observe_trials(update: Update, event: Event) -> None:

@@ -6,7 +6,7 @@ the cap holds even if our own text came back as a prompt that we took for a pers
 
 from __future__ import annotations
 
-from cuecard.core import delivery
+from cuecard.core import delivery, outcomes
 from cuecard.core.cues import render
 from cuecard.core.judge import judge_all, silence
 from cuecard.core.text import bare, digest
@@ -25,10 +25,16 @@ MAX_SEND_BACKS = 3
 
 def decide(update: Update, event: Event, rules: list[Rule]) -> list[Cue]:
     """The cues that send this stop back."""
-    if update.setup.parent or not update.book.settings.gate:
-        why = "a subagent's stop is its answer" if update.setup.parent else "it is off"
-        silence(update, rules, event, f"gate: {why}")
+    if not update.state.interrupted:
+        outcomes.stopped(update, event)
+    if update.setup.parent:
+        silence(update, rules, event, "gate: a subagent's stop is its answer")
         return []
+    if not update.book.settings.gate:
+        silence(update, [rule for rule in rules if rule.action != "note"], event, "gate: it is off")
+        rules = [rule for rule in rules if rule.action == "note"]
+        if not rules:
+            return []
     if why := _reason_to_stop(update, event):
         # These are judged only for the log, which is not worth running a command for.
         for judgement in judge_all(update, [rule for rule in rules if not rule.run], event):
@@ -45,6 +51,8 @@ def decide(update: Update, event: Event, rules: list[Rule]) -> list[Cue]:
         rule = judgement.rule
         if why := _reason_to_spare(update, rule):
             _let_go(update, judgement, why)
+        elif rule.action == "note":
+            delivery.wait(update, delivery.fire(update, [judgement]))
         elif asks and not rule.even_if_asking:
             if rule.when and not rule.is_live:  # about the work, so still true at the reply
                 delivery.wait(update, delivery.fire(update, [judgement]))
@@ -90,8 +98,10 @@ def _let_go(update: Update, judgement: Judgement, why: str) -> None:
 
 def _send_back(update: Update, judgements: list[Judgement]) -> list[Cue]:
     state = update.state
-    cues = delivery.deliver(update, delivery.fire(update, judgements))
-    if cues:  # the model is called again anyway, so what waits can go along
+    cues = delivery.deliver(update, delivery.fire(update, judgements), interrupts=True)
+    if cues:
+        outcomes.watch(update, [one.rule for one in judgements], cues, outcomes.STOP)
+        # The model is called again anyway, so what waits can go along.
         cues += delivery.deliver_waiting(update, after=cues)
         state.send_backs += 1
         state.send_backs_in_a_row += 1

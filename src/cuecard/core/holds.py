@@ -2,12 +2,12 @@
 
 A held call passes the rules that held it when it is repeated, once the model has seen why. Any
 other rule may still hold it. The hold is armed again when the call has run, and at each human
-prompt.
+prompt. A note lets the call through, and waits for its result.
 """
 
 from __future__ import annotations
 
-from cuecard.core import delivery
+from cuecard.core import delivery, outcomes
 from cuecard.core.cues import BUDGET, render
 from cuecard.core.judge import judge, judge_all, silence
 from cuecard.core.state import append, drop
@@ -47,6 +47,8 @@ def decide(
 
     `call` is the same for the same call. `repeated`: this very event was seen before.
     """
+    if not repeated and outcomes.of_call(update, call):
+        outcomes.came_again(update, event, call, _id_of(batch))
     cues: list[Cue] = []
     for action in ACTIONS:
         acting = [rule for rule in rules if _action(rule, can_ask) == action]
@@ -56,12 +58,19 @@ def decide(
             cues = _deliver(update, event, judge_all(update, acting, event), action)
         elif not repeated:
             cues = _hold(update, event, call, acting, batch)
+    if cues and not repeated:
+        outcomes.watch(update, rules, cues, call, _id_of(batch))
+    notes = [rule for rule in rules if rule.action == "note"]
+    if cues and cues[0].action != "ask":
+        silence(update, notes, event, "the call does not run")
+    elif not repeated:
+        delivery.wait(update, delivery.fire(update, judge_all(update, notes, event)))
     return cues
 
 
 def would_stop(update: Update, event: Event) -> bool:
     """Whether a rule objects to a call that nobody has made yet. No rule's command is run."""
-    rules = [rule for rule in update.book.concerned(event) if not rule.run]
+    rules = [rule for rule in update.book.concerned(event) if rule.interrupts and not rule.run]
     return any(judge(update, rule, event, paced=False).matches for rule in rules)
 
 
@@ -121,7 +130,7 @@ def _deliver(update: Update, event: Event, judgements: list[Judgement], action: 
     if not judgements:
         return []
     firings = delivery.fire(update, judgements)
-    cues = delivery.deliver(update, firings, action=action, command=event.command)
+    cues = delivery.deliver(update, firings, interrupts=True, action=action, command=event.command)
     if cues and (text := secure_digest(render(cues))) not in update.state.hold_texts:
         update.state.hold_texts = append(update.state.hold_texts, text, MAX_HOLDS)
     return cues

@@ -58,7 +58,8 @@ def resting(state: State, rule: Rule, match: Match) -> str:
 
     cooldown = rule.cooldown or 0
     after_tool = match.event.name == "after_tool"
-    if after_tool and remembered and _backs_off(rule):
+    comes_with_result = after_tool or (match.event.name == "before_tool" and rule.action == "note")
+    if comes_with_result and remembered and _backs_off(rule):
         cooldown = COOLDOWN * 2**repeats if same_turn else COOLDOWN
     # The call that is being judged has been counted already if it has finished.
     calls_between = state.calls - call - (1 if after_tool else 0)

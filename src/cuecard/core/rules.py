@@ -160,6 +160,7 @@ class Rule:
         unless: Sequence[Clause] = (),
         expect: Sequence[Condition] = (),
         action: str = "hold",
+        shadow: bool = False,
         run: Sequence[str] = (),
         trusted: bool = False,
         cooldown: int | None = None,
@@ -183,6 +184,7 @@ class Rule:
         self.clauses = [*when, *unless]
         self.expect = expect
         self.action = action
+        self.shadow = shadow
         self.run = run
         self.trusted = trusted
         self.cooldown = cooldown
@@ -205,7 +207,14 @@ class Rule:
 
     def guards(self, event: Event) -> bool:
         """Whether it asks about or denies this call. Then it applies each time, however paced."""
-        return self.action != "hold" and event.name == "before_tool"
+        return self.action in ("ask", "deny") and event.name == "before_tool"
+
+    @property
+    def interrupts(self) -> bool:
+        """Whether it can keep a call from running, or send a stop back."""
+        events = {condition.event for condition in self.triggers}
+        is_in_time = "before_tool" in events or "stop" in events
+        return is_in_time and self.action != "note" and not self.shadow
 
     def conditions(self) -> list[Condition]:
         """All that make an event matter to this rule."""

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     Tally = tuple[int, int, Sequence[str]]
     # The model response that made the call, the rules that held it, and whether it then passed.
     Hold = tuple[str, Sequence[str], bool]
+    # The rule, the call, the model response that made it, and the clock.
+    Interruption = tuple[str, str, str, int]
     # A name and its values.
     Signal = tuple[str, dict[str, object]]
 
@@ -53,6 +55,7 @@ class State:
     holds: Mapping[str, Hold] = {}  # by the call's identity
     hold_texts: Sequence[str] = ()  # to know our own words when they return as a call's result
     expecting: Mapping[str, int] = {}  # rule → the call by which `expect` must follow
+    interruptions: Sequence[Interruption] = ()  # neither heeded nor overridden yet
 
     # The gate
     send_backs = 0  # since the last human prompt

@@ -93,5 +93,7 @@ class Adapter(Follower):
     def may_ask(self) -> bool:
         """Whether any reminder asks for approval. This may read files, so use it `aside`."""
         with self.engine.harmless():
-            return self.holds and any(r.action == "ask" for r in self.engine.rulebook().rules())
+            return self.holds and any(
+                r.action == "ask" and r.interrupts for r in self.engine.rulebook().rules()
+            )
         return False

@@ -4,6 +4,7 @@ from typing import Any
 
 from cuecard import senses
 from cuecard.core import delivery
+from cuecard.core.holds import ACTIONS
 from cuecard.core.rules import Clause, Condition, Rule
 from cuecard.core.text import placeholders, printable, secure_digest, tagged
 from cuecard.loading.forms import Patterns, compile_value
@@ -12,7 +13,7 @@ from cuecard.loading.reminder import Reminder
 Trigger = dict[str, Any]  # as validated
 FIELDS = senses.fields()
 VALUES = (*delivery.VALUES, *senses.values())  # those that any text may use
-_COPIED = "action cooldown even_if_asking every once per priority run".split()
+_COPIED = "action cooldown even_if_asking every once per priority run shadow".split()
 
 
 def compiled(
@@ -21,8 +22,7 @@ def compiled(
     given, uses = reminder.fields, placeholders(reminder.text)
     # A text that shows the plan has nothing to say without one.
     implied = {"plan": ["open"]} if "plan" in uses else {}
-    if given.get("action"):  # it is about a call that has not run
-        implied["event"] = ["before_tool"]
+    implied["event"] = [default_event(given)]
     triggers = [{**implied, **trigger} for trigger in given["triggers"]]
     return Rule(
         reminder.name,
@@ -40,6 +40,11 @@ def compiled(
         write=reminder.write,
         **{name: given[name] for name in _COPIED if name in given},
     )
+
+
+def default_event(fields: dict[str, Any]) -> str:
+    """An action other than a note is about a call that has not run."""
+    return "before_tool" if fields.get("action") in ACTIONS else "after_tool"
 
 
 def events_of(trigger: Trigger, default: str = "after_tool") -> list[str]:

@@ -10,7 +10,7 @@ from cuecard.core.globs import matches, names_in
 from cuecard.core.rules import Rule
 from cuecard.core.text import placeholders
 from cuecard.core.values import PREFIXES, comparison
-from cuecard.loading.compile import FIELDS, VALUES, Trigger, events_of
+from cuecard.loading.compile import FIELDS, VALUES, Trigger, default_event, events_of
 from cuecard.loading.forms import Patterns
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
@@ -33,9 +33,8 @@ def lint(reminder: Reminder, rule: Rule, patterns: Patterns) -> Iterator[Problem
         return Problem(reminder.source, line, cause, "warning")
 
     fields = reminder.fields
-    default_event = "before_tool" if "action" in fields else "after_tool"
     for number, trigger in enumerate(fields["triggers"]):
-        events = events_of(trigger, default_event)
+        events = events_of(trigger, default_event(fields))
         causes = [*_never_fires(trigger, events), *_misspelt(trigger, patterns)]
         if _is_wide(trigger, events) and not (rule.when or rule.predicate):
             causes.append("this trigger fires on every call; narrow it by tool, kind or a pattern")
@@ -108,12 +107,12 @@ def _contradictions(fields: dict[str, Any], rule: Rule) -> Iterator[tuple[str, s
     events = {condition.event for condition in rule.triggers}
     if any(clause in fields.get("unless", ()) for clause in fields.get("when", ())):
         yield "unless", "it can never fire: `unless` repeats `when`"
-    if "action" in fields and "before_tool" not in events:
+    if default_event(fields) == "before_tool" and "before_tool" not in events:
         yield "action", "`action` does nothing here: it is for a before_tool trigger"
     if rule.even_if_asking and "stop" not in events:
         yield "even_if_asking", "`even_if_asking` does nothing here: it is for a stop trigger"
     for name in ("once", "cooldown", "every"):
-        if fields.get(name) and rule.action != "hold" and events == {"before_tool"}:
+        if fields.get(name) and rule.action in ("ask", "deny") and events == {"before_tool"}:
             yield name, f"`{name}` does nothing here: `action: {rule.action}` applies each time"
 
 

@@ -8,7 +8,7 @@ import time
 from cuecard import places
 from cuecard.core.text import digest
 from cuecard.cpython import json_dumps, json_loads
-from cuecard.log import FileLog
+from cuecard.log import FOR_THE_PERSON, FileLog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Errors:
         self._kept: list[Record] = []
 
     def log(self, record: Record) -> None:
-        if record["kind"] != "error":
+        if record["kind"] not in FOR_THE_PERSON:
             self._file(record)
         elif len(self._kept) < _KEPT:
             self._kept.append(record)
