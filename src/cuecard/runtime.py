@@ -82,6 +82,7 @@ class Runtime:
         for problem in facts.problems:
             self.reporter.report(problem)
         if step.records:
+            facts.take_in(step.records, step.shadowed)
             self.reporter.publish(setup.id, setup.project, step.records, step.delivered)
         return result, step
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from cuecard.evidence.page.masking import MASK, masked
+from cuecard.evidence.masking import MASK, masked
 from tests.conftest import program
 from tests.support import cli, reminder, todos, write
 

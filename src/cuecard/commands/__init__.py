@@ -32,6 +32,7 @@ _HOMES = {
     "mute": "muting:mute",
     "new": "authoring:new",
     "plan": "live:plan",
+    "prove": "prove:prove",
     "replay": "replay:replay",
     "schema": "authoring:schema",
     "signal": "live:signal",
@@ -45,7 +46,8 @@ _HOMES = {
 # How `cuecard --help` lists the commands. One that is not named here comes last.
 _TASKS = {
     "Get started": ("install", "learn", "replay"),
-    "Write reminders": ("new", "list", "why", "check", "copy", "import", "add", "update", "trust"),
+    "Write reminders": ("new", "list", "why", "check", "prove", "copy"),
+    "Use others' reminders": ("import", "add", "update", "trust"),
     "Watch and steer agents": ("log", "plan", "mute", "unmute", "signal", "stats"),
     "Try and set up": ("demo", "doctor", "uninstall", "completion", "schema"),
     "Run by hosts": ("hook", "mcp"),

@@ -9,12 +9,12 @@ import click
 from cuecard.commands import options
 from cuecard.commands.log import all_projects, of_this_project
 from cuecard.commands.options import MakeEngine
-from cuecard.commands.output import emit, table, tell
+from cuecard.commands.output import emit, say, table, tell
 from cuecard.commands.replay import Transcripts, files_in
-from cuecard.evidence.stats import exported, is_counted, is_log, pooled, summarise
+from cuecard.evidence.stats import NEVER_FIRED, exported, is_counted, is_log, pooled, summarise
 from cuecard.log import FileLog, Record
 
-_HEADINGS = ("Reminder", "Fired", "Characters", "Followed with", "Followed without", "Effect", "")
+_EFFECT = "{difference:+.0%} ({low:+.0%} to {high:+.0%})"
 
 
 @click.command()
@@ -30,7 +30,10 @@ _HEADINGS = ("Reminder", "Fired", "Characters", "Followed with", "Followed witho
 def stats(
     paths: tuple[Path, ...], export: bool, everywhere: bool, make_engine: MakeEngine, as_json: bool
 ) -> None:
-    """Show how often each reminder fired, and whether it was followed.
+    """Show how often each reminder fired, and what came of it.
+
+    An interruption is overridden if the same call or stop comes again with nothing put right, and
+    else heeded.
 
     It reads this machine's log, or the logs that you name. To find out whether a reminder helps,
     set `holdout` in the settings: stats then compares sessions with and without it.
@@ -71,15 +74,11 @@ def stats(
             emit(exported(record))
         return
     rules = engine.library.current(engine.library.all_scopes()).rules()
-    rows = summarise(records, [rule.name for rule in rules], replayed)
+    rows = summarise(records, rules, replayed)
     if as_json:
         emit({"replayed": replayed, "reminders": rows})
     else:
-        table(_HEADINGS, map(_cells, rows))
-        if replayed:
-            tell("Replayed: the agents saw none of these cues, so 'Followed with' is empty.")
-        else:
-            tell("Ranges are 95% intervals. To measure an effect, set `holdout`.")
+        _show([row for row in rows if row["note"] != NEVER_FIRED], replayed)
     sys.exit(failed)
 
 
@@ -98,17 +97,34 @@ def _logs_among(paths: tuple[Path, ...]) -> list[Path]:
     return found
 
 
-def _cells(row: dict[str, Any]) -> list[object]:
-    effect = row["effect"]
-    return [
-        row["name"],
-        row["fired"],
-        f"{row['characters']:,}",
-        _rate(row["followed_with"]),
-        _rate(row["followed_without"]),
-        "{difference:+.0%} ({low:+.0%} to {high:+.0%})".format(**effect) if effect else "",
-        row["note"],
-    ]
+def _show(rows: list[dict[str, Any]], replayed: bool) -> None:
+    if not rows:
+        say("No reminder has fired yet.")
+        return
+    lines = [_cells(row) for row in rows]
+    headings = [heading for heading in lines[0] if any(line[heading] for line in lines)]
+    table(headings, [[line[heading] for heading in headings] for line in lines])
+    if replayed:
+        tell("Replayed: the agents saw none of these cues, so none was heeded or followed.")
+    elif "Followed with" in headings:
+        tell("Ranges are 95% intervals. To measure an effect, set `holdout`.")
+
+
+def _cells(row: dict[str, Any]) -> dict[str, str]:
+    effect, is_settled = row["effect"], row["heeded"] or row["overridden"]
+    return {
+        "Reminder": row["name"],
+        "Fired": f"{row['fired']:,}",
+        "In shadow": f"{row['shadowed']:,}" if row["shadowed"] else "",
+        "Characters": f"{row['characters']:,}",
+        "Interrupted": f"{row['interrupted']:,}" if row["interrupted"] else "",
+        "Heeded": f"{row['heeded']:,}" if is_settled else "",
+        "Overridden": f"{row['overridden']:,}" if is_settled else "",
+        "Followed with": _rate(row["followed_with"]),
+        "Followed without": _rate(row["followed_without"]),
+        "Effect": _EFFECT.format(**effect) if effect else "",
+        "": row["note"],
+    }
 
 
 def _rate(rate: dict[str, Any] | None) -> str:

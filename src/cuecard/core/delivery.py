@@ -129,9 +129,12 @@ def _written(update: Update, rule: Rule, match: Match) -> str:
 
 
 def wait(update: Update, firings: Sequence[Firing]) -> None:
-    """Keep firings for the next delivery."""
-    if firings:
-        update.state.waiting = merged(update.state.waiting, firings)
+    """Keep firings for the next delivery. A shadow is for the log, and need not wait."""
+    shadows = [firing for rule, firing in _in_order(update, firings) if rule.shadow]
+    if shadows:
+        deliver(update, shadows)
+    if others := [firing for firing in firings if firing not in shadows]:
+        update.state.waiting = merged(update.state.waiting, others)
 
 
 def bound_waiting(update: Update) -> None:
@@ -166,6 +169,7 @@ def deliver(
             continue
         cue = Cue(rule, firing, live_values, update.setup.id, action)
         if rule.shadow:
+            update.shadowed.append((cue, interrupts))
             _record(update, rule, cue, command, interrupts)
             continue
         if size(cue.text) > room:

@@ -69,6 +69,7 @@ class Update:
         self.seen: list[Event] = []  # the calls and the noticed edits that it has read
         self.records: list[dict[str, Any]] = []  # for the log
         self.delivered: list[Cue] = []
+        self.shadowed: list[tuple[Cue, bool]] = []  # each with whether it would have interrupted
         self.judgements: list[Any] = []  # see `judge.Judgement`
 
     def event(self, name: str, message: str = "") -> Event:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from cuecard.calls.effects import branch_after
 from cuecard.calls.languages import is_test_file, language_of_file
+from cuecard.core.cues import Cue
 from cuecard.core.events import Event, File
 from cuecard.core.globs import any_match
 from cuecard.core.text import text_of
@@ -40,6 +41,10 @@ class RecordedFacts(ParsingFacts):
         self._tested: set[str] = set()  # languages with test files
         self._has_test_folder = False
         self._has_listed = False
+        self.shadowed: list[tuple[Cue, bool]] = []
+
+    def take_in(self, records: Sequence[object], shadowed: Sequence[tuple[Cue, bool]]) -> None:
+        self.shadowed += shadowed
 
     def on_branch(self, name: str) -> None:
         self._branch = name

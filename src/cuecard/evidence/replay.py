@@ -55,6 +55,7 @@ class Row:
     failed: bool = False
     plan: list[dict[str, Any]] | None = None  # the items, where this call changed them
     let_go: list[str] = field(default_factory=list)  # why a stop was not sent back
+    shadows: list[tuple[Cue, bool]] = field(default_factory=list)  # see `Update.shadowed`
 
     def effect_of(self, cue: Cue) -> str:
         """`hold`, `ask`, `deny`, `back` for a send-back, or nothing if it is only shown."""
@@ -247,6 +248,7 @@ class _Player:
 
     def add_row(self, kind: Kind, title: str, cues: list[Cue], text: str = "") -> Row:
         row = Row(self.result.tool_calls, kind, title[:80], self.cut(text, cues), cues)
+        row.shadows, self.facts.shadowed = self.facts.shadowed, []
         self.result.rows.append(row)
         return row
 

@@ -1,18 +1,22 @@
-"""What each reminder cost, and how often its `expect` followed."""
+"""What each reminder cost, what came of its interruptions, and how often its `expect` followed."""
 
 import json
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from cuecard.core.rules import Rule
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import encoding_of
 from cuecard.log import Record, parsed
 
+NEVER_FIRED = "never fired"
 MIN_SESSIONS = 20  # on each side, for a comparison
 MIN_TRIALS = 5  # before a reminder is called never followed
+MIN_REPEATS = 10  # of a note that has no `expect`, before it is pointed out
 
 
 @dataclass
@@ -25,16 +29,21 @@ class _Trial:
 
 @dataclass
 class _Tally:
+    is_note: bool = False
     fired: int = 0
     characters: int = 0
+    interrupted: int = 0
+    outcomes: Counter[str] = field(default_factory=Counter)
+    shadowed: int = 0
+    sessions: set[str] = field(default_factory=set)  # in which it fired
     trials: list[_Trial] = field(default_factory=list)
 
 
 def summarise(
-    records: Iterable[Record], names: Iterable[str], replayed: bool = False
+    records: Iterable[Record], rules: Iterable[Rule], replayed: bool = False
 ) -> list[dict[str, Any]]:
     """In a replay the model saw no cue, so what followed is the rate without the reminder."""
-    tallies = {name: _Tally() for name in names}
+    tallies = {rule.name: _Tally(is_note=not (rule.interrupts or rule.is_live)) for rule in rules}
     latest: dict[tuple[str, str], _Trial] = {}
     for record in map(exported, filter(is_counted, records)):
         tally = tallies.setdefault(record["name"], _Tally())
@@ -42,6 +51,12 @@ def summarise(
         if record["kind"] == "cue":
             tally.fired += 1
             tally.characters += record["characters"]
+            tally.interrupted += record["interrupted"]
+            tally.sessions.add(record["session"])
+        elif record["kind"] == "shadow":
+            tally.shadowed += 1
+        elif not replayed:
+            tally.outcomes[record["kind"]] += 1
         if record["trial"]:
             shown = record["kind"] == "cue" and not replayed
             latest[key] = _Trial(record["session"], shown, record["randomised"])
@@ -55,19 +70,34 @@ def summarise(
 def _row(name: str, tally: _Tally) -> dict[str, Any]:
     shown = [trial for trial in tally.trials if trial.shown]
     effect, note = _effect(tally.trials)
-    if not tally.fired and not tally.trials:
-        note = "never fired"
-    elif len(shown) >= MIN_TRIALS and not any(trial.followed for trial in shown):
-        note = "never followed"
     return {
         "name": name,
         "fired": tally.fired,
         "characters": tally.characters,
+        "interrupted": tally.interrupted,
+        "heeded": tally.outcomes["heeded"],
+        "overridden": tally.outcomes["overridden"],
+        "shadowed": tally.shadowed,
         "followed_with": _rate(shown),
         "followed_without": _rate([trial for trial in tally.trials if not trial.shown]),
         "effect": effect,
-        "note": note,
+        "note": _concern(tally, shown) or note,
     }
+
+
+def _concern(tally: _Tally, shown: list[_Trial]) -> str:
+    """What is worth a person's look, or nothing."""
+    if not (tally.fired or tally.shadowed or tally.trials):
+        return NEVER_FIRED
+    if len(shown) >= MIN_TRIALS and not any(trial.followed for trial in shown):
+        return "never followed"
+    if tally.outcomes["overridden"] >= max(MIN_TRIALS, 2 * tally.outcomes["heeded"]):
+        return "mostly overridden"
+    # With no `expect`, the only sign that nothing follows is that it has to be said again.
+    repeats = tally.fired - len(tally.sessions)
+    if tally.is_note and not tally.trials and repeats >= max(MIN_REPEATS, 2 * len(tally.sessions)):
+        return "keeps being said: narrow it, or give it an `expect`"
+    return ""
 
 
 def _effect(trials: list[_Trial]) -> tuple[dict[str, float] | None, str]:
@@ -124,7 +154,7 @@ def difference(
 
 # Logs from several machines, pooled into one.
 
-_COUNTED = ("cue", "withheld", "followed")
+_COUNTED = ("cue", "shadow", "heeded", "overridden", "withheld", "followed")
 _FIRST_LINES = 3  # the very first may be damaged
 _LINE_CHARS = 100_000
 
@@ -138,6 +168,7 @@ def exported(record: Record) -> Record:
         "session": record["session"],
         "name": record["name"],
         "trial": bool(record.get("trial")),
+        "interrupted": bool(record.get("interrupted")),
         "randomised": bool(record.get("randomised")),
         "characters": record.get("characters", len(record.get("text", ""))),
     }

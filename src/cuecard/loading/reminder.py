@@ -1,6 +1,7 @@
 """A reminder as its author wrote it: in a file, or in Python."""
 
 import inspect
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -78,6 +79,12 @@ class Reminder:
     @property
     def enabled(self) -> bool:
         return bool(self.fields.get("enabled", True))
+
+    @property
+    def learned_from(self) -> tuple[str, int] | None:
+        """The instruction file and the line at which its rule stood, if it was learned."""
+        found = re.match(r"(.+):(\d+)[- ]", next(iter(self.fields.get("learned", ())), ""))
+        return (found[1], int(found[2])) if found else None
 
     def line(self, *path: str | int) -> int:
         """Where a field is in the file, however its keys are spelt."""

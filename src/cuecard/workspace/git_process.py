@@ -31,10 +31,10 @@ _PERSONS_SCOPES = ("system", "global", "command")
 class GitProcess:
     """Serves one event. It asks nothing twice, and all its questions share one time limit."""
 
-    def __init__(self, report: Callable[[str], None]) -> None:
+    def __init__(self, report: Callable[[str], None], seconds: float | None = None) -> None:
         self._report = report
         self._answers: dict[tuple[str, ...], str | None] = {}
-        self._seconds_left = SECONDS_AN_EVENT
+        self._seconds = self._seconds_left = seconds or SECONDS_AN_EVENT
         self._own_filters: dict[str, list[str]] = {}  # by the root of their checkout
 
     def ask(
@@ -66,7 +66,7 @@ class GitProcess:
         try:
             return self._run(checkout, words, self._filters_off(checkout), given, index)
         except TimeoutError:
-            cause = f"`git {words[0]}` was cut off after {SECONDS_AN_EVENT} seconds"
+            cause = f"`git {words[0]}` was cut off after {self._seconds} seconds"
         except (ProgramError, OSError, ValueError) as error:
             if isinstance(error, ProgramError) and (may_fail or _IS_BARE in str(error)):
                 return None

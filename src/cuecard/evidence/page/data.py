@@ -9,7 +9,7 @@ from cuecard import places
 from cuecard.core.cues import Cue
 from cuecard.core.text import opening_tag, without_tags
 from cuecard.evidence.excerpts import excerpt
-from cuecard.evidence.page.masking import MASK, masked, secrets_in
+from cuecard.evidence.masking import MASK, masked, secrets_in
 from cuecard.evidence.replay import Replay, Row
 from cuecard.places import short
 

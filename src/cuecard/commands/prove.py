@@ -1,0 +1,190 @@
+"""`cuecard prove`."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from cuecard.commands import options
+from cuecard.commands.options import MakeEngine
+from cuecard.commands.output import counted, emit, one_line, say, styled, tell
+from cuecard.commands.replay import Transcripts
+from cuecard.engine import Engine
+from cuecard.evidence.proof import Prover
+from cuecard.evidence.proof.verdicts import Place, Proof
+from cuecard.evidence.transcripts import recent_transcripts
+from cuecard.loading.assemble import Assembly
+from cuecard.loading.reminder import Reminder
+from cuecard.workspace.commits import Commits
+
+COMMITS = 100
+_COLOURS = {"noisy": "red", "quiet": "green", "untried": "yellow"}
+
+history = click.option(
+    "--history",
+    "sessions",
+    multiple=True,
+    metavar="PATH",
+    type=click.Path(exists=True, path_type=Path),
+    help="Read the sessions in this transcript or folder. Default: the project's recent ones.",
+)
+
+
+@click.command()
+@click.argument("names", nargs=-1)
+@click.option(
+    "--commits",
+    "count",
+    metavar="N",
+    type=click.IntRange(0, 10_000),
+    default=COMMITS,
+    help=f"Try them on the last N commits (default: {COMMITS}).",
+)
+@history
+@options.reads_reminders
+@options.as_json
+def prove(
+    names: tuple[str, ...],
+    count: int,
+    sessions: tuple[Path, ...],
+    make_engine: MakeEngine,
+    as_json: bool,
+) -> None:
+    """Try reminders on the project's commits and recorded sessions.
+
+    Each is called noisy, quiet or untried, and shown with places where it would have fired. With
+    no NAMES, it tries all but the built-in ones. It writes and runs nothing, and exits with 1 if
+    one is noisy.
+
+    \b
+    Examples:
+      cuecard prove
+      cuecard prove no-print --commits 300
+    """
+    engine = make_engine()
+    for name in names:
+        options.check_known(name, engine)
+    candidates = _candidates(engine, names)
+    if not candidates:
+        tell("There is no reminder to prove. `cuecard learn` and `cuecard new` write some.")
+    past = Past(engine.project, count, sessions)
+    proofs = past.proofs(candidates) if candidates else []
+    if as_json:
+        emit([proof.as_json() for proof in proofs])
+    elif proofs:
+        for proof in sorted(proofs, key=lambda proof: list(_COLOURS).index(proof.verdict)):
+            show(proof)
+        verdicts = Counter(proof.verdict for proof in proofs)
+        say(", ".join(f"{verdicts[verdict]} {verdict}" for verdict in _COLOURS) + ".")
+    if proofs:
+        tell(past.summary(proofs[0]))
+    sys.exit(past.failed or any(proof.verdict == "noisy" for proof in proofs))
+
+
+def _candidates(engine: Engine, names: Sequence[str]) -> list[tuple[Reminder, Assembly]]:
+    return [
+        (item.reminder, assembly)
+        for assembly in engine.library.assemblies()
+        for item in assembly.listed
+        if item.reminder.enabled and item.is_worth_showing
+        if (item.reminder.name in names if names else not item.off and item.layer != "built-in")
+    ]
+
+
+class Past:
+    """A project's commits and sessions, to prove reminders on. Progress is shown."""
+
+    def __init__(self, project: str, count: int, sessions: Sequence[Path]) -> None:
+        self.project = project
+        self.commits = Commits(project, count, tell)
+        has_sessions = sessions or recent_transcripts(project, 1)
+        self.transcripts = Transcripts(sessions, project) if has_sessions else None
+
+    @property
+    def failed(self) -> bool:
+        """A transcript that was named could not be read."""
+        return bool(self.transcripts and self.transcripts.failed)
+
+    def proofs(self, candidates: Sequence[tuple[Reminder, Assembly]]) -> list[Proof]:
+        prover = Prover(self.project, candidates)
+        with click.progressbar(
+            self.commits,
+            length=len(self.commits),
+            label="Trying commits",
+            file=sys.stderr,
+            hidden=not (sys.stderr.isatty() and self.commits),
+        ) as commits:
+            for commit in commits:
+                prover.add_commit(commit, self.commits)
+        for replay in self.transcripts.replay(prover.engine) if self.transcripts else ():
+            prover.add_session(replay)
+        return prover.proofs(self.commits)
+
+    def summary(self, proof: Proof) -> str:
+        commits, sessions = proof.commits, proof.sessions
+        text = f"Tried on {counted(commits.tried, 'commit')}"
+        if left_out := [f"{count} {why}" for why, count in self.commits.left_out.items()]:
+            text += f" (left out: {', '.join(left_out)})"
+        text += f" and {counted(sessions.tried, 'session')} with {counted(sessions.calls, 'call')}."
+        if self.commits.is_shallow:
+            text += " This clone is shallow: `git fetch --unshallow` gets the older commits."
+        return text
+
+
+def show(proof: Proof) -> None:
+    verdict = styled(proof.verdict, fg=_COLOURS[proof.verdict], bold=True)
+    reason = f": {proof.noise}" if proof.noise else ""
+    click.echo(f"{styled(proof.name, bold=True)}  {verdict}{reason}")
+    for line in evidence(proof):
+        say(f"  {line}")
+    say()
+
+
+def evidence(proof: Proof) -> list[str]:
+    """The counts, the remarks and the samples, in words."""
+    counts = filter(None, (_in_commits(proof), _in_sessions(proof)))
+    return [*counts, *proof.remarks, *(f"  {_sample(place)}" for place in proof.samples())]
+
+
+def _in_commits(proof: Proof) -> str:
+    commits = proof.commits
+    reach, fired = len(commits.reached), len(commits.fired)
+    if not reach:
+        return f"Its occasion is in none of {counted(commits.tried, 'commit')}." * bool(
+            commits.tried
+        )
+    occasion = f"Its occasion comes in {reach} of {counted(commits.tried, 'commit')}"
+    if not commits.can_judge:
+        return f"{occasion}, which cannot show whether it was kept."
+    older = sum(place.older for place in commits.fired)
+    age = f", {older} of them older than the rule" if older else ""
+    return f"{occasion}. It fires in {fired}{age}."
+
+
+def _in_sessions(proof: Proof) -> str:
+    sessions = proof.sessions
+    if not sessions.tried:
+        return ""
+    text = (
+        f"In {counted(sessions.calls, 'recorded call')} it fires {counted(sessions.fired, 'time')}"
+    )
+    if sessions.interrupted:
+        text += f" and interrupts {sessions.interrupted}"
+    if sessions.occasions is not None:
+        text += f", at {len(sessions.breaks)} of {counted(sessions.occasions, 'occasion')}"
+    if not (sessions.can_judge or sessions.fired):
+        text += ", but it asks for more than a recording shows"
+    return f"{text}."
+
+
+def _sample(place: Place) -> str:
+    shown = place.as_json()
+    if place.commit:
+        where = f"{place.commit[:8]} {place.date}"
+    else:
+        run = f" run {place.run}" if place.run else ""
+        where = f"{Path(place.file or '').name}{run} step {place.step}"
+    matched = [piece for piece in shown["matched"] if piece not in shown["what"]][:3]
+    return "  ".join([where, one_line(shown["what"], 80), *(one_line(p, 80) for p in matched)])
