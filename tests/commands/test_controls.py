@@ -2,14 +2,17 @@
 
 import json
 import os
+import subprocess
 
 import click
 import pytest
 
 from cuecard import Engine, commands
+from cuecard.loading import personal
 from cuecard.log import FileLog
 from tests.commands.test_replay import claude
-from tests.support import cli, cli_json, hook, reminder, said, todos, write
+from tests.hook.test_resident import resident
+from tests.support import cli, cli_json, hook, payload, reminder, said, todos, write
 
 DEPLOY = {
     "tool_name": "Bash",
@@ -50,6 +53,71 @@ def test_mute_for_good_and_back_leaves_the_settings_as_they_were(fires, home, be
     assert cli("check").exit_code == 0
     cli("unmute", "noisy")
     assert (fires("a"), settings.read_bytes()) == (True, before)
+
+
+def git(*words):
+    who = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
+    return subprocess.check_output(["git", *who, *map(str, words)], text=True)
+
+
+def test_mute_for_one_project_holds_in_its_worktrees_and_no_other(fires, tmp_path, monkeypatch):
+    here, worktree, clone = os.getcwd(), tmp_path / "worktree", tmp_path / "clone"
+    write("web/.cuecard/config.toml", "")
+    for words in (["init"], ["add", "."], ["commit", "-m", "a"], ["worktree", "add", worktree]):
+        git(*words)
+    git("clone", here, clone)
+    monkeypatch.chdir(worktree / "web")
+    assert "muted in this project" in cli("mute", "noisy", "--project").stdout
+    for folder, is_muted in ((here, True), (worktree, True), (clone, False)):
+        monkeypatch.chdir(folder)
+        assert fires("a") != is_muted
+        assert git("status", "--porcelain", "--ignored") == ""
+        for command in (["list"], ["why", "noisy"], ["why", "--tool", "lookup"]):
+            assert ("muted in this project" in cli(*command).stdout) == is_muted
+    monkeypatch.chdir(here)
+    assert cli("unmute", "noisy").stdout == "noisy is no longer muted in this project.\n"
+    assert fires("a")
+
+
+def test_a_mute_for_one_project_and_one_for_all_are_kept_apart(fires):
+    cli("mute", "noisy")
+    cli("mute", "noisy", "--project")
+    assert "muted in every project" in cli("list").stdout
+    assert "still off: muted in every project" in cli("unmute", "noisy", "--project").stdout
+    assert not fires("a")
+    cli("mute", "noisy", "--project")
+    assert cli("unmute", "noisy").stdout.count("no longer") == 2
+    assert fires("a")
+    assert cli("mute", "noisy", "--project", "--session", "a").exit_code == 2
+    assert cli("mute", "nosy", "--project").exit_code == 1
+
+
+def test_a_mute_reaches_a_subfolders_reminder(make_engine):
+    reminder("r", folder="web/.cuecard/reminders")
+    reminder("other")
+    cli("mute", "r", "--project")
+    cues = make_engine(builtins=False).session().after_tool("Edit", {"path": "web/a"})
+    assert [cue.name for cue in cues] == ["other"]
+
+
+@pytest.mark.parametrize("where", [["--project"], []])
+def test_the_resident_process_follows_a_mute_from_its_next_call(fires, where):
+    event = payload("PostToolUse", tool_name="lookup")
+    with resident("claude-code") as client:
+        assert said(client.answer(event))
+        for _ in range(2):
+            cli("mute", "noisy", *where)
+            assert not said(client.answer(event))
+            cli("unmute", "noisy")
+            assert said(client.answer(event))
+
+
+@pytest.mark.parametrize("text", ["{", "[]", '{"format": 1}', '{"format": 2, "entries": {}}'])
+def test_mutes_that_cannot_be_read_are_reported_and_not_overwritten(fires, text):
+    file = write(personal.path_of(os.getcwd(), personal.MUTED), text)
+    assert "muted.json:1: it is" in cli("check").output
+    assert cli("mute", "noisy", "--project").exit_code == 1
+    assert (fires("a"), file.read_text()) == (True, text)
 
 
 def test_mute_refuses_a_wrong_name_and_broken_settings(fires, home):

@@ -10,35 +10,46 @@ from cuecard.commands.options import check_known
 from cuecard.commands.output import say
 from cuecard.engine import Engine
 from cuecard.installing.settings_file import SettingsFile
+from cuecard.loading import personal
 from cuecard.loading.problems import Problem
 from cuecard.log import ignore
 from cuecard.places import short
 
 _session = options.session("Only in this session")
+_project = click.option(
+    "--project", is_flag=True, help="Only in this project, with all its worktrees."
+)
 
 
 @click.command()
 @click.argument("name")
+@_project
 @_session
 @options.store
-def mute(name: str, session_id: str | None, store: str) -> None:
-    """Silence a reminder, for good or in one session.
+def mute(name: str, project: bool, session_id: str | None, store: str) -> None:
+    """Silence a reminder: everywhere, in this project or in one session.
 
-    Without --session, its name is added to `disable` in your own config.toml, so it is silent in
-    every project. Running agents stop getting it at once.
+    With no option, its name is added to `disable` in your own config.toml, so it is silent in
+    every project. --project is for you alone too, and changes no file of the project. Running
+    agents stop getting it at once.
 
     \b
     Examples:
       cuecard mute test-reminder
+      cuecard mute test-reminder --project
       cuecard mute test-reminder --session last
     """
-    engine = _engine(session_id, store)
+    engine = _engine(project, session_id, store)
     if store == "shared":  # another store's program may have reminders of its own
         check_known(name, engine)
     if session_id:
         session = options.chosen_session(engine, session_id)
         _check_stored(session.mute(name))
         say(f"{name} is muted in session {session.id}.")
+        return
+    if project:
+        personal.put(personal.path_of(engine.project, personal.MUTED), name, True)
+        say(f"{name} is muted in this project ({engine.project}), for you alone.")
         return
     settings = _own_settings()
     disabled = _disabled(settings)
@@ -49,17 +60,20 @@ def mute(name: str, session_id: str | None, store: str) -> None:
 
 @click.command()
 @click.argument("name")
+@_project
 @_session
 @options.store
-def unmute(name: str, session_id: str | None, store: str) -> None:
+def unmute(name: str, project: bool, session_id: str | None, store: str) -> None:
     """Let a muted reminder fire again.
+
+    With no option, it undoes both `mute` and this project's `mute --project`.
 
     \b
     Examples:
       cuecard unmute test-reminder
       cuecard unmute test-reminder --session last
     """
-    engine = _engine(session_id, store)
+    engine = _engine(project, session_id, store)
     if session_id:
         session = options.chosen_session(engine, session_id)
         if name in session.state().muted:
@@ -67,11 +81,16 @@ def unmute(name: str, session_id: str | None, store: str) -> None:
             say(f"{name} is no longer muted in session {session.id}.")
         else:
             say(f"{name} was not muted in session {session.id}.")
-    elif _enable(name):
-        say(f"{name} is no longer muted in your settings.")
     else:
-        check_known(name, engine)
-        say(f"{name} was not muted in your settings.")
+        here = _unmute_here(name, engine.project)
+        everywhere = not project and _enable(name)
+        if here:
+            say(f"{name} is no longer muted in this project.")
+        if everywhere:
+            say(f"{name} is no longer muted in your settings.")
+        if not (here or everywhere):
+            check_known(name, engine)
+            say(f"{name} was not muted in {'this project' if project else 'your settings'}.")
     _say_if_still_off(name)
     if not session_id:
         for session in options.open_engine(store=store).recent_sessions(float("inf")):
@@ -81,7 +100,9 @@ def unmute(name: str, session_id: str | None, store: str) -> None:
                 )
 
 
-def _engine(session_id: str | None, store: str) -> Engine:
+def _engine(project: bool, session_id: str | None, store: str) -> Engine:
+    if project and session_id:
+        raise click.UsageError("give either --project or --session")
     if not session_id and store != "shared":
         raise click.UsageError("--store needs --session")
     return options.open_engine(store=store if session_id else None)
@@ -90,6 +111,15 @@ def _engine(session_id: str | None, store: str) -> Engine:
 def _check_stored(stored: bool) -> None:
     if not stored:
         raise click.ClickException("nothing was changed: the store could not be written")
+
+
+def _unmute_here(name: str, project: str) -> bool:
+    """False if it was not muted in this project."""
+    path = personal.path_of(project, personal.MUTED)
+    if name not in personal.read(path):
+        return False
+    personal.put(path, name, None)
+    return True
 
 
 def _own_settings() -> SettingsFile:

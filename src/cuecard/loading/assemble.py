@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cuecard.core.rulebook import Rulebook
+from cuecard.loading import personal
 from cuecard.loading import settings as settings_files
 from cuecard.loading.compiled_files import CompiledFile, Compiler, Memo
 from cuecard.loading.forms import Patterns
@@ -16,6 +17,7 @@ from cuecard.settings import Settings
 
 PLAN_REMINDERS = ("plan", "plan-open")
 _ABOUT_THE_PLAN = ("plan-done", "no-plan")  # besides those that show it
+_DISABLED = "listed under disable in the settings"
 
 
 @dataclass(slots=True)
@@ -77,7 +79,8 @@ def assemble(
     really theirs, so its commands may run. `stacks`: subfolders can add reminders.
     """
     problems: list[Problem] = []
-    settings, patterns, sound_files = _settings(dict(layers), overrides, problems)
+    muted = _muted_here(dict(layers)["mute settings"], problems)
+    settings, patterns, sound_files = _settings(dict(layers), overrides, problems, muted)
     compiler = Compiler(scope, patterns, memo, seconds)
     listed: list[Listed] = []
     for layer, entries in layers:
@@ -94,7 +97,7 @@ def assemble(
 
     winners = {item.file.name: item for item in listed}
     for item in listed:
-        item.off = _why_off(item, winners[item.file.name], settings)
+        item.off = _why_off(item, winners[item.file.name], settings, muted)
     in_force = [item.file.summary for item in listed if item.file.summary and not item.off]
     replaces = [*winners, *settings.disable] if scope else []
     book = rulebook(in_force, settings, scope, replaces, stacks)
@@ -103,9 +106,26 @@ def assemble(
     )
 
 
+def _muted_here(entries: list[Entry], problems: list[Problem]) -> dict[str, str]:
+    """They stay out of `disable`, by which `learn` decides what to write for the whole team."""
+    muted: dict[str, str] = {}
+    for path, complaint, *_ in entries:
+        try:
+            if complaint:
+                raise Problem(path, 1, complaint)
+            muted |= dict.fromkeys(personal.read(path), "muted in this project")
+        except Problem as problem:
+            problems.append(problem)
+    return muted
+
+
 def _settings(
-    layers: dict[str, list[Entry]], overrides: dict[str, object], problems: list[Problem]
+    layers: dict[str, list[Entry]],
+    overrides: dict[str, object],
+    problems: list[Problem],
+    muted: dict[str, str],
 ) -> tuple[Settings, Patterns, list[str]]:
+    """Adds to `problems`, and to `muted`, which says where the person has muted each name."""
     given = settings_files.given(overrides)
     found: list[dict[str, Any]] = []
     sound_files = []
@@ -121,6 +141,10 @@ def _settings(
             valid, wrong = settings_files.read(path, from_project)
             found.append(valid)
             problems += wrong
+            if not from_project:
+                muted |= dict.fromkeys(
+                    valid.get("disable", ()), f"muted in every project, {_DISABLED}"
+                )
             if not wrong:
                 sound_files.append(path)
     settings, patterns = settings_files.merged([*found, given])
@@ -141,14 +165,14 @@ def _problems_in(files: list[CompiledFile]) -> list[Problem]:
     return problems
 
 
-def _why_off(item: Listed, winner: Listed, settings: Settings) -> str:
+def _why_off(item: Listed, winner: Listed, settings: Settings, muted: dict[str, str]) -> str:
     name = item.file.name
     if item is not winner:
         return f"overridden by {winner.file.source}"
     if item.file.summary is None:
         return "enabled: false"
-    if name in settings.disable:
-        return "listed under disable in the settings"
+    if name in muted or name in settings.disable:
+        return muted.get(name, _DISABLED)
     if not settings.plan and (name in _ABOUT_THE_PLAN or item.file.shows_plan):
         return "plan = false in the settings"
     if item.layer == "built-in" and not settings.builtins and name not in PLAN_REMINDERS:

@@ -49,6 +49,7 @@ class Library:
         self._report = report
         self._shelves: dict[str, Shelf] = {}
         self._root = self._shelf("")
+        self._personal: Layers = []
 
     @property
     def problems(self) -> list[Problem]:
@@ -60,6 +61,13 @@ class Library:
         if scopes and self._sources.discovers:
             return book.with_nested([self._shelf(scope).current() for scope in scopes])
         return book
+
+    def notice_mutes(self) -> None:
+        """Files are looked at once a second, but a person who mutes expects silence at once."""
+        earlier, self._personal = self._personal, self._sources.survey_personal()
+        if earlier != self._personal:
+            for shelf in list(self._shelves.values()):
+                shelf.due = 0.0
 
     def scopes_of(self, folder: str) -> Sequence[str]:
         """The subfolders with a `.cuecard/` on the way from the root to a folder."""
@@ -104,7 +112,7 @@ class Shelf:
         self._cache = cache
         self._report = report
         self._lock = Lock()
-        self._due = 0.0
+        self.due = 0.0
         self._made_from: Layers = []
         self._memo: Memo | None = None
         self._book: Rulebook | None = None
@@ -112,11 +120,11 @@ class Shelf:
 
     def current(self) -> Rulebook:
         # While one thread reloads, the others go on with what there is.
-        is_due = time.monotonic() >= self._due
+        is_due = time.monotonic() >= self.due
         if (is_due or not self._book) and self._lock.acquire(blocking=not self._book):
             try:
                 self._refresh()
-                self._due = max(self._due, time.monotonic() + RECHECK_SECONDS)
+                self.due = max(self.due, time.monotonic() + RECHECK_SECONDS)
             finally:
                 self._lock.release()
         assert self._book
@@ -157,7 +165,7 @@ class Shelf:
         if assembly.is_final:
             cache.save_book(inputs, assembly.book, assembly.problems)
         elif assembly.out_of_time:
-            self._due = time.monotonic() + PAUSE_SECONDS
+            self.due = time.monotonic() + PAUSE_SECONDS
             cause = "not all reminders are loaded yet; the next few calls load the rest"
             assembly.problems.append(Problem(self._sources.project, 1, cause))
         return assembly

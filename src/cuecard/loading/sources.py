@@ -9,6 +9,7 @@ import time
 from cuecard import places
 from cuecard.core.paths import is_outside
 from cuecard.data.files import DEPENDENCY_FOLDERS
+from cuecard.loading import personal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,15 +50,14 @@ class Sources:
         self.overrides = overrides
         self.user = places.user_folder()
         self.trusts_user = not places.may_be_shipped(self.user, self.project)
+        whole = self.project if self.discovers else places.outermost_project(self.start)
+        self._muted = personal.path_of(whole, personal.MUTED)
         self._scopes: dict[str, Sequence[str]] = {}
         self._scopes_due = 0.0
 
     def survey(self, scope: str) -> Layers:
         """The files that a scope's rulebook is made from."""
-        layers = [
-            ("user settings", survey(os.path.join(self.user, "config.toml"))),
-            ("project settings", self._survey_settings(scope)),
-        ]
+        layers = [*self.survey_personal(), ("project settings", self._survey_settings(scope))]
         connectonion, ours = places.CONNECTONION_REMINDERS, places.PROJECT_REMINDERS
         if scope:
             folder = os.path.join(self.project, scope, ours)
@@ -70,6 +70,13 @@ class Sources:
                 if root := places.nearest(start, name):
                     layers.append(("project", survey(os.path.join(root, name), root)))
         return layers + [("given", survey(path, required=True)) for path in self.paths]
+
+    def survey_personal(self) -> Layers:
+        """The files that `cuecard mute` writes."""
+        return [
+            ("user settings", survey(os.path.join(self.user, "config.toml"))),
+            ("mute settings", survey(self._muted)),
+        ]
 
     def _survey_settings(self, scope: str) -> list[Entry]:
         """The root's, then those on the way to this subfolder, or to where the agent started."""

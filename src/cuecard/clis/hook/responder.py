@@ -102,6 +102,7 @@ class Responder:
             self._engines[folder] = engine
         else:  # an engine reports a problem once, but each session should hear of it
             self._engines[folder].runtime.reporter.forget()
+            self._engines[folder].library.notice_mutes()
             for problem in self._engines[folder].problems:
                 if problem.severity == "error":
                     self.errors.add(printable(problem, 1000))
