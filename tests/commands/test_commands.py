@@ -134,8 +134,8 @@ def test_why():
     answer = cli_json("why", "--kind", "edit", "--path", "a.py")
     reasons = {row["name"]: row["reason"] for row in answer["skipped"]}
     assert sorted(answer["fired"]) == ["by-name", "test-reminder"]
-    assert reasons["security-warning"] == "kind: needs read"
-    assert reasons["untested-changes"] == "event: it fires on stop"
+    assert reasons["security-warning"] == "kind: it needs a read"
+    assert reasons["plan-open"] == "event: it fires at a stop with the plan open"
     assert cli_json("why", "--tool", "Bash", "--command", "git push --force")["fired"] == [
         "destructive-command"
     ]
@@ -152,7 +152,7 @@ def test_why_with_a_session_changes_nothing():
     hook("codex", "PostToolUse", **EDIT)
     assert reason() == reason() == "once: it fired at call 1"
     hook("codex", "PostToolUse", tool_name="Bash", tool_input={"command": "pytest"})
-    assert reason().startswith("unless 1: seen 1 times")
+    assert reason().startswith("unless 1: it has already seen a test run")
 
 
 def test_signal_and_plan(tmp_path):

@@ -90,8 +90,8 @@ def test_a_cue_says_why_it_fired():
     session.after_tool("b")
     (cue,) = edit(session, "x.py")
     assert cue.because == (
-        "{path_pattern: *.py}; seen {tool: a} or {tool: b} 2 times since {event: prompt};"
-        " not seen {tool: c}"
+        "after a call on *.py, after a call to a or a call to b at least 2 times,"
+        " with no prompt since, with no call to c so far"
     )
     assert (cue.event, cue.reason, cue.matched) == ("after_tool", "after_tool Edit x.py", ["x.py"])
     assert (cue.session, cue.source, cue.action) == ("default", "<python>", "")

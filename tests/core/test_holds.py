@@ -138,7 +138,7 @@ def test_the_log_names_the_held_command(make_engine):
     session = make_engine(held, builtins=False, log=records.append).session()
     (cue,) = session.before_tool("Bash", {"command": "ls && git  push \x1b[0m"})
     assert (records[0]["action"], records[0]["command"]) == ("hold", "ls && git  push  [0m")
-    assert cue.because == records[0]["because"] == "{event: before_tool, command: git push}"
+    assert cue.because == records[0]["because"] == "before the command `git push`"
     assert len(cue.matched) == 1
     assert cue.matched[0].startswith("git")
 

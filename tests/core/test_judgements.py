@@ -42,15 +42,18 @@ def stop(answer="Done."):
     ("triggers", "reason"),
     [
         ({"kind": "edit"}, "fires"),
-        (STOP, "event: it fires on stop"),
-        ({"signal": "loop"}, "event: it fires on the signal loop"),
-        ({"tool": "other"}, "tool: needs other"),
-        ({"exclude_path": "*.py"}, "exclude_path: it is among *.py"),
-        ({"not": {"kind": "edit"}}, "not: it matches {kind: edit}"),
-        ({"branch": "main"}, "branch: needs main, which cannot be known here"),
-        ({"not": {"branch": "a"}}, "not: needs {branch: a}, which cannot be known here"),
-        ([STOP, {"tool": "other"}], "tool: needs other"),
-        ([{"tool": "other"}, {"path_pattern": "*.md"}, STOP], "path_pattern: needs *.md"),
+        (STOP, "it fires at a stop (event)"),
+        ({"signal": "loop"}, "it fires at the signal loop (event)"),
+        ({"tool": "other"}, "it needs a call to other (tool)"),
+        ({"exclude_path": "*.py"}, "it needs a call outside *.py (exclude_path)"),
+        ({"not": {"kind": "edit"}}, "it needs a call (but not an edit) (not)"),
+        ({"branch": "a"}, "it needs a call on the branch a, which cannot be known here (branch)"),
+        (
+            {"not": {"branch": "a"}},
+            "it needs a call (but not a call on the branch a), which cannot be known here (not)",
+        ),
+        ([STOP, {"tool": "other"}], "it needs a call to other (tool)"),
+        ([{"tool": "b"}, {"path_pattern": "*.md"}, STOP], "it needs a call on *.md (path_pattern)"),
     ],
 )
 def test_the_field_that_came_closest(triggers, reason):
@@ -58,7 +61,7 @@ def test_the_field_that_came_closest(triggers, reason):
 
 
 def test_a_default_is_named_too():
-    assert why(begin(rule()), after("go", ok=False)) == "outcome: needs ok"
+    assert why(begin(rule()), after("go", ok=False)) == "it needs a call ending well (outcome)"
 
 
 def test_reminders_are_ranked_by_how_close_they_came():
@@ -81,8 +84,14 @@ def test_reminders_are_ranked_by_how_close_they_came():
         ({"once": True}, "once: it fired at call 1"),
         ({"every": 3}, "every: it fired in turn 1, and is silent until turn 4"),
         ({"predicate": lambda event: False}, "predicate: it does not hold"),
-        ({"when": {"seen": {"tool": "go"}, "times": 3}}, "when 1: seen 2 times, and needs 3"),
-        ({"unless": {"seen": {"tool": "go"}}}, "unless 1: seen 2 times, and silences it at 1"),
+        (
+            {"when": {"seen": {"tool": "go"}, "times": 3}},
+            "it needs a call to go 3 times, and has seen 2 (when 1)",
+        ),
+        (
+            {"unless": {"seen": {"tool": "go"}}},
+            "it has already seen a call to go 2 times (unless 1)",
+        ),
         ({"run": "lint"}, "run: the command passed, or is not run here"),
     ],
 )
@@ -112,7 +121,9 @@ def test_before_a_call():
 
 def test_history_before_a_later_command_of_a_line():
     session = begin(rule(triggers={**BEFORE, "command": "b"}, unless={"seen": {"command": "a"}}))
-    assert why(session, before("Bash", command="a; b")).startswith("unless 1: seen 1 times")
+    assert why(session, before("Bash", command="a; b")).startswith(
+        "it has already seen the command `a`"
+    )
 
 
 def test_at_a_stop():
@@ -147,7 +158,7 @@ def test_a_check_is_given_its_files_and_speaks_at_each_failure(project):
     for _ in range(2):
         (cue,) = session.after_tool("Edit", {"paths": ["web/a", "web/b"]})
     assert said([cue]) == ["one\n&lt;two>"]
-    assert cue.because.endswith("; `lint ${files}` failed")
+    assert cue.because.endswith(", and `lint ${files}` failed")
     values = {"app": ["web"], "file_path": ["web/a"], "files": ["web/a", "web/b"]}
     assert facts.given[0] == (values, f"{project.as_posix()}/web")
 

@@ -290,7 +290,7 @@ def test_the_log_is_private_bounded_and_holds_no_prompt_or_output(home, monkeypa
     shown = cli("log").stdout
     assert all(
         text in shown
-        for text in (".cuecard/reminders/r.md", "after_tool Write a.py", "Mind r.", "Code changed.")
+        for text in (".cuecard/reminders/r.md", "after Write a.py", "Mind r.", "Code changed.")
     )
     assert b"private words" not in b"".join(path.read_bytes() for path in home.glob("*.*"))
     assert {path.stat().st_mode & 0o077 for path in home.glob("*.*")} == {0}

@@ -15,6 +15,12 @@ from cuecard.commands.output import ACTIONS, emit, say, show_cue, styled, tell
 from cuecard.log import FileLog, Record, parsed
 from cuecard.places import short
 
+_KINDS = {"shadow": "shadow, would have fired", "demoted": "now a note"}
+_MEANINGS = {
+    "heeded": "the agent changed course after the interruption",
+    "overridden": "the agent did the same again, with nothing put right",
+}
+
 all_projects = click.option(
     "--all", "everywhere", is_flag=True, help="Include every project, not just this one."
 )
@@ -103,21 +109,31 @@ def _show(record: Record, tracebacks: bool) -> None:
         return
     outcome = _outcome(record)
     name = f"{record['name']} ({outcome})" if outcome else record["name"]
-    click.echo(f"{when}  {styled(name, bold=True)}  {styled(record.get('reason', ''))}")
+    click.echo(f"{when}  {styled(name, bold=True)}  {styled(_reason(record))}".rstrip())
     if record.get("command"):
         say(textwrap.indent(f"$ {record['command']}", "    "))
     if record.get("because"):
         say(f"    why: {record['because']}")
     say(f"    {short(record['source'])}, session {record['session']}")
-    if "text" in record:
+    if record["kind"] == "demoted":
+        say(textwrap.indent(record["text"], "    "))
+    elif "text" in record:
         show_cue(record["text"])
 
 
 def _outcome(record: Record) -> str:
     """What became of a firing, unless it was simply shown."""
     if record["kind"] != "cue":
-        return str(record["kind"]).replace("-", " ")
-    return ACTIONS.get(record.get("action", ""), "")
+        return _KINDS.get(record["kind"]) or str(record["kind"]).replace("-", " ")
+    if record.get("interrupted") and record.get("event") == "stop":
+        return "sent back"
+    return ACTIONS.get(record.get("action", ""), "interrupted" if record.get("interrupted") else "")
+
+
+def _reason(record: Record) -> str:
+    """A cue's starts with its event's name, such as `before_tool Bash`."""
+    event, space, rest = record.get("reason", "").partition(" ")
+    return f"{event.removesuffix('_tool')}{space}{rest}" or _MEANINGS.get(record["kind"], "")
 
 
 def _follow(path: str, position: int) -> Iterator[Record]:

@@ -92,15 +92,16 @@ def why(
     fired = [answer for answer in answers if answer.fires]
     silent = [answer for answer in answers if not answer.fires]
     if as_json:
-        skipped = [{"name": answer.name, "reason": answer.reason} for answer in silent]
+        skipped = [
+            {"name": one.name, "reason": f"{one.field}: {one.reason}" if one.field else one.reason}
+            for one in silent
+        ]
         emit({"fired": [answer.name for answer in fired], "skipped": skipped})
     elif name:
         for answer in answers:
-            say(f"{answer.name} {'fires' if answer.fires else 'is silent'}: {answer.reason}")
+            say(f"{answer.name} {'fires' if answer.fires else 'is silent'}: {answer}")
     else:
         # Near misses first: a reminder for another event is rarely the one in question.
-        silent.sort(key=lambda answer: answer.reason.startswith("event:"))
-        rows = [
-            (one.name, "fires" if one.fires else "silent", one.reason) for one in fired + silent
-        ]
+        silent.sort(key=lambda answer: answer.field == "event")
+        rows = [(one.name, "fires" if one.fires else "silent", str(one)) for one in fired + silent]
         table(("Reminder", "", "Reason"), rows)

@@ -47,7 +47,7 @@ class Cue:
         session: the session's id.
         action: before a call, `hold`, `ask` or `deny`. Otherwise empty.
         reason: the event in a few words, such as `after_tool Edit app.py`.
-        because: the trigger and the history that matched.
+        because: the trigger and the history that matched, in words.
         matched: the pieces of the call that matched. Empty for a cue that had to wait.
     """
 

@@ -38,6 +38,7 @@ EXPECT_WITHIN = 20  # tool calls
 MAX_EXPECTING = 32
 _MATCHED_PIECES = 8
 _COMMAND_CHARS = 300
+_BECAUSE_CHARS = 600
 _GAP = 2  # the blank line between two cues
 
 # Firing
@@ -100,18 +101,10 @@ def _firing(rule: Rule, match: Match, count: int) -> Firing:
                     filled[name] = inert(sense.values[name](match))
 
     subject = " ".join(filter(None, (event.name, event.signal or event.tool, first_path)))
-    firing = Firing(rule.id, event.name, inert(subject, 120), filled, _because(rule, match))
+    because = printable(rule.in_words(match.occasion(), "and `{}` failed"), _BECAUSE_CHARS)
+    firing = Firing(rule.id, event.name, inert(subject, 120), filled, because)
     firing.matched = match.pieces()[:_MATCHED_PIECES]
     return firing
-
-
-def _because(rule: Rule, match: Match) -> str:
-    parts = [str(match.condition), *match.reasons]
-    parts += [f"seen {clause}" for clause in rule.when]
-    parts += [f"not seen {clause}" for clause in rule.unless]
-    if rule.run:
-        parts.append(f"`{' '.join(rule.run)}` failed")
-    return "; ".join(parts)[:600]
 
 
 def _written(update: Update, rule: Rule, match: Match) -> str:

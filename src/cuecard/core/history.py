@@ -177,14 +177,16 @@ def _judge(rule: Rule, match: Match) -> list[Match] | Miss:
         joined = [new for one in matches for new in _joined(state, clause, one, number == 1)]
         if not joined:
             seen = _times_seen(state, clause, match.binding)
-            return Miss(f"when {number}: seen {seen} times, and needs {clause.times}")
+            reason = f"it needs {clause.counted(clause.times)}, and has seen {seen or 'none'}"
+            return Miss(reason, field=f"when {number}")
         matches = joined
     for number, clause in enumerate(rule.unless, 1):
         counts = [_times_seen(state, clause, one.binding) for one in matches]
         matches = [one for one, count in zip(matches, counts, strict=True) if count < clause.times]
         if not matches:
-            limit = f"silences it at {clause.times}"
-            return Miss(f"unless {number}: seen {counts[0]} times, and {limit}")
+            return Miss(
+                f"it has already seen {clause.counted(counts[0])}", field=f"unless {number}"
+            )
     return matches
 
 

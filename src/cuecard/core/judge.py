@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from cuecard.core.events import Event, File
     from cuecard.core.matching import Match
-    from cuecard.core.rules import Condition, Rule
+    from cuecard.core.rules import Rule
     from cuecard.core.update import Update
 
     # What is left of a match, or why nothing is.
@@ -101,15 +101,9 @@ def _match_triggers(update: Update, judgement: Judgement) -> None:
             else:
                 misses.append(result)
         elif update.explain:
-            misses.append(_other_event(condition))
+            misses.append(Miss(f"it fires {condition.occasion}", -1, "event"))
     if update.explain and misses:
         judgement.reason = max(misses, key=lambda miss: miss.progress)
-
-
-def _other_event(condition: Condition) -> Miss:
-    signal = condition.written.get("signal")
-    occasion = f"the signal {signal}" if signal else condition.event
-    return Miss(f"event: it fires on {occasion}", progress=-1)
 
 
 def _apply(stage: Stage, judgement: Judgement) -> None:

@@ -62,6 +62,11 @@ class Match:
     def explain(self, reason: str) -> None:
         self.reasons = [*self.reasons, reason]
 
+    def occasion(self) -> str:
+        """Its trigger in words, with what its fields found out."""
+        found_out = "; ".join(dict.fromkeys(self.reasons))
+        return self.condition.occasion + (f" ({found_out})" if found_out else "")
+
     def finds(self, regexes: Sequence[Regex], text: str) -> bool:
         """Whether a regex is found. What was is kept, to show why the cue fired."""
         found = find(regexes, text)
@@ -113,13 +118,16 @@ class Match:
 
 
 class Miss:
-    """Why a rule does not fire. The higher its `progress`, the closer it came."""
+    """Why a rule does not fire. The higher its `progress`, the closer it came.
 
-    def __init__(self, reason: str = "", progress: int = 0) -> None:
-        self.reason, self.progress = reason, progress
+    `field` is the part of the reminder that said no, unless the reason itself starts with that.
+    """
+
+    def __init__(self, reason: str = "", progress: int = 0, field: str = "") -> None:
+        self.reason, self.progress, self.field = reason, progress, field
 
     def __str__(self) -> str:
-        return self.reason
+        return f"{self.reason} ({self.field})" if self.field else self.reason
 
 
 NO_MATCH = Miss()  # where nobody asks why
@@ -176,23 +184,12 @@ def _miss(match: Match, field: Field | None, is_unknown: bool = False) -> Miss:
     """Without a field, it is the condition's `not`."""
     condition = match.condition
     name = field.name if field else "not"
-    wanted = condition.written.get(name) or _implied(condition.wanted[name])
-    progress = condition.rank(name)
+    reason, progress = f"it needs {condition.written[name]}", condition.rank(name)
     if is_unknown:
-        return _UnknownFact(f"{name}: needs {wanted}, which cannot be known here", progress)
-    if field is None:
-        reason = f"it matches {wanted}"
-    elif field.only_excludes:
-        reason = f"it is among {wanted}"
-    else:
-        reason = f"needs {wanted}"
+        return _UnknownFact(f"{reason}, which cannot be known here", progress, name)
     if field and match.reasons:
         reason += f", but {match.reasons[-1]}"
-    return Miss(f"{name}: {reason}", progress)
-
-
-def _implied(value: str | Sequence[str]) -> str:
-    return value if isinstance(value, str) else ", ".join(value)
+    return Miss(reason, progress, name)
 
 
 def _without(other: Condition, match: Match) -> bool:

@@ -19,6 +19,7 @@ CALLS = ("after_tool", "before_tool")
 WITH_FILES = (*CALLS, "signal")
 ANY_EVENT = (*EVENTS, "signal")
 _FILE_KINDS = {"edit", "read", "delete"}
+_PREPOSITIONS = {"before_tool": "before", "after_tool": "after"}
 
 
 class Field:
@@ -64,7 +65,7 @@ class Condition:
     """One trigger, for one event. All its fields must match, and none of those under its `not`.
 
     `wanted` holds each field's compiled value, in the order in which they are tested. `written`
-    holds the same in its author's words.
+    says in words what each of them needs, and `words` says it of the whole.
     """
 
     def __init__(
@@ -72,12 +73,14 @@ class Condition:
         event: str,
         wanted: Mapping[str, Any],
         written: Mapping[str, str],
+        words: str,
         negated: Sequence[Condition],
         fields: Fields,
     ) -> None:
         self.event = event
         self.wanted = wanted
         self.written = written
+        self.words = words
         self.negated = negated
         self.fields = [fields[name] for name in wanted]
         self._known = fields
@@ -104,11 +107,10 @@ class Condition:
         changes_files = "edit" in kinds or "delete" in kinds
         return self.event == "after_tool" and self.about_files and changes_files
 
-    def __str__(self) -> str:
-        fields = [f"{name}: {text}" for name, text in self.written.items()]
-        if self.event not in ("after_tool", "signal") or not fields:
-            fields.insert(0, f"event: {self.event}")
-        return "{" + ", ".join(fields) + "}"
+    @property
+    def occasion(self) -> str:
+        """Such as "before an edit"."""
+        return f"{_PREPOSITIONS.get(self.event, 'at')} {self.words}"
 
 
 class Clause:
@@ -125,13 +127,41 @@ class Clause:
     def counts_edits(self) -> bool:
         return any(condition.counts_edits for condition in (*self.seen, *self.since))
 
-    def __str__(self) -> str:
-        text = " or ".join(map(str, self.seen))
+    def counted(self, times: int) -> str:
+        """What it counts, and from where."""
+        return _any_of(self.seen) + (f" {times} times" if times > 1 else "") + self._stretch()
+
+    def as_met(self) -> str:
+        times = f" at least {self.times} times" if self.times > 1 else ""
+        since = f", with no {_any_of(self.since, bare=True)} since" if self.since else ""
+        return f"after {_any_of(self.seen)}{times}{since}"
+
+    def as_unmet(self) -> str:
         if self.times > 1:
-            text += f" {self.times} times"
-        if self.since:
-            text += " since " + " or ".join(map(str, self.since))
-        return text
+            return f"with {_any_of(self.seen)} fewer than {self.times} times{self._stretch()}"
+        return f"with no {_any_of(self.seen, bare=True)}{self._stretch() or ' so far'}"
+
+    def _stretch(self) -> str:
+        return f" since the last {_any_of(self.since, bare=True)}" if self.since else ""
+
+
+def _any_of(conditions: Sequence[Condition], bare: bool = False) -> str:
+    """`bare` leaves out the article that each starts with."""
+    named = [
+        f"an attempt at {one.words}" if one.event == "before_tool" else one.words
+        for one in conditions
+    ]
+    return listed([one.partition(" ")[2] if bare else one for one in named], 200)
+
+
+def listed(items: Sequence[str], room: int, conjunction: str = "or") -> str:
+    """The first, and those after it that fit into `room` characters. The rest are counted."""
+    items = list(dict.fromkeys(items))
+    shown = 1
+    while shown < len(items) and sum(map(len, items[: shown + 1])) <= room:
+        shown += 1
+    rest = [f"{len(items) - shown} more"] if items[shown:] else []
+    return f" {conjunction} ".join(items[:shown] + rest)
 
 
 class Rule:
@@ -223,6 +253,14 @@ class Rule:
             found += [*clause.seen, *clause.since]
         return found
 
+    def in_words(self, occasion: str, run_ends: str) -> str:
+        """An occasion, with what the history and the rule's command must add to it."""
+        parts = [occasion, *(clause.as_met() for clause in self.when)]
+        parts += [clause.as_unmet() for clause in self.unless]
+        if self.run:
+            parts.append(run_ends.format(" ".join(self.run)))
+        return ", ".join(parts)
+
     def pack(self) -> Packed:
         """Defaults are left out, since each hook reads all of it."""
         defaults = vars(Rule(""))
@@ -249,11 +287,13 @@ class Rule:
 
 
 def _pack(conditions: Sequence[Condition]) -> list[Any]:
-    return [(one.event, one.wanted, one.written, _pack(one.negated)) for one in conditions]
+    return [
+        (one.event, one.wanted, one.written, one.words, _pack(one.negated)) for one in conditions
+    ]
 
 
 def _unpack(packed: list[Any], fields: Fields) -> list[Condition]:
     return [
-        Condition(event, wanted, written, _unpack(negated, fields), fields)
-        for event, wanted, written, negated in packed
+        Condition(event, wanted, written, words, _unpack(negated, fields), fields)
+        for event, wanted, written, words, negated in packed
     ]

@@ -243,7 +243,7 @@ def _fault(expected: str, judgements: list[Judgement]) -> str:
     if fired:
         return ""
     closest = max(judgements, key=Judgement.closeness, default=None)
-    return f"this example does not fire it ({closest.reason if closest else 'no event'})"
+    return f"this example does not fire it: {closest.reason if closest else 'it has no event'}"
 
 
 def _judgements(

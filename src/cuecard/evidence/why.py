@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from cuecard.core.judge import Judgement
-from cuecard.core.rules import Rule
+from cuecard.core.matching import Miss
+from cuecard.core.rules import Rule, listed
 from cuecard.core.update import Setup
 from cuecard.engine import Engine
 from cuecard.evidence.examples import Sample, play
@@ -17,12 +18,18 @@ from cuecard.step import Step
 from cuecard.stores.protocol import Document
 from cuecard.workspace import Layout, Workspace
 
+_IF_IT_FAILS = "if `{}` fails"
+
 
 @dataclass
 class Answer:
     name: str
     fires: bool
     reason: str
+    field: str = ""  # of the reminder, where the reason does not start with it
+
+    def __str__(self) -> str:
+        return str(Miss(self.reason, field=self.field))
 
 
 class _Onlooker(Workspace):
@@ -52,7 +59,7 @@ def explain(engine: Engine, samples: list[Sample], stored: Document | None = Non
         answers = [
             answer
             for answer in answers
-            if not (answer.name in PLAN_REMINDERS and answer.reason.startswith("event:"))
+            if not (answer.name in PLAN_REMINDERS and answer.field == "event")
         ]
     for item in engine.library.assembly().listed:
         if item.off and item.is_worth_showing:
@@ -74,10 +81,8 @@ def describe(engine: Engine, name: str) -> list[Answer]:
 
 
 def _waits_for(rule: Rule) -> str:
-    parts = [f"it waits for {' or '.join(map(str, rule.triggers))}"]
-    parts += [f"when it has seen {clause}" for clause in rule.when]
-    parts += [f"unless it has seen {clause}" for clause in rule.unless]
-    return f"{', '.join(parts)} ({rule.source})"
+    occasions = listed([trigger.occasion for trigger in rule.triggers], 400)
+    return f"it waits to fire {rule.in_words(occasions, _IF_IT_FAILS)} ({rule.source})"
 
 
 def _play_alone(step: Step, sample: Sample) -> list[Judgement]:
@@ -88,9 +93,5 @@ def _play_alone(step: Step, sample: Sample) -> list[Judgement]:
 def _answer(judgement: Judgement) -> Answer:
     rule = judgement.rule
     if not judgement.matches:
-        return Answer(rule.name, False, str(judgement.reason))
-    match = judgement.matches[0]
-    reason = "; ".join(dict.fromkeys([str(match.condition), *match.reasons]))
-    if rule.run:
-        reason += f", if `{' '.join(rule.run)}` fails"
-    return Answer(rule.name, True, reason)
+        return Answer(rule.name, False, judgement.reason.reason, judgement.reason.field)
+    return Answer(rule.name, True, rule.in_words(judgement.matches[0].occasion(), _IF_IT_FAILS))

@@ -6,9 +6,10 @@ from cuecard import senses
 from cuecard.core import delivery
 from cuecard.core.holds import ACTIONS
 from cuecard.core.rules import Clause, Condition, Rule
-from cuecard.core.text import placeholders, printable, secure_digest, tagged
+from cuecard.core.text import placeholders, secure_digest, tagged
 from cuecard.loading.forms import Patterns, compile_value
 from cuecard.loading.reminder import Reminder
+from cuecard.loading.wording import words
 
 Trigger = dict[str, Any]  # as validated
 FIELDS = senses.fields()
@@ -76,19 +77,10 @@ def _condition(event: str, trigger: Trigger, patterns: Patterns, defaults: Trigg
         for name, field in FIELDS.items()
         if name in given
     }
-    written = {name: printable(_flow(v), 120) for name, v in trigger.items() if name != "event"}
-    negated = [
-        _condition(event, inner, patterns, {})
-        for inner in trigger.get("not", ())
-        if event in events_of(inner, event)
-    ]
-    return Condition(event, wanted, written, negated, FIELDS)
-
-
-def _flow(value: object) -> str:
-    """A value on one line, much as its author wrote it."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{name}: {_flow(inner)}" for name, inner in value.items()) + "}"
-    if isinstance(value, list):
-        return " or ".join(map(_flow, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    others = [inner for inner in trigger.get("not", ()) if event in events_of(inner, event)]
+    negated = [_condition(event, inner, patterns, {}) for inner in others]
+    written = {name: words(event, {name: value}) for name, value in given.items() if name in wanted}
+    if others:
+        written["not"] = words(event, {"not": others})
+    whole = words(event, {**trigger, "not": others})
+    return Condition(event, wanted, written, whole, negated, FIELDS)
