@@ -82,7 +82,10 @@ class Runtime:
         for problem in facts.problems:
             self.reporter.report(problem)
         if step.records:
-            facts.take_in(step.records, step.shadowed)
+            facts.take_in(step.shadowed)
+            if step.settled and facts.now():  # a replay or an example is no use
+                with self.reporter.harmless():
+                    step.records += self.rules.count_outcomes(step.settled)
             self.reporter.publish(setup.id, setup.project, step.records, step.delivered)
         return result, step
 

@@ -102,6 +102,7 @@ def test_no_reminder_hides_another():
     [
         LINT_FIRST,
         LINT_FIRST.replace("git commit", "git push"),
+        LINT_FIRST.replace("make lint", "pre-commit run").replace("edit", "edit, added_regex: x"),
         "triggers: [{event: before_tool, kind: edit, path_pattern: '*.py'}]",  # by a generator?
         "triggers: [{event: stop, not: {message_regex: tested}}]\nwhen: {seen: {kind: edit}}",
         "triggers: [{kind: edit, added_regex: x}]\nrun: touch ran",

@@ -5,13 +5,10 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Mapping, Sequence
-    from typing import Any
 
     from cuecard.core.cues import Cue
     from cuecard.core.events import File
     from cuecard.core.rules import Rule
-
-    Record = Mapping[str, Any]
 
 UNTRACKED, IGNORED = "??", "!!"  # as `git status` has them
 CONFLICTS = ("UU", "AA", "UD", "DU", "AU", "UA")
@@ -191,5 +188,5 @@ class Facts:
     def work(self) -> Work:
         return Work()
 
-    def take_in(self, records: Sequence[Record], shadowed: Sequence[tuple[Cue, bool]]) -> None:
-        """What an update had for the log, once it is stored."""
+    def take_in(self, shadowed: Sequence[tuple[Cue, bool]]) -> None:
+        """The cues that no model was shown. A replay shows them."""

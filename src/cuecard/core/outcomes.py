@@ -80,3 +80,4 @@ def _settle(update: Update, interruption: Interruption, heeded: bool) -> None:
     state.interruptions = [other for other in state.interruptions if other is not interruption]
     if rule := update.book.named(interruption[0]):
         update.record("heeded" if heeded else "overridden", rule)
+        update.settled.append((rule, heeded))

@@ -173,6 +173,7 @@ class Rule:
         uses: the names of the values in that text.
         is_live: one of those values is filled in only when the cue is delivered.
         trusted: its `run` is the user's own, and needs no `cuecard trust`.
+        learned: for one that `learn` wrote, and that holds or sends back: a digest of its file.
         write: makes the text from the event, in place of the template.
     """
 
@@ -191,6 +192,7 @@ class Rule:
         expect: Sequence[Condition] = (),
         action: str = "hold",
         shadow: bool = False,
+        learned: str = "",
         run: Sequence[str] = (),
         trusted: bool = False,
         cooldown: int | None = None,
@@ -215,6 +217,7 @@ class Rule:
         self.expect = expect
         self.action = action
         self.shadow = shadow
+        self.learned = learned
         self.run = run
         self.trusted = trusted
         self.cooldown = cooldown

@@ -70,6 +70,7 @@ class Update:
         self.records: list[dict[str, Any]] = []  # for the log
         self.delivered: list[Cue] = []
         self.shadowed: list[tuple[Cue, bool]] = []  # each with whether it would have interrupted
+        self.settled: list[tuple[Rule, bool]] = []  # interruptions, each with whether it was heeded
         self.judgements: list[Any] = []  # see `judge.Judgement`
 
     def event(self, name: str, message: str = "") -> Event:

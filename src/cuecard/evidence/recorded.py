@@ -43,7 +43,7 @@ class RecordedFacts(ParsingFacts):
         self._has_listed = False
         self.shadowed: list[tuple[Cue, bool]] = []
 
-    def take_in(self, records: Sequence[object], shadowed: Sequence[tuple[Cue, bool]]) -> None:
+    def take_in(self, shadowed: Sequence[tuple[Cue, bool]]) -> None:
         self.shadowed += shadowed
 
     def on_branch(self, name: str) -> None:

@@ -82,7 +82,9 @@ def describe(engine: Engine, name: str) -> list[Answer]:
 
 def _waits_for(rule: Rule) -> str:
     occasions = listed([trigger.occasion for trigger in rule.triggers], 400)
-    return f"it waits to fire {rule.in_words(occasions, _IF_IT_FAILS)} ({rule.source})"
+    return (
+        f"it waits to fire {rule.in_words(occasions, _IF_IT_FAILS)}{_manner(rule)} ({rule.source})"
+    )
 
 
 def _play_alone(step: Step, sample: Sample) -> list[Judgement]:
@@ -94,4 +96,11 @@ def _answer(judgement: Judgement) -> Answer:
     rule = judgement.rule
     if not judgement.matches:
         return Answer(rule.name, False, judgement.reason.reason, judgement.reason.field)
-    return Answer(rule.name, True, rule.in_words(judgement.matches[0].occasion(), _IF_IT_FAILS))
+    words = rule.in_words(judgement.matches[0].occasion(), _IF_IT_FAILS)
+    return Answer(rule.name, True, words + _manner(rule))
+
+
+def _manner(rule: Rule) -> str:
+    if rule.shadow:
+        return ", but is only logged"
+    return ", as a note" if rule.action == "note" else ""

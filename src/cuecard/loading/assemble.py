@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cuecard.core.rulebook import Rulebook
-from cuecard.loading import personal
+from cuecard.loading import demotion, personal
 from cuecard.loading import settings as settings_files
 from cuecard.loading.compiled_files import CompiledFile, Compiler, Memo
 from cuecard.loading.forms import Patterns
@@ -79,7 +79,11 @@ def assemble(
     really theirs, so its commands may run. `stacks`: subfolders can add reminders.
     """
     problems: list[Problem] = []
-    muted = _muted_here(dict(layers)["mute settings"], problems)
+    # Mutes stay out of `disable`, by which `learn` decides what to write for the whole team.
+    muted = dict.fromkeys(
+        _personal(dict(layers)["mute settings"], problems), "muted in this project"
+    )
+    overridden = _personal(dict(layers)["override settings"], problems)
     settings, patterns, sound_files = _settings(dict(layers), overrides, problems, muted)
     compiler = Compiler(scope, patterns, memo, seconds)
     listed: list[Listed] = []
@@ -99,6 +103,7 @@ def assemble(
     for item in listed:
         item.off = _why_off(item, winners[item.file.name], settings, muted)
     in_force = [item.file.summary for item in listed if item.file.summary and not item.off]
+    in_force = [demotion.applied(summary, overridden) for summary in in_force]
     replaces = [*winners, *settings.disable] if scope else []
     book = rulebook(in_force, settings, scope, replaces, stacks)
     return Assembly(
@@ -106,17 +111,15 @@ def assemble(
     )
 
 
-def _muted_here(entries: list[Entry], problems: list[Problem]) -> dict[str, str]:
-    """They stay out of `disable`, by which `learn` decides what to write for the whole team."""
-    muted: dict[str, str] = {}
+def _personal(entries: list[Entry], problems: list[Problem]) -> dict[str, Any]:
     for path, complaint, *_ in entries:
         try:
             if complaint:
                 raise Problem(path, 1, complaint)
-            muted |= dict.fromkeys(personal.read(path), "muted in this project")
+            return personal.read(path)
         except Problem as problem:
             problems.append(problem)
-    return muted
+    return {}
 
 
 def _settings(

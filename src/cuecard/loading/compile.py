@@ -25,6 +25,7 @@ def compiled(
     implied = {"plan": ["open"]} if "plan" in uses else {}
     implied["event"] = [default_event(given)]
     triggers = [{**implied, **trigger} for trigger in given["triggers"]]
+    may_be_demoted = "learned" in given and given.get("action", "hold") == "hold"
     return Rule(
         reminder.name,
         source=reminder.source,
@@ -36,6 +37,7 @@ def compiled(
         when=[_clause(clause, patterns, scope) for clause in given.get("when", ())],
         unless=[_clause(clause, patterns, scope) for clause in given.get("unless", ())],
         expect=_conditions(given.get("expect", ()), patterns),
+        learned=secure_digest(repr((given, reminder.text)))[:16] if may_be_demoted else "",
         trusted=trusted,
         predicate=reminder.predicate,
         write=reminder.write,

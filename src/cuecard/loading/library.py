@@ -17,14 +17,17 @@ from cuecard.loading.sources import RECHECK_SECONDS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import Protocol
+    from typing import Any, Protocol
 
     from cuecard.core.rulebook import Rulebook
+    from cuecard.core.rules import Rule
     from cuecard.loading.assemble import Assembly, Listed
     from cuecard.loading.cache import Cache
     from cuecard.loading.compiled_files import Memo
     from cuecard.loading.problems import Problem
     from cuecard.loading.sources import Layers, Sources
+
+    Record = dict[str, Any]
 
     class Rules(Protocol):
         """What a session needs of a library."""
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
 
         def current(self, scopes: Sequence[str] = ()) -> Rulebook: ...
         def scopes_of(self, folder: str) -> Sequence[str]: ...
+        def count_outcomes(self, settled: Sequence[tuple[Rule, bool]]) -> list[Record]: ...
 
 
 class Library:
@@ -68,6 +72,18 @@ class Library:
         if earlier != self._personal:
             for shelf in list(self._shelves.values()):
                 shelf.due = 0.0
+
+    def count_outcomes(self, settled: Sequence[tuple[Rule, bool]]) -> list[Record]:
+        """Returns a record for each learned reminder that is now demoted."""
+        records: list[Record] = []
+        for rule, heeded in settled:
+            if rule.learned:
+                from cuecard.loading import demotion
+
+                records += demotion.count(self._sources.overridden, rule, overridden=not heeded)
+        if records:
+            self.notice_mutes()
+        return records
 
     def scopes_of(self, folder: str) -> Sequence[str]:
         """The subfolders with a `.cuecard/` on the way from the root to a folder."""

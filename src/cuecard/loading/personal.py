@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FORMAT = 1
-MUTED = "muted"
+MUTED, OVERRIDDEN = "muted", "overridden"
 
 
 def path_of(project: str, topic: str) -> str:

@@ -52,6 +52,7 @@ class Sources:
         self.trusts_user = not places.may_be_shipped(self.user, self.project)
         whole = self.project if self.discovers else places.outermost_project(self.start)
         self._muted = personal.path_of(whole, personal.MUTED)
+        self.overridden = personal.path_of(whole, personal.OVERRIDDEN)
         self._scopes: dict[str, Sequence[str]] = {}
         self._scopes_due = 0.0
 
@@ -72,10 +73,11 @@ class Sources:
         return layers + [("given", survey(path, required=True)) for path in self.paths]
 
     def survey_personal(self) -> Layers:
-        """The files that `cuecard mute` writes."""
+        """The files that `cuecard mute` writes, and the count of overrides."""
         return [
             ("user settings", survey(os.path.join(self.user, "config.toml"))),
             ("mute settings", survey(self._muted)),
+            ("override settings", survey(self.overridden)),
         ]
 
     def _survey_settings(self, scope: str) -> list[Entry]:

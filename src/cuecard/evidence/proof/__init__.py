@@ -155,6 +155,9 @@ class _Books:
     def scopes_of(self, folder: str) -> Sequence[str]:
         return [scope for scope in self._books if scope and is_under(folder, scope)]
 
+    def count_outcomes(self, settled: object) -> list[Record]:
+        return []
+
 
 def _subject(reminder: Reminder, assembly: Assembly) -> _Subject:
     rule = compiled(reminder, assembly.patterns, assembly.book.scope)

@@ -7,8 +7,16 @@ or any edit of the files whose text it looks at.
 from collections.abc import Iterable, Sequence
 from copy import copy
 
+from cuecard.calls.reading import call_event
+from cuecard.core.facts import Facts
+from cuecard.core.matching import Match
 from cuecard.core.rules import Clause, Condition, Rule
+from cuecard.core.state import State
+from cuecard.core.update import Setup
 from cuecard.loading.compile import FIELDS
+from cuecard.loading.indexing import rulebook
+from cuecard.settings import Settings
+from cuecard.step import Step
 
 # These fields tell a break from a mere occasion.
 _TEXT = {"added_regex", "removed_regex", "content_regex", "syntax", "adds_key", "message_regex"}
@@ -68,9 +76,17 @@ def _is_shown(condition: Condition) -> bool:
     if condition.event in _TURNS:
         return "message_regex" not in _fields([condition])
     if condition.about_commands:
-        return any("commit" in text for text in condition.written.values())
+        return _is_about_a_commit(condition)
     kinds = condition.wanted.get("kind", ["edit"])
     return condition.about_files and ("edit" in kinds or "delete" in kinds)
+
+
+def _is_about_a_commit(condition: Condition) -> bool:
+    step = Step(rulebook([], Settings()), State(), Facts(), Setup("", "", ""))
+    commit = call_event(condition.event, "Bash", {"command": "git commit -m Work"}, {}, "", "")
+    match = Match(step, condition, commit)
+    fields = [field for field in condition.fields if field.about == "commands"]
+    return all(field.test(condition.wanted[field.name], match) for field in fields)
 
 
 def _without_text(condition: Condition) -> Condition:
@@ -91,4 +107,4 @@ def _end_of(trigger: Condition) -> Condition:
 def _like(
     condition: Condition, event: str, wanted: dict[str, object], negated: Sequence[Condition]
 ) -> Condition:
-    return Condition(event, wanted, condition.written, negated, FIELDS)
+    return Condition(event, wanted, condition.written, condition.words, negated, FIELDS)
