@@ -1,6 +1,6 @@
 """`cuecard prove` with 100 reminders, against only reading the same commits and sessions.
 
-The sizes are those of public projects that record their sessions: about 100 calls and 1 MB a session.
+A session has about 100 calls and 1 MB, as those that public projects record do.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Where records go. `docs/python.md` lists their kinds."""
+"""Where records go. `docs/commands.md` lists their kinds."""
 
 from __future__ import annotations
 
