@@ -4,16 +4,18 @@ from typing import Any
 
 from cuecard import senses
 from cuecard.core import delivery
+from cuecard.core.holds import ACTIONS
 from cuecard.core.rules import Clause, Condition, Rule
-from cuecard.core.text import placeholders, printable, secure_digest, tagged
+from cuecard.core.text import placeholders, secure_digest, tagged
 from cuecard.loading.forms import Patterns, compile_value
 from cuecard.loading.reminder import Reminder
+from cuecard.loading.wording import words
 
 Trigger = dict[str, Any]  # as validated
 FIELDS = senses.fields()
 VALUES = (*delivery.VALUES, *senses.values())  # those that any text may use
 _AT_PROMPTS = {"not", *(name for name, field in FIELDS.items() if "prompt" in field.events)}
-_COPIED = "action cooldown even_if_asking every once per priority run".split()
+_COPIED = "action cooldown even_if_asking every once per priority run shadow".split()
 
 
 def compiled(
@@ -22,9 +24,9 @@ def compiled(
     given, uses = reminder.fields, placeholders(reminder.text)
     # A text that shows the plan has nothing to say without one.
     implied = {"plan": ["open"]} if "plan" in uses else {}
-    if given.get("action"):  # it is about a call that has not run
-        implied["event"] = ["before_tool"]
-    triggers = [{**implied, **trigger} for trigger in given["triggers"]]
+    event = default_event(given)
+    triggers = [{**implied, **one, "event": events_of(one, event)} for one in given["triggers"]]
+    may_be_demoted = "learned" in given and given.get("action", "hold") == "hold"
     return Rule(
         reminder.name,
         source=reminder.source,
@@ -36,11 +38,17 @@ def compiled(
         when=[_clause(clause, patterns, scope) for clause in given.get("when", ())],
         unless=[_clause(clause, patterns, scope) for clause in given.get("unless", ())],
         expect=_conditions(given.get("expect", ()), patterns),
+        learned=secure_digest(repr((given, reminder.text)))[:16] if may_be_demoted else "",
         trusted=trusted,
         predicate=reminder.predicate,
         write=reminder.write,
         **{name: given[name] for name in _COPIED if name in given},
     )
+
+
+def default_event(fields: dict[str, Any]) -> str:
+    """An action other than a note is about a call that has not run."""
+    return "before_tool" if fields.get("action") in ACTIONS else "after_tool"
 
 
 def events_of(trigger: Trigger, default: str = "after_tool") -> list[str]:
@@ -74,19 +82,10 @@ def _condition(event: str, trigger: Trigger, patterns: Patterns, defaults: Trigg
         for name, field in FIELDS.items()
         if name in given
     }
-    written = {name: printable(_flow(v), 120) for name, v in trigger.items() if name != "event"}
-    negated = [
-        _condition(event, inner, patterns, {})
-        for inner in trigger.get("not", ())
-        if event in events_of(inner, event)
-    ]
-    return Condition(event, wanted, written, negated, FIELDS)
-
-
-def _flow(value: object) -> str:
-    """A value on one line, much as its author wrote it."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{name}: {_flow(inner)}" for name, inner in value.items()) + "}"
-    if isinstance(value, list):
-        return " or ".join(map(_flow, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    others = [inner for inner in trigger.get("not", ()) if event in events_of(inner, event)]
+    negated = [_condition(event, inner, patterns, {}) for inner in others]
+    written = {name: words(event, {name: value}) for name, value in given.items() if name in wanted}
+    if others:
+        written["not"] = words(event, {"not": others})
+    whole = words(event, {**trigger, "not": others})
+    return Condition(event, wanted, written, whole, negated, FIELDS)

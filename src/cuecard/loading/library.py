@@ -17,14 +17,17 @@ from cuecard.loading.sources import RECHECK_SECONDS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import Protocol
+    from typing import Any, Protocol
 
     from cuecard.core.rulebook import Rulebook
+    from cuecard.core.rules import Rule
     from cuecard.loading.assemble import Assembly, Listed
     from cuecard.loading.cache import Cache
     from cuecard.loading.compiled_files import Memo
     from cuecard.loading.problems import Problem
     from cuecard.loading.sources import Layers, Sources
+
+    Record = dict[str, Any]
 
     class Rules(Protocol):
         """What a session needs of a library."""
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
 
         def current(self, scopes: Sequence[str] = ()) -> Rulebook: ...
         def scopes_of(self, folder: str) -> Sequence[str]: ...
+        def count_outcomes(self, settled: Sequence[tuple[Rule, bool]]) -> list[Record]: ...
 
 
 class Library:
@@ -49,6 +53,7 @@ class Library:
         self._report = report
         self._shelves: dict[str, Shelf] = {}
         self._root = self._shelf("")
+        self._personal: Layers = []
 
     @property
     def problems(self) -> list[Problem]:
@@ -60,6 +65,25 @@ class Library:
         if scopes and self._sources.discovers:
             return book.with_nested([self._shelf(scope).current() for scope in scopes])
         return book
+
+    def notice_mutes(self) -> None:
+        """Files are looked at once a second, but a person who mutes expects silence at once."""
+        earlier, self._personal = self._personal, self._sources.survey_personal()
+        if earlier != self._personal:
+            for shelf in list(self._shelves.values()):
+                shelf.due = 0.0
+
+    def count_outcomes(self, settled: Sequence[tuple[Rule, bool]]) -> list[Record]:
+        """Returns a record for each learned reminder that is now demoted."""
+        records: list[Record] = []
+        for rule, heeded in settled:
+            if rule.learned:
+                from cuecard.loading import demotion
+
+                records += demotion.count(self._sources.overridden, rule, overridden=not heeded)
+        if records:
+            self.notice_mutes()
+        return records
 
     def scopes_of(self, folder: str) -> Sequence[str]:
         """The subfolders with a `.cuecard/` on the way from the root to a folder."""
@@ -104,7 +128,7 @@ class Shelf:
         self._cache = cache
         self._report = report
         self._lock = Lock()
-        self._due = 0.0
+        self.due = 0.0
         self._made_from: Layers = []
         self._memo: Memo | None = None
         self._book: Rulebook | None = None
@@ -112,11 +136,11 @@ class Shelf:
 
     def current(self) -> Rulebook:
         # While one thread reloads, the others go on with what there is.
-        is_due = time.monotonic() >= self._due
+        is_due = time.monotonic() >= self.due
         if (is_due or not self._book) and self._lock.acquire(blocking=not self._book):
             try:
                 self._refresh()
-                self._due = max(self._due, time.monotonic() + RECHECK_SECONDS)
+                self.due = max(self.due, time.monotonic() + RECHECK_SECONDS)
             finally:
                 self._lock.release()
         assert self._book
@@ -157,7 +181,7 @@ class Shelf:
         if assembly.is_final:
             cache.save_book(inputs, assembly.book, assembly.problems)
         elif assembly.out_of_time:
-            self._due = time.monotonic() + PAUSE_SECONDS
+            self.due = time.monotonic() + PAUSE_SECONDS
             cause = "not all reminders are loaded yet; the next few calls load the rest"
             assembly.problems.append(Problem(self._sources.project, 1, cause))
         return assembly
