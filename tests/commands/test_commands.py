@@ -125,7 +125,7 @@ def test_check_reports_everything_at_once():
     assert [
         want in line for want, line in zip(expected, result.stdout.splitlines(), strict=True)
     ] == [True] * 11
-    (definition,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    definition, *_ = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     assert cli(*definition["entry"].split()[1:]).stdout == result.stdout
 
 

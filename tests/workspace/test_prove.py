@@ -264,3 +264,29 @@ def test_any_name_and_any_line_is_read_back(name, lines):
     removal, addition = Commits(".", 2, pytest.fail)
     assert addition.message == "Add\n\nWhy."
     assert (addition.changes[path].added, removal.changes[path].removed) == (text, text)
+
+
+@pytest.mark.parametrize(
+    "trigger",
+    [
+        "{event: before_tool, command: git commit, not: {message_regex: '^fix: '}}",
+        "{event: before_tool, message_regex: '^(?!fix: )'}",
+    ],
+)
+def test_a_commit_shows_its_message(trigger):
+    commit({"a.py": "1"}, 'fix: it\'s "one" $HOME (#4)\n\nWhy')
+    commit({"a.py": "2"}, "Two")
+    reminder("r", f"triggers: [{trigger}]")
+    assert proof()["commits"] == {"tried": 2, "reach": 2, "fired": 1, "older": 1}
+    folder = session("a", "ls", "git commit -m Two", "git commit -m 'fix: one'")
+    found = proof("--history", folder)["sessions"]
+    assert (found["occasions"], found["broken"]) == (2, 1)
+
+
+def test_a_commit_shows_what_it_removes():
+    commit({"a.py": "assert x\ny = 1\n", "b.py": "assert y\n"})
+    commit({"a.py": "y = 1\n"}, "Edit")
+    git("rm", "-q", "b.py")
+    git("commit", "-qm", "Delete")
+    reminder("r", "triggers: [{event: before_tool, removed_regex: assert}]")
+    assert [sample["what"] for sample in proof()["samples"]] == ["Delete", "Edit"]

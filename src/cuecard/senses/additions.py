@@ -12,12 +12,15 @@ from cuecard.core.update import Sense, stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import TypeVar
 
     from cuecard.core.events import Event, File
     from cuecard.core.facts import Facts
     from cuecard.core.matching import Match
     from cuecard.core.values import Regex
+
+    Value = TypeVar("Value")
 
 MAX_KEPT_FILES = 4
 MAX_KEPT_LINES = 2000
@@ -57,6 +60,18 @@ def _syntax(patterns: Sequence[str], match: Match) -> bool:
 
 
 def added_lines(match: Match, file: File) -> str:
+    return _remembered(match.event, "added lines", file, lambda: _added_lines(match, file))
+
+
+def _remembered(event: Event, name: str, file: File, work_out: Callable[[], Value]) -> Value:
+    """Every rule about text asks the same of each file."""
+    answers: dict[File, Value] = event.memo.setdefault(name, {})
+    if file not in answers:
+        answers[file] = work_out()
+    return answers[file]
+
+
+def _added_lines(match: Match, file: File) -> str:
     event, facts = match.event, match.update.facts
     if file.kind != "edit":
         return ""
@@ -127,6 +142,10 @@ def whole_lines(facts: Facts, event: Event, file: File) -> tuple[str, str] | Non
 
     An edit may replace only a part of a line, such as `string` with `any`. The file has the rest.
     """
+    return _remembered(event, "whole lines", file, lambda: _whole_lines(facts, event, file))
+
+
+def _whole_lines(facts: Facts, event: Event, file: File) -> tuple[str, str] | None:
     if file.kind != "edit" or file.whole or event.noticed:
         return None
     old, new = old_and_new(event, file)

@@ -89,9 +89,13 @@ def _command(patterns: Sequence[Pattern], match: Match) -> bool:
         return False
     from cuecard.calls.arguments import pattern_matches  # a call without commands can do without
 
+    event, key = match.event, f"command {patterns}"  # many rules wait for the same command
+    if key not in event.memo:
+        event.memo[key] = [
+            c for c in event.commands if any(pattern_matches(p, c) for p in patterns)
+        ]
     match.whole_line = False  # the other fields now judge the same command
-    kept = [c for c in match.commands if any(pattern_matches(one, c) for one in patterns)]
-    return match.keep_commands(kept)
+    return match.keep_commands([one for one in event.memo[key] if one in match.commands])
 
 
 def _command_pattern(globs: Sequence[str], match: Match) -> bool:

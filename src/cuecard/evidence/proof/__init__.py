@@ -28,7 +28,6 @@ from cuecard.log import Record
 from cuecard.workspace import Layout, Workspace
 from cuecard.workspace.commits import Commit, Commits
 
-_OCCASION = "\n"  # ends the name of a rule for occasions, as it can no reminder's
 _NOT_BY_HAND = ["@generated", "@lock_files", "**/.cuecard/*"]
 
 
@@ -58,9 +57,11 @@ class Prover:
         self.engine = Engine([], builtins=False, project=project, log=self._note_failure)
         own = self.engine.library.assembly()
         self._generated = globs(_NOT_BY_HAND, own.patterns)
+        # For each rule that is played: the proofs for which it fires, or marks an occasion.
+        self._firing: dict[tuple[str, str], Proof] = {}
+        self._marking: dict[str, list[Proof]] = {}
         self._books = _Books(own.book, [assembly.book for _, assembly in candidates], self._rules())
         self.engine.runtime.rules = self._books
-        self._by_source = {(one.rule.source, one.rule.name): one.proof for one in self._subjects}
 
     def add_commit(self, commit: Commit, commits: Commits) -> None:
         scopes = {scope for path in commit.changes for scope in self._books.scopes_of(path)}
@@ -108,26 +109,31 @@ class Prover:
     def _rules(self) -> list[Rule]:
         rules = []
         for subject in self._subjects:
-            shadow = copy(subject.rule)
-            shadow.shadow, shadow.template, shadow.uses = True, "${files}", ["files"]
-            rules.append(shadow)
-            if occasions.can_be_kept(shadow):
-                rules.append(occasions.occasion_of(shadow, shadow.name + _OCCASION))
+            rule = subject.rule
+            rules.append(copy(rule))
+            self._firing[rule.source, rule.name] = subject.proof
+            if occasions.can_be_kept(rule):
+                occasion = occasions.occasion_of(rule)
+                rules += [] if occasion.name in self._marking else [occasion]
+                self._marking.setdefault(occasion.name, []).append(subject.proof)
+        for rule in rules:
+            rule.shadow, rule.template, rule.uses = True, "${files}", ["files"]
         return rules
 
-    def _met(self, shadows: Iterable[tuple[Cue, bool]]) -> list[tuple[Proof, _Met]]:
+    def _met(self, shadows: Iterable[tuple[Cue, bool]]) -> Iterable[tuple[Proof, _Met]]:
         """The reminders that came up at one place."""
-        found: dict[tuple[str, str], _Met] = {}
+        found: dict[Proof, _Met] = {}
         for cue, interrupts in shadows:
-            key = cue.source, cue.name.removesuffix(_OCCASION)
-            met = found.setdefault(key, _Met(cue.matched, cue.text.split(", ") if cue.text else []))
-            if not cue.name.endswith(_OCCASION):
-                met.fired, met.matched = True, cue.matched
+            files = cue.text.split(", ") if cue.text else []
+            if proof := self._firing.get((cue.source, cue.name)):
+                met = found.setdefault(proof, _Met(cue.matched, files))
+                met.fired, met.matched, met.files = True, cue.matched, files
                 met.interrupted |= interrupts
-            # A stop that was let go ended on a question, and the work was not finished then.
-            elif interrupts or cue.event != "stop" or not self._by_source[key].interrupts:
-                met.is_occasion = True
-        return [(self._by_source[key], met) for key, met in found.items()]
+            for proof in self._marking.get(cue.name, ()):
+                # A stop that was let go ended on a question, and the work was not finished then.
+                if interrupts or cue.event != "stop" or not proof.interrupts:
+                    found.setdefault(proof, _Met(cue.matched, files)).is_occasion = True
+        return found.items()
 
     def _note_failure(self, record: Record) -> None:
         for subject in self._subjects if record["kind"] == "error" else ():

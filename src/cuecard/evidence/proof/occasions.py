@@ -5,13 +5,13 @@ or any edit of the files whose text it looks at.
 """
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 
 from cuecard.calls.reading import call_event
 from cuecard.core.facts import Facts
 from cuecard.core.matching import Match
 from cuecard.core.rules import Clause, Condition, Rule
 from cuecard.core.state import State
+from cuecard.core.text import secure_digest
 from cuecard.core.update import Setup
 from cuecard.loading.compile import FIELDS
 from cuecard.loading.indexing import rulebook
@@ -21,22 +21,34 @@ from cuecard.step import Step
 # These fields tell a break from a mere occasion.
 _TEXT = {"added_regex", "removed_regex", "content_regex", "syntax", "adds_key", "message_regex"}
 _IN_A_COMMIT = {*_TEXT, "changed_lines", "exists"}
+_ANY_MESSAGE: list[tuple[str, list[str]]] = [("", [])]
 _TURNS = ("start", "prompt", "compact", "stop")
 
 
-def occasion_of(rule: Rule, name: str) -> Rule:
-    """A rule that fires at each of another's occasions."""
-    twin = copy(rule)
-    twin.name, twin.run, twin.unless, twin.expect = name, (), (), ()
-    twin.once, twin.every, twin.cooldown, twin.per = False, 0, 0, "session"
-    twin.triggers = [_without_text(trigger) for trigger in rule.triggers]
+def occasion_of(rule: Rule) -> Rule:
+    """A shadow that fires at each of a rule's occasions. Those that are alike have one name."""
+    triggers = [_without_text(trigger) for trigger in rule.triggers]
     # What `when` has seen makes one occasion: the next commit, say, or the end of its turn.
-    ends = [_end_of(trigger) for trigger in twin.triggers]
-    twin.when = twin.clauses = [
-        Clause(f"{clause.key} {name}", [*map(_without_text, clause.seen)], ends, clause.times)
-        for clause in rule.when
-    ]
-    return twin
+    ends = [_end_of(trigger) for trigger in triggers]
+    when = []
+    for clause in rule.when:
+        seen = [_without_text(condition) for condition in clause.seen]
+        key = secure_digest(repr([rule.scope, _described(seen), _described(ends)]))
+        when.append(Clause(key, seen, ends, clause.times, clause.step))
+    causes = [rule.scope, _described(triggers), [(one.key, one.times, one.step) for one in when]]
+    return Rule(
+        secure_digest(repr([causes, rule.interrupts, rule.even_if_asking])),
+        scope=rule.scope,
+        triggers=triggers,
+        when=when,
+        action="hold" if rule.interrupts else "note",
+        even_if_asking=rule.even_if_asking,
+        cooldown=0,
+    )
+
+
+def _described(conditions: Sequence[Condition]) -> list[object]:
+    return [(one.event, one.wanted, _described(one.negated)) for one in conditions]
 
 
 def can_be_kept(rule: Rule) -> bool:
@@ -75,7 +87,7 @@ def _is_shown(condition: Condition) -> bool:
     """Whether a commit would show it, had it happened."""
     if condition.event in _TURNS:
         return "message_regex" not in _fields([condition])
-    if condition.about_commands:
+    if condition.about_commands or "message_regex" in _fields([condition]):
         return _is_about_a_commit(condition)
     kinds = condition.wanted.get("kind", ["edit"])
     return condition.about_files and ("edit" in kinds or "delete" in kinds)
@@ -86,13 +98,17 @@ def _is_about_a_commit(condition: Condition) -> bool:
     commit = call_event(condition.event, "Bash", {"command": "git commit -m Work"}, {}, "", "")
     match = Match(step, condition, commit)
     fields = [field for field in condition.fields if field.about == "commands"]
+    fields = [field for field in fields if field.name not in _TEXT]
     return all(field.test(condition.wanted[field.name], match) for field in fields)
 
 
 def _without_text(condition: Condition) -> Condition:
     wanted = {name: value for name, value in condition.wanted.items() if name not in _TEXT}
-    if any(FIELDS[name].about == "files" for name in _fields([condition]) & _TEXT):
-        wanted = {"kind": ["edit"], **wanted}
+    texts = _fields([condition]) & _TEXT
+    if texts - {"message_regex"}:
+        wanted = {"kind": ["edit", "delete"], **wanted}
+    elif texts and condition.event not in _TURNS:
+        wanted |= {"message_regex": _ANY_MESSAGE}
     negated = [other for other in condition.negated if not _fields([other]) & _TEXT]
     return _like(condition, condition.event, wanted, negated)
 

@@ -75,7 +75,7 @@ class InSessions:
         return {name: getattr(self, name) for name in counts} | {"broken": len(self.breaks)}
 
 
-@dataclass
+@dataclass(eq=False)
 class Proof:
     name: str
     source: str
