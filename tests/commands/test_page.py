@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import string
 import time
 from pathlib import Path
@@ -57,6 +58,7 @@ def show(browser):
 
     def show(address=""):
         assert cli("replay", "sessions", "--no-builtins", "--html").exit_code == 0
+        page.goto("about:blank")
         page.goto(Path("replay.html").resolve().as_uri() + address)
         return page
 
@@ -145,6 +147,13 @@ def test_a_broken_rule_leads_to_its_evidence(show):
     expect(page.locator(".linked .aside-note")).to_contain_text("make lint")
 
 
+def test_a_learned_reminder_has_its_rule_as_its_why(show):
+    write("AGENTS.md", "# Rules\n\n## Git\n\n- Never run `git stash`.\n")
+    session("a", "Go.", bash("git stash"))
+    assert cli("learn").exit_code == 0
+    expect(show().locator(".cue dd").first).to_have_text("Never run git stash. (AGENTS.md:5)")
+
+
 def test_the_keyboard(show):
     reminder("some", "cooldown: 0\ntriggers: [{path_pattern: '{5,150,180}.txt'}]")
     session("a", "Go.", *reads(300), bash("make", "no rule", True))
@@ -184,9 +193,113 @@ def test_clearing_a_filter_keeps_the_place(show):
 def test_a_link_into_a_long_session_lands_on_its_row(show):
     session("a", *(bash(f"echo {number}\n" * 4) for number in range(1100)))
     page = show("#session=1&row=900")
+    settle(page)
+    assert page.locator(".linked").bounding_box()["y"] == pytest.approx(720 / 4, abs=2)
+
+
+PHONE, DESKTOP = {"width": 375, "height": 667}, {"width": 1280, "height": 720}
+
+
+def settle(page):
     for _ in range(8):
         page.evaluate("new Promise(requestAnimationFrame)")
-    assert page.locator(".linked").bounding_box()["y"] == pytest.approx(720 / 4, abs=2)
+
+
+def test_a_session_says_that_it_has_no_cues_and_no_plan(show):
+    session("a", "Go.", bash("ls"))
+    session("b", "Go.", ("TodoWrite", {"todos": todos("pending")}), ["Done."])
+    expect(show("#session=1").locator("aside h2")).to_have_text(["No cues", "No plan"])
+    expect(show("#session=2").locator("aside h2")).to_have_text(["Reminders", "Plan at the end"])
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP])
+@pytest.mark.parametrize("before", [30, 1100])
+def test_a_link_lands_on_its_cue_and_back_returns_to_the_place(show, size, before):
+    for name in ("first", "second", "third"):
+        reminder(name, "triggers: [{command: make}]", f"{name} words. " * 25)
+    tall = bash("make all\n" + "echo more\n" * 80, "line\n" * 200)
+    session("a", "Go.", *reads(before), tall, *reads(60))
+    page = show("#reminder=third")
+    page.set_viewport_size(size)
+    page.get_by_role("link", name="make all").click()
+    card = page.locator(".cue", has_text="third words")
+    settle(page)
+    expect(card).to_be_in_viewport(ratio=1)
+    for _ in range(2):  # the second time, the address is the same already
+        page.get_by_title(f"Step {before + 1}: third").click()
+        settle(page)
+        expect(card).to_be_in_viewport(ratio=1)
+
+    page.locator(f"[data-row='{before + 20}'] summary").click()
+    later = page.locator(f"[data-row='{before + 40}']")
+    later.evaluate("row => row.scrollIntoView({block: 'center'})")
+    settle(page)
+    place = later.bounding_box()["y"]
+    page.evaluate("location.hash = 'overview'")
+    for moves in ([page.go_back], [page.go_back, page.go_forward]):
+        for move in moves:
+            move()
+            settle(page)
+        assert later.bounding_box()["y"] == pytest.approx(place, abs=2)
+        expect(page.locator(".linked .result")).to_be_visible()
+
+
+def test_a_cue_on_a_prompt_or_an_answer_has_its_step(show):
+    reminder("asked", "triggers: [{event: prompt}]")
+    reminder("ended", "triggers: [{event: stop}]")
+    session("a", "Go.", *reads(2), ["Done."])
+    steps = show().locator(".cued .step")
+    expect(steps).to_have_text(["0", "2"])
+    expect(steps.last).to_have_css("opacity", "1")
+
+
+URL = "https://example.com/" + "some/long/path/" * 9 + "issues/42"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "title"),
+    [
+        (f"Fix {URL} please", r"^Fix https://example\.com/\S+…\S+/issues/42 please$"),
+        (f"Fix <{URL}> and {URL}", r"^Fix <https:\S+/42> and https:\S+/42$"),
+        (f"Fix {URL[:70]} please", f"^Fix {URL[:70]} please$"),
+        ("word " * 40, r"^(word ){17}word…$"),
+        ("直" * 200, "^直{44}…直{44}$"),
+    ],
+)
+def test_a_title_keeps_its_content(show, prompt, title):
+    session("a", prompt)
+    expect(show().locator("h1")).to_have_text(re.compile(title))
+
+
+def test_a_ranking_is_sorted_by_keyboard_and_stays_so(show):
+    reminder("often", "cooldown: 0\ntriggers: [{kind: read}]")
+    reminder("wordy", "triggers: [{path_pattern: '2.txt'}]", "word " * 90)
+    session("a", "The long one", *[bash("ls")] * 5)
+    session("b", "The busy one", *reads(3))
+    page = show()
+    for label in ("Sort reminders by", "Sort sessions by"):
+        page.get_by_label(label).focus()
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("ArrowDown")
+    order = ["wordy", "often", "The long one", "The busy one"]
+    expect(page.locator(".ranked b")).to_have_text(order)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("The long one")
+    page.go_back()
+    expect(page.locator(".ranked b")).to_have_text(order)
+    expect(page.get_by_role("link", name="The long one")).to_be_focused()
+
+
+def test_on_a_phone_a_filter_is_seen_to_work(show):
+    reminder("some", "triggers: [{path_pattern: '40.txt'}]")
+    session("a", "Go.", ("TodoWrite", {"todos": todos(*["pending"] * 12)}), *reads(50))
+    page = show()
+    page.set_viewport_size(PHONE)
+    expect(page.get_by_role("status")).not_to_be_in_viewport()
+    page.get_by_role("button", name="some").click()
+    expect(page.get_by_role("status")).to_be_in_viewport()
+    expect(page.locator(".cue:visible")).to_be_in_viewport(ratio=1)
 
 
 def test_a_phone_in_light_and_dark(show):

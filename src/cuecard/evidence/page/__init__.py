@@ -16,7 +16,7 @@ _SCRIPTS = ("parts.js", "overview.js", "plan.js", "rows.js", "session.js", "main
 def page(replays: Sequence[Replay], rules: Sequence[data.BrokenRule], engine: Engine) -> str:
     """`engine` is the one that played them."""
     in_force = [listed.reminder for listed in engine.library.listed() if not listed.off]
-    descriptions = {reminder.name: reminder.fields.get("description", "") for reminder in in_force}
+    descriptions = {reminder.name: data.why(reminder) for reminder in in_force}
     # Each session has a block of its own, which the browser parses only when it is opened.
     blocks = [_block("overview-data", data.overview(replays, rules, descriptions))]
     for id, replay in enumerate(replays, 1):

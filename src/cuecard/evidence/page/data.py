@@ -7,18 +7,21 @@ from typing import Any
 
 from cuecard import places
 from cuecard.core.cues import Cue
-from cuecard.core.text import opening_tag, without_tags
+from cuecard.core.text import clipped, opening_tag, without_tags
 from cuecard.evidence.excerpts import excerpt
 from cuecard.evidence.masking import MASK, masked, secrets_in
 from cuecard.evidence.replay import Replay, Row
+from cuecard.loading.reminder import Reminder
 from cuecard.places import short
 
 Json = dict[str, Any]
 _TITLE_CHARS = 90
+_WORD_CHARS = 40
 _EMPTY_PROMPT_CHARS = 10
 _EVIDENCE_CHARS = 240
 _MARKED_CHARS = 300  # more of a match may not be in the excerpt
 _TITLES = {"start": "Start", "prompt": "Prompt", "stop": "Answer", "compact": "Compaction"}
+_QUOTED_RULE = re.compile(r"^> (.+:\d+\))$", re.MULTILINE)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 # Control characters, and those that reorder text, could make a command look like another.
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -50,6 +53,13 @@ def overview(
 
 def timeline(replay: Replay) -> list[Json]:
     return [_row(row) for row in replay.rows]
+
+
+def why(reminder: Reminder) -> str:
+    """Its description, or else the rules that it was learned from, with their files and lines."""
+    if "description" in reminder.fields or "learned" not in reminder.fields:
+        return _shown(reminder.fields.get("description", ""))
+    return _shown(" ".join(_QUOTED_RULE.findall(reminder.text)) or reminder.text.split("\n")[0])
 
 
 def _shown(text: str, row: Row | None = None) -> str:
@@ -89,10 +99,16 @@ def _title(replay: Replay) -> str:
     prompts = [row.text for row in replay.rows if row.kind == "prompt"] or [""]
     prompt = next((text for text in prompts if len(text) > _EMPTY_PROMPT_CHARS), prompts[0])
     prompt = without_tags(prompt, (opening_tag(prompt),))
-    title = " ".join(_shown(prompt).split())
-    if len(title) <= _TITLE_CHARS:
-        return title
-    return title[:_TITLE_CHARS].rsplit(" ", 1)[0] + "…"
+    words = _shown(prompt).split()
+    # A long word, such as a URL, gives way first, so that the words after it are still seen.
+    excess = len(" ".join(words)) - _TITLE_CHARS
+    shorter = (_without_middle(word, max(_WORD_CHARS, len(word) - excess)) for word in words)
+    return clipped(" ".join(shorter), _TITLE_CHARS)
+
+
+def _without_middle(word: str, limit: int) -> str:
+    half = (limit - 1) // 2
+    return word if len(word) <= limit else f"{word[:half]}…{word[-half:]}"
 
 
 def _rule(rule: BrokenRule, replays: Sequence[Replay]) -> Json:

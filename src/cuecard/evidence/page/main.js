@@ -1,45 +1,56 @@
 // Shows what the address names: #overview, #reminder=NAME, #rule=N or #session=N&row=N.
 
-const view = document.getElementById("view");
+const main = document.getElementById("view");
 const picker = document.getElementById("session");
-let sessionView = null;
+const views = new Map(); // each is built once, so it keeps its order and its open rows
+const waysBack = new Map(); // for each entry of the history, what puts the reader where they were
+let view = null;
+let entry; // the id that the history's current entry has as its state
 
-function replaceView(nodes) {
-  view.replaceChildren(...nodes.filter(Boolean));
-  view.focus({ preventScroll: true });
-  scrollTo(0, history.state?.scroll ?? 0);
+function viewOf(key, build) {
+  if (!views.has(key)) views.set(key, build());
+  return views.get(key);
 }
 
-function keepAddress() {
-  history.replaceState(history.state, "", sessionView.address());
-}
-
-function route() {
-  const fields = new URLSearchParams(location.hash.slice(1));
+function viewAt(fields) {
   const isOnlySession = !location.hash && DATA.sessions.length === 1;
   const session = DATA.sessions[isOnlySession ? 0 : fields.get("session") - 1];
   const rule = DATA.rules[fields.get("rule") - 1];
-  const reminder = reminderNamed(fields.get("reminder")).name;
-
-  picker.value = session?.id ?? "";
-  document.getElementById("to-overview").ariaCurrent = session || rule || reminder ? null : "page";
-  if (session) {
-    if (sessionView?.session !== session) {
-      sessionView = new SessionView(session, keepAddress);
-      replaceView(sessionView.nodes);
-    }
-    sessionView.show(fields);
-    return;
-  }
-  sessionView = null;
-  if (rule) replaceView(ruleEvidence(rule));
-  else if (reminder) replaceView(reminderEvidence(reminder));
-  else replaceView(overview());
+  const reminder = reminderNamed(fields.get("reminder"));
+  if (session) return viewOf(session, () => new SessionView(session));
+  if (rule) return viewOf(rule, () => ({ nodes: ruleEvidence(rule) }));
+  if (reminder.name) return viewOf(reminder, () => ({ nodes: reminderEvidence(reminder.name) }));
+  return viewOf("overview", () => ({ nodes: overview() }));
 }
 
-/** Note how far down the reader is, for when they come Back. */
-function rememberScroll() {
-  history.replaceState({ scroll: scrollY }, "");
+function wayBack() {
+  const [top, focused, backToRow] = [scrollY, document.activeElement, view?.wayBack?.()];
+  return () => {
+    focused.focus({ preventScroll: true });
+    scrollTo(0, top);
+    backToRow?.();
+  };
+}
+
+function route() {
+  const back = history.state !== entry && waysBack.get(history.state);
+  waysBack.set(entry, wayBack());
+  entry = history.state ?? Math.random();
+  history.replaceState(entry, "");
+
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const next = viewAt(fields);
+  if (next !== view) {
+    view = next;
+    main.replaceChildren(...view.nodes.filter(Boolean));
+    main.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+  picker.value = view.session?.id ?? "";
+  document.getElementById("to-overview").ariaCurrent = view === views.get("overview") ? "page" : null;
+  view.show?.(fields);
+  if (back) back();
+  else view.land?.();
 }
 
 picker.append(
@@ -47,16 +58,14 @@ picker.append(
   ...DATA.sessions.map(({ id, title }) => h("option", { value: id }, `${id}. ${title}`)),
 );
 picker.addEventListener("change", () => {
-  rememberScroll();
-  location.hash = link({ session: picker.value });
+  history.pushState(null, "", link({ session: picker.value }));
   route();
   picker.focus(); // so that the arrow keys go on through the sessions
 });
-addEventListener("click", ({ target }) => target.closest("a") && rememberScroll());
-addEventListener("hashchange", route);
+addEventListener("popstate", route); // unlike hashchange, also for a link to the same address
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (sessionView?.press(event.key, event.target)) event.preventDefault();
+  if (view.press?.(event.key, event.target)) event.preventDefault();
 });
 history.scrollRestoration = "manual";
 route();

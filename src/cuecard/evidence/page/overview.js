@@ -38,58 +38,62 @@ const howOftenBroken = (rule) => `broken ${number(rule.broken)} of ${counted(rul
 
 function brokenRules() {
   if (!DATA.rules.length) return null;
-  const entries = DATA.rules.map((rule, index) =>
-    h("li", h(
-      "a", { href: link({ rule: index + 1 }) },
-      h("b", withCode(rule.text)),
-      h("span.counts", h("span.tag.as-hold", howOftenBroken(rule))),
-      h("span.small.wide", dotted(rule.source, sessionsIn(rule.evidence))),
-      meter(rule.broken / rule.occasions, "as-hold"),
-    )),
+  const entry = (rule) => h(
+    "a", { href: link({ rule: DATA.rules.indexOf(rule) + 1 }) },
+    h("b", withCode(rule.text)),
+    h("span.counts", h("span.tag.as-hold", howOftenBroken(rule))),
+    h("span.small.wide", dotted(rule.source, sessionsIn(rule.evidence))),
+    meter(rule.broken / rule.occasions, "as-hold"),
   );
-  const note = "From the project’s instruction files";
-  return h("div.rules", panel("Rules that were broken", note, h("ol.ranked", entries)));
+  return h("div.rules", ranking("Rules that were broken", DATA.rules, entry, {
+    "Breaks": (rule) => rule.broken,
+    "Share broken": (rule) => rule.broken / rule.occasions,
+  }));
 }
 
 function rankedReminders() {
   const groups = byReminder(ALL_CUES);
-  const entries = groups.map((group) =>
-    h("li", h(
-      "a", { href: link({ reminder: group.name }) },
-      h("b", group.name),
-      h("span.small", `${counted(group.cues.length, "cue")} in ${sessionsIn(group.cues)}`),
-      h("span.small", withCode(reminderNamed(group.name).description)),
-      h("span.small.counts", `${number(group.characters)} chars`),
-      meter(group.cues.length / groups[0].cues.length, group.tone),
-    )),
+  if (!groups.length) return panel("Reminders", "No reminder fired.");
+  const entry = (group) => h(
+    "a", { href: link({ reminder: group.name }) },
+    h("b", group.name),
+    h("span.small", `${counted(group.cues.length, "cue")} in ${sessionsIn(group.cues)}`),
+    h("span.small.text", withCode(reminderNamed(group.name).description)),
+    h("span.small.counts", `${number(group.characters)} chars`),
+    meter(group.cues.length / groups[0].cues.length, group.tone),
   );
-  const body = entries.length ? h("ol.ranked", entries) : h("p.empty", "No reminder fired.");
-  return panel("Reminders", "Most cues first", body);
+  return ranking("Reminders", groups, entry, {
+    "Cues": (group) => group.cues.length,
+    "Interruptions": (group) => group.cues.filter((cue) => EFFECTS[cue.effect].badge).length,
+    "Characters": (group) => group.characters,
+  });
 }
 
 const reminderNamed = (name) => DATA.reminders.find((one) => one.name === name) ?? {};
 
 function rankedSessions() {
-  const weight = ({ held, sentBack }) => held + sentBack;
-  const entries = DATA.sessions
-    .map((session) => ({ session, ...interventions(session) }))
-    .sort((a, b) => weight(b) - weight(a) || b.session.cues.length - a.session.cues.length)
-    .map(({ session, held, sentBack }) =>
-      h("li", h(
-        "a", { href: link({ session: session.id }) },
-        h("b.one-line", session.title),
-        h(
-          "span.counts",
-          session.unread.length > 0 && h("span.tag", "partly read"),
-          held > 0 && h("span.tag.as-hold", `${held} held`),
-          sentBack > 0 && h("span.tag.as-back", `${sentBack} sent back`),
-          h(session.cues.length ? "span.tag.as-cue" : "span.tag", counted(session.cues.length, "cue")),
-        ),
-        h("span.small.wide.one-line", dotted(session.format, counted(session.calls, "call"), session.file)),
-        strip(session, (cue) => h(`i.${toneOf(cue)}`)),
-      )),
-    );
-  return panel("Sessions", "Most holds and send-backs first", h("ol.ranked", entries));
+  const sessions = DATA.sessions
+    .map((session) => ({ ...session, ...interventions(session) }))
+    .sort((a, b) => b.cues.length - a.cues.length);
+  const entry = (session) => h(
+    "a", { href: link({ session: session.id }) },
+    h("b", session.title),
+    h(
+      "span.counts",
+      session.unread.length > 0 && h("span.tag", "partly read"),
+      session.held > 0 && h("span.tag.as-hold", `${session.held} held`),
+      session.sentBack > 0 && h("span.tag.as-back", `${session.sentBack} sent back`),
+      h(session.cues.length ? "span.tag.as-cue" : "span.tag", counted(session.cues.length, "cue")),
+    ),
+    h("span.small.wide.one-line", dotted(session.format, counted(session.calls, "call"), session.file)),
+    strip(session, (cue) => h(`i.${toneOf(cue)}`)),
+  );
+  return ranking("Sessions", sessions, entry, {
+    "Interruptions": (session) => session.held + session.sentBack,
+    "Cues": (session) => session.cues.length,
+    "Calls": (session) => session.calls,
+    "Order read": (session) => -session.id,
+  });
 }
 
 function reminderEvidence(name) {
@@ -112,7 +116,7 @@ function evidence(heading, places) {
   const entries = places.map((place) => {
     const effect = EFFECTS[place.effect];
     return h("li", h(
-      "a", { href: link({ session: place.session, row: place.row }) },
+      "a", { href: linkTo(place) },
       h("span.text", h("b", place.title), " ", h(place.kind === "call" ? "code" : "span", marked(place.text, place.matched ?? []))),
       h("span.counts", effect?.badge && h(`span.tag.${effect.tone}`, effect.badge)),
       h("span.small.wide.one-line", dotted(`Step ${place.step}`, DATA.sessions[place.session - 1].title)),

@@ -38,10 +38,25 @@ const number = (value) => value.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const sum = (list, valueOf) => list.reduce((total, one) => total + valueOf(one), 0);
 const dotted = (...parts) => parts.filter(Boolean).join(" · ");
-const link = (fields) => `#${new URLSearchParams(fields)}`;
+const link = (fields) => `#${new URLSearchParams(Object.entries(fields).filter(([, value]) => value))}`;
+const linkTo = ({ session, row, name }) => link({ session, row, cue: name });
 
 function panel(title, note, ...body) {
   return h("section.panel", h("header", h("h2", title), h("span.small", note)), body);
+}
+
+/** A list that the reader can sort. `orders` gives each item's number, and the highest comes first. */
+function ranking(title, items, entryOf, orders) {
+  const list = h("ol.ranked");
+  const choice = h("select", { "aria-label": `Sort ${title.toLowerCase()} by` }, Object.keys(orders).map((name) => h("option", name)));
+  const sort = () => {
+    const valueOf = orders[choice.value];
+    const sorted = items.toSorted((a, b) => valueOf(b) - valueOf(a));
+    list.replaceChildren(...sorted.map((item) => h("li", entryOf(item))));
+  };
+  choice.addEventListener("change", sort);
+  sort();
+  return panel(title, items.length > 1 && h("label", "Sort by ", choice), list);
 }
 
 function meter(share, tone) {

@@ -30,7 +30,7 @@ function planItems(items) {
 
 function planPanel(session, rows) {
   const updates = rows.filter((row) => row.plan);
-  if (!updates.length) return null;
+  if (!updates.length) return panel("No plan", "The agent wrote none in this session.");
   const last = updates.at(-1).plan;
   return panel("Plan at the end", planSummary(last), planChart(session, updates), planItems(last));
 }

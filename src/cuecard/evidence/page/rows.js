@@ -37,27 +37,33 @@ function searchText(row) {
   return row.searchText;
 }
 
+const piecesOf = (row) => row.cues.flatMap((cue) => cue.matched);
+
+/** A call's detail is built when it is first opened. */
+function setOpen(row, open) {
+  const details = row.element.querySelector("details");
+  details.open = open;
+  if (row.kind === "call" && details.children.length === 1) details.append(callDetail(row));
+}
+
 function rowElement(session, row) {
-  const pieces = row.cues.flatMap((cue) => cue.matched);
   const details = h("details", h(
     "summary",
     h("b", row.title),
-    h("span.text", row.plan ? planSummary(row.plan) : marked(row.text ?? "", pieces)),
+    h("span.text", row.plan ? planSummary(row.plan) : marked(row.text ?? "", piecesOf(row))),
     h("span.badges", badgesOf(row).map(([label, tone]) => h(`span.tag.${tone}`, label))),
   ));
-  if (row.kind === "call") {
-    details.addEventListener("toggle", () => details.append(callDetail(row, pieces)), { once: true });
-  }
+  details.addEventListener("toggle", () => setOpen(row, details.open));
   // Tab goes from row to row. A focused row puts its link in the address bar.
   const stepLink = {
     href: link({ session: session.id, row: row.id }),
-    title: "Link to this step",
+    title: row.kind === "call" ? "Link to this step" : `After ${counted(row.step, "tool call")}`,
     tabindex: -1,
   };
   return h(
     `li.row.${row.kind}.${row.cues.length ? "cued" : ""}`,
     { "data-row": row.id },
-    h("a.step", stepLink, row.kind === "call" ? row.step : "#"),
+    h("a.step", stepLink, row.step),
     details,
     row.breaks.map((rule) =>
       h("p.aside-note.as-hold", h("b", "Breaks a rule: "), withCode(rule.text), ` (${rule.source})`),
@@ -67,8 +73,8 @@ function rowElement(session, row) {
   );
 }
 
-function callDetail(row, pieces) {
-  const field = (name, text) => [h("dt", name), h("dd", h("pre", marked(text, pieces)))];
+function callDetail(row) {
+  const field = (name, text) => [h("dt", name), h("dd", h("pre", marked(text, piecesOf(row))))];
   const missing = row.output === undefined ? "None was recorded." : "Empty.";
   const result = row.output ? field("result", row.output) : [h("dt", "result"), h("dd.small", missing)];
   return h(

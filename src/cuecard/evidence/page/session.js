@@ -3,10 +3,8 @@
 const MANY_ROWS = 1000; // beyond this, a row is laid out only when it comes near the window
 
 class SessionView {
-  /** `onChange` is called when the filter or the chosen row changes, and so the address. */
-  constructor(session, onChange) {
+  constructor(session) {
     this.session = session;
-    this.onChange = onChange;
     this.rows = dataIn(`session-${session.id}`).map((row, index) => ({
       cues: [],
       ...row,
@@ -21,6 +19,7 @@ class SessionView {
     for (const row of this.rows) row.element = rowElement(session, row);
 
     this.chosen = null; // the row that the address names
+    this.cue = null; // the name of the cue in that row that a link was to
     this.reminder = ""; // only rows with a cue of this one are shown
     this.place = null; // the row that the reader was at, and how far down the window it was
     this.restoredTo = null; // the scroll position that keeping the place led to
@@ -33,7 +32,7 @@ class SessionView {
     const { held, sentBack } = interventions(session);
     const tick = (cue) =>
       h(`a.${toneOf(cue)}`, {
-        href: link({ session: session.id, row: cue.row }),
+        href: linkTo({ session: session.id, ...cue }),
         title: `Step ${cue.step}: ${cue.name}`,
         tabindex: -1,
       });
@@ -74,7 +73,8 @@ class SessionView {
     const list = h("ol.timeline", this.rows.map((row) => row.element));
     list.classList.toggle("long", this.rows.length > MANY_ROWS);
     list.addEventListener("focusin", ({ target }) => {
-      if (target.matches("summary")) this.choose(this.rows[target.closest(".row").dataset.row - 1]);
+      const row = target.matches("summary") && this.rows[target.closest(".row").dataset.row - 1];
+      if (row && row !== this.chosen) this.choose(row);
     });
     return h("section.panel", { "aria-label": "Timeline" }, this.toolbar, list, this.nothing);
   }
@@ -95,7 +95,9 @@ class SessionView {
     const key = (name, job) => [h("kbd", name), ` ${job} \u2002`];
     return h(
       "aside",
-      groups.length > 0 && panel("Reminders", "Choose one to filter", h("div.filters", this.buttons)),
+      groups.length > 0
+        ? panel("Reminders", "Choose one to filter", h("div.filters", this.buttons))
+        : panel("No cues", "No reminder fired in this session."),
       planPanel(this.session, this.rows),
       h(
         "p.small.keys",
@@ -108,15 +110,16 @@ class SessionView {
 
   // The address holds the whole state, so Back, reload and a shared link all show the same.
 
-  address() {
+  keepAddress() {
     const fields = {
       session: this.session.id,
       row: this.chosen?.id,
+      cue: this.cue,
       reminder: this.reminder,
       cues: this.onlyCues.checked && "only",
       search: this.search.value,
     };
-    return link(Object.entries(fields).filter(([, value]) => value));
+    history.replaceState(history.state, "", link(fields));
   }
 
   show(fields) {
@@ -124,20 +127,16 @@ class SessionView {
     this.onlyCues.checked = fields.has("cues");
     this.search.value = fields.get("search") ?? "";
     this.filter();
-    const row = this.rows[fields.get("row") - 1];
-    this.choose(row);
-    if (row) {
-      row.element.querySelector("details").open = true;
-      this.goTo(row);
-    }
+    this.choose(this.rows[fields.get("row") - 1], fields.get("cue"));
   }
 
-  choose(row) {
+  choose(row, cue = null) {
     this.chosen?.element.classList.remove("linked");
     this.chosen = row;
+    this.cue = cue;
     row?.element.classList.add("linked");
     this.place = null;
-    this.onChange();
+    this.keepAddress();
   }
 
   // Filtering
@@ -166,19 +165,16 @@ class SessionView {
 
   /** Filter, and keep the reader's place. It moves only when they scroll or choose a row. */
   refilter() {
-    if (!this.place || scrollY !== this.restoredTo) {
-      const row = this.current();
-      // Someone who is still above the timeline has no place in it yet.
-      const within = row && (row === this.chosen || this.toolbar.getBoundingClientRect().top < 1);
-      this.place = within ? { row, top: topOf(row) } : null;
-    }
+    // On a phone the timeline starts far below the filters, where nothing would be seen to change.
+    if (this.toolbar.getBoundingClientRect().top > innerHeight / 2) this.toolbar.scrollIntoView();
+    if (!this.place || scrollY !== this.restoredTo) this.place = this.placeNow();
     this.filter();
     if (this.place && this.shown.length) {
       const nearest = this.shown.find((row) => row.id >= this.place.row.id) ?? this.shown.at(-1);
       this.scrollRowTo(nearest, this.place.top);
     }
     this.restoredTo = scrollY;
-    this.onChange();
+    this.keepAddress();
   }
 
   // Moving
@@ -194,11 +190,42 @@ class SessionView {
     return this.shown.find(isBelowEdge);
   }
 
+  /** Someone who is still above the timeline has no place in it yet. */
+  placeNow() {
+    const row = this.current();
+    const within = row && (row === this.chosen || this.toolbar.getBoundingClientRect().top < 1);
+    return within ? { row, top: topOf(row) } : null;
+  }
+
+  /** By its row, since the rows above may have other heights by then. */
+  wayBack() {
+    const place = this.placeNow();
+    return () => place && this.scrollRowTo(place.row, place.top);
+  }
+
+  /** Show the row that a link led to: open, unless that would push it off the screen. */
+  land() {
+    const row = this.chosen;
+    if (!row) return;
+    setOpen(row, true);
+    if (row.cues.length && row.element.offsetHeight > this.room()) setOpen(row, false);
+    this.goTo(row);
+  }
+
+  room() {
+    return innerHeight - this.toolbar.offsetHeight;
+  }
+
+  /** Of a row that is too tall for the window, it is the cue that is shown. */
   goTo(row) {
     row.element.querySelector("summary").focus({ preventScroll: true });
     const { top, bottom } = row.element.getBoundingClientRect();
-    const isInView = top >= this.toolbar.getBoundingClientRect().bottom && bottom <= innerHeight;
-    if (!isInView) this.scrollRowTo(row, innerHeight / 4);
+    if (top >= this.toolbar.getBoundingClientRect().bottom && bottom <= innerHeight) return;
+    const cards = row.element.querySelectorAll(".cue");
+    const card = cards[row.cues.findIndex((cue) => cue.name === this.cue)] ?? cards[0];
+    const box = card?.getBoundingClientRect();
+    const depth = box ? box.top - top + Math.min(box.height + 8, this.room()) : 0;
+    this.scrollRowTo(row, Math.min(innerHeight / 4, innerHeight - depth));
   }
 
   /** In a long timeline, again for a few frames: the rows above get their true heights late. */
