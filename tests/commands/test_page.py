@@ -277,10 +277,8 @@ def test_a_ranking_is_sorted_by_keyboard_and_stays_so(show):
     session("a", "The long one", *[bash("ls")] * 5)
     session("b", "The busy one", *reads(3))
     page = show()
-    for label in ("Sort reminders by", "Sort sessions by"):
-        page.get_by_label(label).focus()
-        page.keyboard.press("ArrowDown")
-        page.keyboard.press("ArrowDown")
+    page.get_by_label("Sort reminders by").press("End")
+    page.get_by_label("Sort sessions by").press_sequentially("Calls")
     order = ["wordy", "often", "The long one", "The busy one"]
     expect(page.locator(".ranked b")).to_have_text(order)
     page.keyboard.press("Tab")

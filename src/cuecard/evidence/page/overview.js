@@ -3,6 +3,8 @@
 const ALL_CUES = DATA.sessions.flatMap((session) =>
   session.cues.map((cue) => ({ ...cue, session: session.id })),
 );
+const ALL_BREAKS = DATA.rules.flatMap((rule) => rule.evidence.map((place) => ({ ...place, rule })));
+const breaksIn = (session) => ALL_BREAKS.filter((place) => place.session === session.id);
 const sessionsIn = (places) => counted(new Set(places.map((place) => place.session)).size, "session");
 
 function overview() {
@@ -73,7 +75,7 @@ const reminderNamed = (name) => DATA.reminders.find((one) => one.name === name) 
 
 function rankedSessions() {
   const sessions = DATA.sessions
-    .map((session) => ({ ...session, ...interventions(session) }))
+    .map((session) => ({ ...session, ...interventions(session), breaks: breaksIn(session).length }))
     .sort((a, b) => b.cues.length - a.cues.length);
   const entry = (session) => h(
     "a", { href: link({ session: session.id }) },
@@ -81,6 +83,7 @@ function rankedSessions() {
     h(
       "span.counts",
       session.unread.length > 0 && h("span.tag", "partly read"),
+      session.breaks > 0 && h("span.tag.as-hold", counted(session.breaks, "break")),
       session.held > 0 && h("span.tag.as-hold", `${session.held} held`),
       session.sentBack > 0 && h("span.tag.as-back", `${session.sentBack} sent back`),
       h(session.cues.length ? "span.tag.as-cue" : "span.tag", counted(session.cues.length, "cue")),
@@ -90,6 +93,7 @@ function rankedSessions() {
   );
   return ranking("Sessions", sessions, entry, {
     "Interruptions": (session) => session.held + session.sentBack,
+    "Breaks": (session) => session.breaks,
     "Cues": (session) => session.cues.length,
     "Calls": (session) => session.calls,
     "Order read": (session) => -session.id,

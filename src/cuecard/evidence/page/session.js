@@ -11,11 +11,7 @@ class SessionView {
       id: index + 1,
       breaks: [],
     }));
-    for (const rule of DATA.rules) {
-      for (const place of rule.evidence.filter((one) => one.session === session.id)) {
-        this.rows[place.row - 1].breaks.push(rule);
-      }
-    }
+    for (const place of breaksIn(session)) this.rows[place.row - 1].breaks.push(place.rule);
     for (const row of this.rows) row.element = rowElement(session, row);
 
     this.chosen = null; // the row that the address names
@@ -95,6 +91,7 @@ class SessionView {
     const key = (name, job) => [h("kbd", name), ` ${job} \u2002`];
     return h(
       "aside",
+      breaksPanel(this.session),
       groups.length > 0
         ? panel("Reminders", "Choose one to filter", h("div.filters", this.buttons))
         : panel("No cues", "No reminder fired in this session."),
@@ -262,6 +259,16 @@ class SessionView {
     }
     return true;
   }
+}
+
+function breaksPanel(session) {
+  const breaks = breaksIn(session);
+  const entries = [...new Set(breaks.map((place) => place.rule))].map((rule) => {
+    const places = breaks.filter((place) => place.rule === rule);
+    const steps = places.map((place) => [" ", h("a", { href: linkTo(place) }, `step ${place.step}`)]);
+    return h("li", withCode(rule.text), h("p.small", `Broken ${counted(places.length, "time")}:`, steps));
+  });
+  return breaks.length > 0 && panel("Rules that were broken", counted(breaks.length, "break"), h("ul.breaks", entries));
 }
 
 const topOf = (row) => row.element.getBoundingClientRect().top;
