@@ -1,4 +1,4 @@
-"""The replay page, in a real browser."""
+"""The page of `replay`, `prove` and `stats`, in a real browser."""
 
 import json
 import os
@@ -13,7 +13,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from cuecard.evidence.masking import MASK, masked
 from tests.conftest import program
-from tests.support import cli, reminder, todos, write
+from tests.support import cli, cli_json, hook, reminder, todos, write
+from tests.workspace.test_prove import NO_PRINT, commit, git, history
 
 
 def session(name, *steps):
@@ -56,10 +57,11 @@ def show(browser):
     page.on("pageerror", trouble.append)
     page.on("request", lambda one: one.url.startswith("file:") or trouble.append(one.url))
 
-    def show(address=""):
-        assert cli("replay", "sessions", "--no-builtins", "--html").exit_code == 0
+    def show(address="", command="replay sessions", status=0):
+        result = cli(*command.split(), "--no-builtins", "--html")
+        assert (result.exit_code, result.stdout) == (status, "")
         page.goto("about:blank")
-        page.goto(Path("replay.html").resolve().as_uri() + address)
+        page.goto(Path(f"{command.split()[0]}.html").resolve().as_uri() + address)
         return page
 
     yield show
@@ -133,18 +135,124 @@ def test_the_overview_leads_to_evidence_and_back(show):
 
 
 def test_a_broken_rule_leads_to_its_evidence(show):
-    write("AGENTS.md", "# Rules\n\n- Always run `make lint` before committing.\n")
+    write("STYLE.md", "# Rules\n\n- Always run `make lint` before committing.\n")
     reminder("hello", "triggers: [{event: start}]")
     edit = ("Edit", {"file_path": "/app/a.py"})
     session("a", "Go.", edit, bash("make lint"), bash("git commit -m kept"))
     session("b", "Go.", edit, bash("git commit -m broken"), bash("ls"))
+    (learned,) = cli_json("learn", "STYLE.md", "--history", "sessions")
+    assert (learned["broken"], learned["occasions"]) == (1, 2)
     page = show()
-    expect(page.locator(".rules a")).to_contain_text("broken 1 of 2 times")
-    expect(page.locator(".rules a")).to_contain_text("AGENTS.md:3")
+    for told in ("broken 1 of 2 times", "STYLE.md:3", "in 1 of 2 sessions"):
+        expect(page.locator(".rules a")).to_contain_text(told)
     page.locator(".rules a").click()
     page.get_by_role("link", name="git commit -m broken").click()
     expect(page.locator(".linked .text")).to_have_text("git commit -m broken")
     expect(page.locator(".linked .aside-note")).to_contain_text("make lint")
+    expect(page.locator(".breaks")).to_contain_text("Broken 1 time: step 2")
+    expect(show("#session=1").locator("aside")).to_contain_text("No rule was broken")
+
+
+def test_only_a_reminder_that_is_there_can_be_broken(show):
+    write("AGENTS.md", "- Never run `git stash`.\n")
+    session("a", "Go.", bash("git stash"))
+    for address in ("#overview", "#session=1"):
+        expect(show(address).locator("main")).to_contain_text("cuecard learn would show which")
+    (learned,) = cli_json("learn")
+    page = show("#overview")
+    expect(page.locator(".rules .tag")).to_have_text("broken 1 time")
+    expect(page.locator("main")).not_to_contain_text("would show which")
+    cli("mute", learned["name"])
+    expect(show("#overview").locator(".rules")).to_have_count(0)
+
+
+def test_the_broken_rules_are_those_that_learn_finds(show):
+    rules = (
+        "Never run `git stash`.",
+        "Do not run `git push` unless asked.",
+        "Read `docs/design.md` before making changes.",
+        "Run `make test` before you finish.",
+        "When editing `api/*.py`, keep the handlers thin.",
+    )
+    write("AGENTS.md", "".join(f"- {rule}\n" for rule in rules))
+    write("docs/design.md", "")
+    edit = ("Edit", {"file_path": "/app/api/a.py"})
+    session("a", "Go.", edit, bash("git stash"), bash("git push"), ["Done."])
+    learned = cli_json("learn", "--history", "sessions")
+    broken = {one["name"] for one in learned if one["broken"]}
+    assert 2 < len(broken) < len([one for one in learned if one["name"]])
+    shown = show("#overview").locator(".rules .wide").all_inner_texts()
+    assert {text.split(" · ")[0] for text in shown} == broken
+
+
+def test_prove_shows_verdicts_and_commits_without_any_session(show):
+    key = "ghp_" + made_up(36)
+    git("init", "-q")
+    git("config", "user.name", "Ada")
+    git("config", "user.email", "ada@example.com")
+    history(6, [1, 2])
+    commit({"app.py": "print(1)\n"}, f"<b>Use</b> {key}")
+    reminder("a-stray", "triggers: [{path_pattern: 'nowhere/*.rs'}]")
+    reminder("no-print", NO_PRINT)
+    page = show(command="prove", status=1)
+    expect(page.locator(".heading")).to_contain_text("7 commits and 0 sessions")
+    noisy, stray = page.locator(".ranked > li").all()
+    short_hash = git("rev-parse", "HEAD")[:8]
+    for told in ("noisy", "3 of the 7 commits", f"<b>Use</b> {MASK}", short_hash, "older than"):
+        expect(noisy).to_contain_text(told)
+    for told in ("untried", "nowhere/*.rs matches no file"):
+        expect(stray).to_contain_text(told)
+    expect(page.get_by_label("Session", exact=True)).to_be_hidden()
+    page.set_viewport_size(PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+@pytest.mark.parametrize("shadow", ["true", "false"])
+def test_a_sample_of_prove_leads_into_its_session(show, shadow):
+    reminder("hello", "triggers: [{event: start}]")
+    reminder("make", f"shadow: {shadow}\ntriggers: [{{event: before_tool, command: make}}]")
+    session("a", "Go.", *reads(60), bash("make all"), bash("ls"))
+    page = show(command="prove make --history sessions")
+    page.get_by_role("link", name="make all").click()
+    expect(page.locator(".linked .text")).to_have_text("make all")
+    expect(page.locator(".linked .cue")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".linked .cue")).to_contain_text("shadow" if shadow == "true" else "Holds")
+
+
+def test_prove_and_stats_say_when_there_is_nothing(show):
+    expect(show(command="prove").locator("main")).to_contain_text("no reminder to prove")
+    expect(show(command="stats").locator("main")).to_contain_text("No reminder has fired yet")
+
+
+def test_stats_shows_heeded_and_overridden_from_a_log_or_pooled_logs(show):
+    reminder("make", "triggers: [{event: before_tool, command: make}]")
+    reminder("unused")
+    for number in range(6):
+        for command in ("make", "make" if number else "ls"):
+            call = {"tool_name": "Bash", "tool_input": {"command": command}}
+            hook("claude-code", "PreToolUse", session=f"s{number}", **call)
+        hook("claude-code", "Stop", session=f"s{number}")
+    write("team/laptop.jsonl", cli("stats", "--export").stdout)
+    for command in ("stats", "stats team"):
+        page = show(command=command)
+        expect(page.locator(".heading")).to_contain_text("6 sessions")
+        expect(page.locator(".figures dd")).to_have_text(["6", "6", "1", "5"])
+        expect(page.locator(".ranked b")).to_have_text(["make"])
+        expect(page.locator(".cells")).to_contain_text("Heeded1Overridden5")
+        expect(page.locator(".ranked .tag")).to_have_text("mostly overridden")
+    assert cli("stats", "--export", "--html").exit_code == 2
+
+
+@pytest.mark.parametrize("command", ["replay", "prove", "stats"])
+def test_what_follows_html_is_never_overwritten_unless_it_is_a_page(command):
+    reminder("some")
+    path = session("a", "Go.", bash("ls"))
+    before = path.read_text()
+    cli(command, "--html", path)
+    Path(f"{command}.html").unlink(missing_ok=True)
+    Path(f"{command}.html").symlink_to(path.resolve())
+    assert cli(command, "--html", "some" if command == "prove" else path).exit_code == 0
+    assert (path.read_text(), os.stat(f"{command}.html").st_mode & 0o777) == (before, 0o600)
 
 
 def test_a_learned_reminder_has_its_rule_as_its_why(show):
@@ -208,8 +316,12 @@ def settle(page):
 def test_a_session_says_that_it_has_no_cues_and_no_plan(show):
     session("a", "Go.", bash("ls"))
     session("b", "Go.", ("TodoWrite", {"todos": todos("pending")}), ["Done."])
-    expect(show("#session=1").locator("aside h2")).to_have_text(["No cues", "No plan"])
-    expect(show("#session=2").locator("aside h2")).to_have_text(["Reminders", "Plan at the end"])
+    expect(show("#session=1").locator("aside h2")).to_have_text(
+        ["No rules learned", "No cues", "No plan"]
+    )
+    expect(show("#session=2").locator("aside h2")).to_have_text(
+        ["No rules learned", "Reminders", "Plan at the end"]
+    )
 
 
 @pytest.mark.parametrize("size", [PHONE, DESKTOP])

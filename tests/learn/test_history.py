@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from cuecard.learning.broken import broken_rules
 from tests.learn.support import cues_at_last, edit, learned, read, sh, transcript
 from tests.support import cli, cli_json, write
 
@@ -24,14 +23,6 @@ def test_occasions_and_breaks_are_counted():
     assert [place["step"] for place in entry["breaks"]] == [5, 10]
     last_line = cli("learn", "--history", "sessions").stdout.splitlines()[-1]
     assert last_line.split() == f"AGENTS.md:1 {LINT_RULE} 4 2 (50%) a.jsonl step 5".split()
-
-
-def test_a_break_names_its_row_of_the_replay(project):
-    write("AGENTS.md", LINT_RULE)
-    (record,) = broken_rules(str(project), [transcript("a.jsonl", FOUR_COMMITS)])
-    assert [(one.row, one.what) for one in record.breaks] == [
-        (n, COMMIT["command"]) for n in (5, 10)
-    ]
 
 
 def test_the_wanted_command_is_an_occasion_too():

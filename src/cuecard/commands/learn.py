@@ -16,7 +16,6 @@ from cuecard.commands.output import counted, emit, say, table, tell
 from cuecard.commands.replay import LONG_WORK_BYTES, NO_TRANSCRIPT, files_in, size_of
 from cuecard.core.text import clipped
 from cuecard.evidence.transcripts import read_runs, recent_transcripts
-from cuecard.learning.broken import project_at
 from cuecard.learning.folder import FOLDER, Change, LearnedFolder
 from cuecard.learning.history import History, RuleRecord, has_an_occasion, most_broken
 from cuecard.learning.lessons import Finding, Lesson, give_names
@@ -27,7 +26,9 @@ from cuecard.learning.sight import Sight
 from cuecard.learning.slips import Slips
 from cuecard.learning.sources import Source, instruction_files, may_miss_imports, read_sources
 from cuecard.learning.vocabulary import says
+from cuecard.loading.assemble import Assembly, assemble
 from cuecard.loading.problems import Problem
+from cuecard.loading.sources import Sources
 from cuecard.log import ignore
 
 
@@ -106,7 +107,7 @@ class Outcome:
 
 def study(files: Sequence[str], sessions: Sequence[Path]) -> Outcome:
     """`files` and `sessions` are those that the person named, if any."""
-    project, assembly = project_at(".")
+    project, assembly = _project_at(".")
     folder, outcome = LearnedFolder(project, assembly), Outcome()
     usual = instruction_files(project)
     transcripts = files_in(sessions) if sessions else recent_transcripts(project, _RECENT_SESSIONS)
@@ -141,6 +142,12 @@ def study(files: Sequence[str], sessions: Sequence[Path]) -> Outcome:
     wanted = {lesson.draft.name for lesson in outcome.written}
     outcome.removed = folder.removals(wanted)
     return outcome
+
+
+def _project_at(start: str) -> tuple[str, Assembly]:
+    """Its root, and its settings and reminders. The built-ins are not needed, and slow to read."""
+    found = Sources((), None, start, {})
+    return found.project, assemble(found.survey(""), [], {}, None)
 
 
 def _as_usually_read(sources: list[Source], usual: list[Source]) -> list[Source]:

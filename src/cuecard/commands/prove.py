@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from cuecard.commands import options
+from cuecard.commands import options, page
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import counted, emit, one_line, say, styled, tell
 from cuecard.commands.replay import Transcripts
@@ -17,9 +17,11 @@ from cuecard.evidence.proof.verdicts import Place, Proof
 from cuecard.evidence.transcripts import recent_transcripts
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.reminder import Reminder
+from cuecard.log import ignore
 from cuecard.workspace.commits import Commits
 
 COMMITS = 100
+_NO_REMINDER = "There is no reminder to prove. `cuecard learn` and `cuecard new` write some."
 _COLOURS = {"noisy": "red", "quiet": "green", "untried": "yellow"}
 
 history = click.option(
@@ -43,12 +45,14 @@ history = click.option(
     help=f"Try them on the last N commits (default: {COMMITS}).",
 )
 @history
+@page.option("prove")
 @options.reads_reminders
 @options.as_json
 def prove(
     names: tuple[str, ...],
     count: int,
     sessions: tuple[Path, ...],
+    html: str | None,
     make_engine: MakeEngine,
     as_json: bool,
 ) -> None:
@@ -62,25 +66,41 @@ def prove(
     Examples:
       cuecard prove
       cuecard prove no-print --commits 300
+      cuecard prove --html
     """
-    engine = make_engine()
+    engine = make_engine(settings={"holdout": 0})
+    html, named = page.apart(html, {item.reminder.name for item in engine.library.listed()})
+    names = (*named, *names)
     for name in names:
         options.check_known(name, engine)
     candidates = _candidates(engine, names)
     if not candidates:
-        tell("There is no reminder to prove. `cuecard learn` and `cuecard new` write some.")
+        tell(_NO_REMINDER)
     past = Past(engine.project, count, sessions)
     proofs = past.proofs(candidates) if candidates else []
     if as_json:
         emit([proof.as_json() for proof in proofs])
-    elif proofs:
+    elif proofs and not html:
         for proof in sorted(proofs, key=lambda proof: list(_COLOURS).index(proof.verdict)):
             show(proof)
         verdicts = Counter(proof.verdict for proof in proofs)
         say(", ".join(f"{verdicts[verdict]} {verdict}" for verdict in _COLOURS) + ".")
     if proofs:
         tell(past.summary(proofs[0]))
+    if html:
+        _write_page(html, proofs, past, engine)
     sys.exit(past.failed or any(proof.verdict == "noisy" for proof in proofs))
+
+
+def _write_page(path: str, proofs: list[Proof], past: "Past", engine: Engine) -> None:
+    """The sessions are played again, with all reminders in force, for the samples to lead into."""
+    from cuecard.evidence.page import render
+    from cuecard.evidence.page.data import Contents
+
+    replays = list(past.transcripts.replay(engine, ignore)) if past.transcripts and proofs else []
+    contents = Contents(engine, replays, proofs)
+    summary = past.summary(proofs[0]) if proofs else _NO_REMINDER
+    page.write(path, render("prove", contents, contents.proofs(summary, _findings)))
 
 
 def _candidates(engine: Engine, names: Sequence[str]) -> list[tuple[Reminder, Assembly]]:
@@ -144,8 +164,11 @@ def show(proof: Proof) -> None:
 
 def evidence(proof: Proof) -> list[str]:
     """The counts, the remarks and the samples, in words."""
-    counts = filter(None, (_in_commits(proof), _in_sessions(proof)))
-    return [*counts, *proof.remarks, *(f"  {_sample(place)}" for place in proof.samples())]
+    return [*_findings(proof), *(f"  {_sample(place)}" for place in proof.samples())]
+
+
+def _findings(proof: Proof) -> list[str]:
+    return [*filter(None, (_in_commits(proof), _in_sessions(proof))), *proof.remarks]
 
 
 def _in_commits(proof: Proof) -> str:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import click
 
-from cuecard import places
 from cuecard.clis.recording import file_of
-from cuecard.commands import options
+from cuecard.commands import options, page
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import (
     ACTIONS,
@@ -24,23 +23,15 @@ from cuecard.commands.output import (
 )
 from cuecard.engine import Engine
 from cuecard.evidence.replay import TEXT_CHARS, Replay, Row, replays
-from cuecard.evidence.transcripts import recent_transcripts
-from cuecard.learning.broken import broken_in
+from cuecard.evidence.transcripts import Warn, recent_transcripts
 from cuecard.loading.problems import Problem
+from cuecard.log import ignore
 from cuecard.places import short
-
-DEFAULT_PAGE = "replay.html"
 
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "--html",
-    metavar="[PAGE]",
-    is_flag=False,
-    flag_value=DEFAULT_PAGE,
-    help=f"Write a page to open in a browser (default: {DEFAULT_PAGE}).",
-)
+@page.option("replay")
 @click.option(
     "--all", "every_step", is_flag=True, help="Show every step, not only those with a cue."
 )
@@ -65,9 +56,8 @@ def replay(
       cuecard replay --html
       cuecard replay session.jsonl --html page.html
     """
-    if html and not html.lower().endswith((".html", ".htm")) and os.path.exists(html):
-        # `--html FILE` must not overwrite a transcript.
-        paths, html = (Path(html), *paths), DEFAULT_PAGE
+    html, named = page.apart(html)
+    paths = (*map(Path, named), *paths)
     engine = make_engine(settings={"holdout": 0})
     transcripts = Transcripts(paths, engine.project)
     for_the_page = []
@@ -79,25 +69,28 @@ def replay(
         elif not html:
             show(result, every_step)
     if html and for_the_page:
-        _write_page(html, for_the_page, engine)
+        _write_page(html, for_the_page, transcripts, engine)
     sys.exit(transcripts.failed)
 
 
-def _write_page(path: str, replays: list[Replay], engine: Engine) -> None:
-    from cuecard.evidence.page import page
+def _write_page(
+    path: str, played: list[Replay], transcripts: "Transcripts", engine: Engine
+) -> None:
+    """Its broken rules come from a proof of the reminders that were learned."""
+    from cuecard.evidence.page import render
+    from cuecard.evidence.page.data import Contents, is_rule
+    from cuecard.evidence.proof import Prover
 
-    text = page(replays, broken_in(replays, engine.project), engine)
-    try:
-        # A new file takes the name. So a link there, which a cloned repository may ship, is never
-        # followed, and an earlier page's permissions do not carry over.
-        places.write_atomically(path, text.encode(), mode=0o600)
-    except OSError as error:
-        raise click.ClickException(f"{path} cannot be written: {error.strerror}") from None
-    tell(
-        f"Wrote {path}, which only you can read.\n"
-        "It holds prompts, commands and results. What looks like a key is masked, but read it"
-        " before you share it."
-    )
+    rules = [
+        (item.reminder, assembly)
+        for assembly in engine.library.assemblies()
+        for item in assembly.listed
+        if not item.off and is_rule(item.reminder)
+    ]
+    prover = Prover(engine.project, rules)
+    for again in transcripts.replay(prover.engine, ignore) if rules else ():
+        prover.add_session(again)
+    page.write(path, render("replay", Contents(engine, played, prover.proofs())))
 
 
 # Replay the transcripts that a command was given, or else the project's recent ones.
@@ -134,17 +127,17 @@ class Transcripts:
                 "found no recorded session of this project; name a transcript file or folder"
             )
 
-    def replay(self, engine: Engine) -> Iterator[Replay]:
+    def replay(self, engine: Engine, warn: Warn = tell) -> Iterator[Replay]:
         played = False
         share = _KEPT_WHOLE_BYTES / max(_KEPT_WHOLE_BYTES, sum(map(size_of, self.files)))
         quiet_chars = max(_FEWEST_CHARS, int(TEXT_CHARS * share))
         for file in self.files:
             try:
-                for result in _with_progress(file, engine, quiet_chars):
+                for result in _with_progress(file, engine, warn, quiet_chars):
                     played = True
                     yield result
             except Problem as problem:
-                tell(problem)
+                warn(problem)
                 self.failed = self.failed or file in self.named
         if not played and not self.failed:
             raise click.ClickException(NO_TRANSCRIPT)
@@ -154,7 +147,7 @@ def size_of(path: Path) -> int:
     return os.path.getsize(file_of(path))
 
 
-def _with_progress(file: Path, engine: Engine, quiet_chars: int) -> list[Replay]:
+def _with_progress(file: Path, engine: Engine, warn: Warn, quiet_chars: int) -> list[Replay]:
     size = size_of(file)
     with click.progressbar(
         length=size,
@@ -163,7 +156,7 @@ def _with_progress(file: Path, engine: Engine, quiet_chars: int) -> list[Replay]
         hidden=size < LONG_WORK_BYTES or not sys.stderr.isatty(),
         update_min_steps=size // 200 + 1,
     ) as bar:
-        return list(replays(str(file), engine, tell, bar.update, quiet_chars))
+        return list(replays(str(file), engine, warn, bar.update, quiet_chars))
 
 
 # A replay, printed.

@@ -6,15 +6,21 @@ from typing import Any
 
 import click
 
-from cuecard.commands import options
+from cuecard.commands import options, page
 from cuecard.commands.log import all_projects, of_this_project
 from cuecard.commands.options import MakeEngine
-from cuecard.commands.output import emit, say, table, tell
+from cuecard.commands.output import counted, emit, say, table, tell
 from cuecard.commands.replay import Transcripts, files_in
+from cuecard.engine import Engine
 from cuecard.evidence.stats import NEVER_FIRED, exported, is_counted, is_log, pooled, summarise
 from cuecard.log import FileLog, Record
 
 _EFFECT = "{difference:+.0%} ({low:+.0%} to {high:+.0%})"
+_REPLAYED = "Replayed: the agents saw none of these cues, so none was heeded or followed."
+_MEANINGS = (
+    "An interruption is overridden if the same call or stop came again with nothing put right."
+    " Ranges are 95% intervals."
+)
 
 
 @click.command()
@@ -25,10 +31,16 @@ _EFFECT = "{difference:+.0%} ({low:+.0%} to {high:+.0%})"
     help="Print the log without its texts and paths, to pool it with your team's.",
 )
 @all_projects
+@page.option("stats")
 @options.reads_reminders
 @options.as_json
 def stats(
-    paths: tuple[Path, ...], export: bool, everywhere: bool, make_engine: MakeEngine, as_json: bool
+    paths: tuple[Path, ...],
+    export: bool,
+    everywhere: bool,
+    html: str | None,
+    make_engine: MakeEngine,
+    as_json: bool,
 ) -> None:
     """Show how often each reminder fired, and what came of it.
 
@@ -45,9 +57,13 @@ def stats(
     Examples:
       cuecard stats
       cuecard stats --export > team/laptop.jsonl
-      cuecard stats team/
+      cuecard stats team/ --html
       cuecard stats ~/.claude/projects/my-project
     """
+    if html and export:
+        raise click.UsageError("--export and --html cannot be used together")
+    html, named = page.apart(html)
+    paths = (*map(Path, named), *paths)
     named_logs = _logs_among(paths)
     replayed, failed = bool(paths) and not named_logs, False
     if replayed and export:
@@ -61,8 +77,7 @@ def stats(
     engine = make_engine(log=note, settings={"holdout": 0})
     if replayed:
         transcripts = Transcripts(paths, engine.project)
-        for _ in transcripts.replay(engine):
-            pass  # only the records matter
+        sessions = sum(1 for _ in transcripts.replay(engine))  # they leave their records
         failed = transcripts.failed
     elif named_logs:
         records = pooled(named_logs, tell)
@@ -75,11 +90,28 @@ def stats(
         return
     rules = engine.library.current(engine.library.all_scopes()).rules()
     rows = summarise(records, rules, replayed)
+    fired = [row for row in rows if row["note"] != NEVER_FIRED]
     if as_json:
         emit({"replayed": replayed, "reminders": rows})
-    else:
-        _show([row for row in rows if row["note"] != NEVER_FIRED], replayed)
+    elif not html:
+        _show(fired, replayed)
+    if html and replayed:
+        _write_page(html, fired, f"From {counted(sessions, 'session')}. {_REPLAYED}", engine)
+    elif html:
+        sessions = len({record["session"] for record in records if is_counted(record)})
+        logs = counted(len(named_logs), "log") if named_logs else "this machine's log"
+        summary = f"From {counted(sessions, 'session')} with a cue, in {logs}. {_MEANINGS}"
+        _write_page(html, fired, summary, engine)
     sys.exit(failed)
+
+
+def _write_page(path: str, rows: list[dict[str, Any]], summary: str, engine: Engine) -> None:
+    from cuecard.evidence.page import render
+    from cuecard.evidence.page.data import Contents
+
+    contents = Contents(engine)
+    report = contents.stats(summary, rows, _figures)
+    page.write(path, render("stats", contents, report), is_private=False)
 
 
 def _logs_among(paths: tuple[Path, ...]) -> list[Path]:
@@ -101,19 +133,18 @@ def _show(rows: list[dict[str, Any]], replayed: bool) -> None:
     if not rows:
         say("No reminder has fired yet.")
         return
-    lines = [_cells(row) for row in rows]
+    lines = [{"Reminder": row["name"], **_figures(row), "": row["note"]} for row in rows]
     headings = [heading for heading in lines[0] if any(line[heading] for line in lines)]
     table(headings, [[line[heading] for heading in headings] for line in lines])
     if replayed:
-        tell("Replayed: the agents saw none of these cues, so none was heeded or followed.")
+        tell(_REPLAYED)
     elif "Followed with" in headings:
         tell("Ranges are 95% intervals. To measure an effect, set `holdout`.")
 
 
-def _cells(row: dict[str, Any]) -> dict[str, str]:
+def _figures(row: dict[str, Any]) -> dict[str, str]:
     effect, is_settled = row["effect"], row["heeded"] or row["overridden"]
     return {
-        "Reminder": row["name"],
         "Fired": f"{row['fired']:,}",
         "In shadow": f"{row['shadowed']:,}" if row["shadowed"] else "",
         "Characters": f"{row['characters']:,}",
@@ -123,7 +154,6 @@ def _cells(row: dict[str, Any]) -> dict[str, str]:
         "Followed with": _rate(row["followed_with"]),
         "Followed without": _rate(row["followed_without"]),
         "Effect": _EFFECT.format(**effect) if effect else "",
-        "": row["note"],
     }
 
 

@@ -1,27 +1,23 @@
-"""`replay --html`: one page that holds its own style, script and data, and works offline."""
+"""One page that holds its own style, script and data, and works offline."""
 
 import json
-from collections.abc import Sequence
 from importlib import resources
 from string import Template
 
-from cuecard.engine import Engine
-from cuecard.evidence.page import data
-from cuecard.evidence.replay import Replay
+from cuecard.evidence.page.data import Contents, Json
 
 _STYLES = ("base.css", "overview.css", "session.css")
-_SCRIPTS = ("parts.js", "overview.js", "plan.js", "rows.js", "session.js", "main.js")
+_SCRIPTS = ("parts.js", "overview.js", "reports.js", "plan.js", "rows.js", "session.js", "main.js")
 
 
-def page(replays: Sequence[Replay], rules: Sequence[data.BrokenRule], engine: Engine) -> str:
-    """`engine` is the one that played them."""
-    in_force = [listed.reminder for listed in engine.library.listed() if not listed.off]
-    descriptions = {reminder.name: data.why(reminder) for reminder in in_force}
+def render(command: str, contents: Contents, report: Json | None = None) -> str:
+    """`report` is what the overview of `prove` or `stats` shows."""
+    blocks = [_block("overview-data", {"command": command} | contents.overview() | (report or {}))]
     # Each session has a block of its own, which the browser parses only when it is opened.
-    blocks = [_block("overview-data", data.overview(replays, rules, descriptions))]
-    for id, replay in enumerate(replays, 1):
-        blocks.append(_block(f"session-{id}", data.timeline(replay)))
+    for id, timeline in enumerate(contents.timelines(), 1):
+        blocks.append(_block(f"session-{id}", timeline))
     return Template(_source("page.html")).substitute(
+        command=command,
         style="\n".join(map(_source, _STYLES)),
         script="\n".join(map(_source, _SCRIPTS)),
         data="\n".join(blocks),

@@ -1,15 +1,16 @@
 """What the page's script is given. Every text from a session passes through `_shown`."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from cuecard import places
 from cuecard.core.cues import Cue
 from cuecard.core.text import clipped, opening_tag, without_tags
+from cuecard.engine import Engine
 from cuecard.evidence.excerpts import excerpt
 from cuecard.evidence.masking import MASK, masked, secrets_in
+from cuecard.evidence.proof.verdicts import Place, Proof
 from cuecard.evidence.replay import Replay, Row
 from cuecard.loading.reminder import Reminder
 from cuecard.places import short
@@ -27,35 +28,113 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-@dataclass
-class BrokenRule:
-    """A rule of the project's instruction files, and where the sessions broke it."""
+class Contents:
+    """`engine` played the replays. The proofs are of the same sessions."""
 
-    text: str
-    source: str  # file:line
-    occasions: int
-    evidence: list[tuple[int, int]]  # positions of a replay and of its row, from 0
+    def __init__(
+        self, engine: Engine, replays: Sequence[Replay] = (), proofs: Sequence[Proof] = ()
+    ) -> None:
+        self._replays = replays
+        self._ids = {(replay.file, replay.number): id for id, replay in enumerate(replays, 1)}
+        listed = [item for item in engine.library.listed() if item.is_worth_showing]
+        self._reminders = {item.reminder.name: item.reminder for item in listed}
+        self._by_source = {(one.reminder.source, one.reminder.name): one.reminder for one in listed}
+        self._proofs = proofs
+
+    def overview(self) -> Json:
+        rules = [self._rule(proof) for proof in self._proofs if is_rule(self._subject(proof))]
+        rules.sort(key=lambda rule: -len(rule["evidence"]))
+        cues = (cue for replay in self._replays for row in replay.rows for cue, _ in _cues(row))
+        return {
+            "sessions": [_summary(id, replay) for id, replay in enumerate(self._replays, 1)],
+            "reminders": [
+                {"name": name, "description": self._why(name), "source": _file(source)}
+                for name, source in {cue.name: cue.source for cue in cues}.items()
+            ],
+            "hasLearned": any(one.learned_from for one in self._reminders.values()),
+            "rulesTried": len(rules),
+            "rules": [rule for rule in rules if rule["evidence"]],
+        }
+
+    def timelines(self) -> Iterator[list[Json]]:
+        return ([_row(row) for row in replay.rows] for replay in self._replays)
+
+    def proofs(self, summary: str, findings: Callable[[Proof], list[str]]) -> Json:
+        """`findings` puts a proof's counts and remarks into words."""
+        entries = [
+            {
+                "name": proof.name,
+                "description": _why(self._subject(proof)),
+                "source": _file(proof.source),
+                "verdict": proof.verdict,
+                "reason": proof.noise,
+                "findings": [_shown(line) for line in findings(proof)],
+                "commits": len(proof.commits.fired),
+                "fired": proof.sessions.fired,
+                "samples": self._places(proof, proof.samples()),
+            }
+            for proof in self._proofs
+        ]
+        return {"summary": summary, "proofs": entries}
+
+    def stats(
+        self, summary: str, rows: Sequence[Json], cells: Callable[[Json], dict[str, str]]
+    ) -> Json:
+        """`cells` gives a row's figures by their headings."""
+        entries = [
+            row
+            | {
+                "name": _shown(row["name"]),
+                "description": self._why(row["name"]),
+                "cells": [cell for cell in cells(row).items() if cell[1]],
+            }
+            for row in rows
+        ]
+        return {"summary": summary, "stats": entries}
+
+    def _subject(self, proof: Proof) -> Reminder:
+        return self._by_source[proof.source, proof.name]
+
+    def _why(self, name: str) -> str:
+        return _why(self._reminders[name]) if name in self._reminders else ""
+
+    def _rule(self, proof: Proof) -> Json:
+        return {
+            "name": proof.name,
+            "text": _why(self._subject(proof)),
+            "source": _file(proof.source),
+            "occasions": proof.sessions.occasions,
+            "evidence": self._places(proof, proof.sessions.breaks),
+        }
+
+    def _places(self, proof: Proof, found: Sequence[Place]) -> list[Json]:
+        shown = (_commit(place) if place.commit else self._in_session(place) for place in found)
+        return [place | {"name": proof.name} for place in shown if place]
+
+    def _in_session(self, place: Place) -> Json | None:
+        """Nothing if a live session had not come so far when it was replayed."""
+        id = self._ids.get((place.file or "", place.run))
+        rows = self._replays[id - 1].rows if id else []
+        # The start has a row only if it had a cue, and a proof is played without cues.
+        position = (place.row or 0) + sum(first.kind == "start" for first in rows[:1])
+        if position >= len(rows):
+            return None
+        return {"session": id} | _place(position, rows[position], place.matched)
 
 
-def overview(
-    replays: Sequence[Replay], rules: Sequence[BrokenRule], descriptions: dict[str, str]
-) -> Json:
-    sources = {cue.name: cue.source for replay in replays for _, cue in replay.cues()}
-    return {
-        "sessions": [_summary(id, replay) for id, replay in enumerate(replays, 1)],
-        "reminders": [
-            {"name": name, "description": descriptions.get(name, ""), "source": _file(source)}
-            for name, source in sources.items()
-        ],
-        "rules": [_rule(rule, replays) for rule in rules],
-    }
+def is_rule(reminder: Reminder) -> bool:
+    """Whether it was learned from a rule, and its firing shows a break.
+
+    Mere advice is said once in a session, whatever the agent has done before.
+    """
+    fields = reminder.fields
+    remedies = [seen for clause in fields.get("unless", ()) for seen in clause["seen"]]
+    has_remedy = any(seen.get("event") != "prompt" for seen in remedies)
+    is_advice = fields.get("once") and fields.get("per") != "turn" and not has_remedy
+    return bool(reminder.learned_from) and not is_advice
 
 
-def timeline(replay: Replay) -> list[Json]:
-    return [_row(row) for row in replay.rows]
-
-
-def why(reminder: Reminder) -> str:
+def _why(reminder: Reminder) -> str:
     """Its description, or else the rules that it was learned from, with their files and lines."""
     if "description" in reminder.fields or "learned" not in reminder.fields:
         return _shown(reminder.fields.get("description", ""))
@@ -87,9 +166,11 @@ def _summary(id: int, replay: Replay) -> Json:
         "rows": len(replay.rows),
         "unread": [_shown(f"{what} ({count})") for what, count in replay.unread.most_common()],
         "cues": [
-            _cue(cue, row) | _place(position, row) | {"characters": len(cue.text)}
+            {"name": cue.name, "effect": effect, "characters": len(cue.text)}
+            | _place(position, row, cue.matched)
             for position, row in enumerate(replay.rows)
-            for cue in row.cues
+            for cue, effect in _cues(row)
+            if effect != "shadow"
         ],
     }
 
@@ -111,37 +192,41 @@ def _without_middle(word: str, limit: int) -> str:
     return word if len(word) <= limit else f"{word[:half]}…{word[-half:]}"
 
 
-def _rule(rule: BrokenRule, replays: Sequence[Replay]) -> Json:
-    return {
-        "text": _shown(rule.text),
-        "source": _shown(rule.source),
-        "occasions": rule.occasions,
-        "broken": len(rule.evidence),
-        "evidence": [
-            {"session": session + 1, **_place(position, replays[session].rows[position])}
-            for session, position in rule.evidence
-        ],
-    }
+def _commit(place: Place) -> Json:
+    found = place.as_json()
+    return found | {"what": _shown(found["what"]), "matched": _marks(found["matched"])}
 
 
-def _place(position: int, row: Row) -> Json:
+def _place(position: int, row: Row, matched: Sequence[str]) -> Json:
     """Enough of a row to list it away from its session."""
-    matched = [piece for cue in row.cues for piece in cue.matched]
     return {
         "row": position + 1,
         "kind": row.kind,
         "step": row.step,
         "title": _shown(_TITLES.get(row.kind, row.title)),
         "text": excerpt(_shown(row.text, row), _EVIDENCE_CHARS, matched),
+        "matched": _marks(matched, row),
     }
 
 
-def _cue(cue: Cue, row: Row) -> Json:
+def _marks(matched: Sequence[str], row: Row | None = None) -> list[str]:
+    return [_shown(piece, row)[:_MARKED_CHARS] for piece in matched if piece.strip()]
+
+
+def _cues(row: Row) -> list[tuple[Cue, str]]:
+    """Each with its effect, shadows included."""
+    shown = [(cue, row.effect_of(cue) or "cue") for cue in row.cues]
+    return shown + [(cue, "shadow") for cue, _ in row.shadows]
+
+
+def _cue(cue: Cue, effect: str, row: Row) -> Json:
     return {
         "name": cue.name,
         "event": cue.event,
-        "effect": row.effect_of(cue) or "cue",
-        "matched": [_shown(piece, row)[:_MARKED_CHARS] for piece in cue.matched if piece.strip()],
+        "effect": effect,
+        "matched": _marks(cue.matched, row),
+        "text": _shown(cue.text, row),
+        "because": _shown(cue.because),
     }
 
 
@@ -151,10 +236,7 @@ def _row(row: Row) -> Json:
         "text": _shown(row.text, row),
         "failed": row.failed,
         "letGo": [_shown(reason) for reason in row.let_go],
-        "cues": [
-            _cue(cue, row) | {"text": _shown(cue.text, row), "because": _shown(cue.because)}
-            for cue in row.cues
-        ],
+        "cues": [_cue(cue, effect, row) for cue, effect in _cues(row)],
         "arguments": [[_shown(name), _shown(text, row)] for name, text in row.arguments.items()],
     }
     found: Json = {name: value for name, value in optional.items() if value}

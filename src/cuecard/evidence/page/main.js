@@ -13,14 +13,14 @@ function viewOf(key, build) {
 }
 
 function viewAt(fields) {
-  const isOnlySession = !location.hash && DATA.sessions.length === 1;
+  const isOnlySession = !location.hash && DATA.command === "replay" && DATA.sessions.length === 1;
   const session = DATA.sessions[isOnlySession ? 0 : fields.get("session") - 1];
   const rule = DATA.rules[fields.get("rule") - 1];
   const reminder = reminderNamed(fields.get("reminder"));
   if (session) return viewOf(session, () => new SessionView(session));
   if (rule) return viewOf(rule, () => ({ nodes: ruleEvidence(rule) }));
   if (reminder.name) return viewOf(reminder, () => ({ nodes: reminderEvidence(reminder.name) }));
-  return viewOf("overview", () => ({ nodes: overview() }));
+  return viewOf("overview", () => ({ nodes: { replay: overview, prove: proofs, stats }[DATA.command]() }));
 }
 
 function wayBack() {
@@ -42,7 +42,7 @@ function route() {
   const next = viewAt(fields);
   if (next !== view) {
     view = next;
-    main.replaceChildren(...view.nodes.filter(Boolean));
+    main.replaceChildren(...view.nodes.flat().filter(Boolean));
     main.focus({ preventScroll: true });
     scrollTo(0, 0);
   }
@@ -53,6 +53,7 @@ function route() {
   else view.land?.();
 }
 
+picker.hidden = document.querySelector("footer").hidden = !DATA.sessions.length;
 picker.append(
   h("option", { value: "", hidden: "" }, "Sessions"),
   ...DATA.sessions.map(({ id, title }) => h("option", { value: id }, `${id}. ${title}`)),

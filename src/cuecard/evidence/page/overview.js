@@ -5,7 +5,8 @@ const ALL_CUES = DATA.sessions.flatMap((session) =>
 );
 const ALL_BREAKS = DATA.rules.flatMap((rule) => rule.evidence.map((place) => ({ ...place, rule })));
 const breaksIn = (session) => ALL_BREAKS.filter((place) => place.session === session.id);
-const sessionsIn = (places) => counted(new Set(places.map((place) => place.session)).size, "session");
+const sessionCount = (places) => new Set(places.map((place) => place.session)).size;
+const sessionsIn = (places) => counted(sessionCount(places), "session");
 
 function overview() {
   const calls = sum(DATA.sessions, (session) => session.calls);
@@ -15,41 +16,46 @@ function overview() {
     counted(calls, "tool call"),
     rate,
   );
+  const counts = DATA.sessions.map(interventions);
   return [
-    h("div.heading", h("h1", "What cuecard would have said"), h("p.soft", size)),
-    figures(),
+    heading("What cuecard would have said", size),
+    figures([
+      [ALL_CUES.length, "Cues", "as-cue"],
+      [sum(counts, (count) => count.held), "Calls held", "as-hold"],
+      [sum(counts, (count) => count.sentBack), "Stops sent back", "as-back"],
+      [sum(ALL_CUES, (cue) => cue.characters), "Characters added"],
+    ]),
     brokenRules(),
     h("div.columns.overview", rankedReminders(), rankedSessions()),
   ];
 }
 
-function figures() {
-  const counts = DATA.sessions.map(interventions);
-  const figure = (value, label, tone = "") =>
-    h(`div.panel.${tone}`, h("dt", label), h("dd", number(value)));
-  return h(
-    "dl.figures",
-    figure(ALL_CUES.length, "Cues", "as-cue"),
-    figure(sum(counts, (count) => count.held), "Calls held", "as-hold"),
-    figure(sum(counts, (count) => count.sentBack), "Stops sent back", "as-back"),
-    figure(sum(ALL_CUES, (cue) => cue.characters), "Characters added"),
-  );
+/** A plain ban has no occasions but its breaks. */
+function howOftenBroken({ evidence, occasions }) {
+  return occasions
+    ? `broken ${number(evidence.length)} of ${counted(occasions, "time")}`
+    : `broken ${counted(evidence.length, "time")}`;
 }
 
-const howOftenBroken = (rule) => `broken ${number(rule.broken)} of ${counted(rule.occasions, "time")}`;
+function noBreaks(where) {
+  if (!DATA.hasLearned) return panel("No rules learned", withCode("`cuecard learn` would show which of the project’s rules are broken."));
+  return DATA.rulesTried > 0 && panel("No rule was broken", `${counted(DATA.rulesTried, "learned rule")} tried on ${where}.`);
+}
 
 function brokenRules() {
-  if (!DATA.rules.length) return null;
+  const where = counted(DATA.sessions.length, "session");
+  if (!DATA.rules.length) return noBreaks(where);
+  const most = Math.max(...DATA.rules.map((rule) => rule.evidence.length));
   const entry = (rule) => h(
     "a", { href: link({ rule: DATA.rules.indexOf(rule) + 1 }) },
-    h("b", withCode(rule.text)),
+    h("b.text", withCode(rule.text)),
     h("span.counts", h("span.tag.as-hold", howOftenBroken(rule))),
-    h("span.small.wide", dotted(rule.source, sessionsIn(rule.evidence))),
-    meter(rule.broken / rule.occasions, "as-hold"),
+    h("span.small.wide", dotted(rule.name, `in ${number(sessionCount(rule.evidence))} of ${where}`)),
+    meter(rule.evidence.length / most, "as-hold"),
   );
   return h("div.rules", ranking("Rules that were broken", DATA.rules, entry, {
-    "Breaks": (rule) => rule.broken,
-    "Share broken": (rule) => rule.broken / rule.occasions,
+    "Breaks": (rule) => rule.evidence.length,
+    "Sessions": (rule) => sessionCount(rule.evidence),
   }));
 }
 
@@ -106,25 +112,33 @@ function reminderEvidence(name) {
   const characters = counted(sum(cues, (cue) => cue.characters), "character");
   const facts = dotted(`${counted(cues.length, "cue")} in ${sessionsIn(cues)}`, characters, source);
   const advice = h("p.small", "To silence it: ", h("code.inline", `cuecard mute ${name}`));
-  return evidence([h("h1", name), h("p", withCode(description)), h("p.soft", facts), advice], cues);
+  return [heading(name, facts, h("p", withCode(description)), advice), evidence(cues)];
 }
 
 function ruleEvidence(rule) {
-  const facts = dotted(rule.source, howOftenBroken(rule), sessionsIn(rule.evidence));
-  const advice = h("p.small", withCode("`cuecard learn` writes a reminder for this rule."));
-  return evidence([h("h1", withCode(rule.text)), h("p.soft", facts), advice], rule.evidence);
+  const facts = dotted(howOftenBroken(rule), sessionsIn(rule.evidence));
+  const reminder = h("p.small", `Its reminder is ${rule.source}`);
+  return [heading(withCode(rule.text), facts, reminder), evidence(rule.evidence)];
 }
 
-/** Places in sessions, each of which leads to its row. */
-function evidence(heading, places) {
-  const entries = places.map((place) => {
-    const effect = EFFECTS[place.effect];
-    return h("li", h(
-      "a", { href: linkTo(place) },
-      h("span.text", h("b", place.title), " ", h(place.kind === "call" ? "code" : "span", marked(place.text, place.matched ?? []))),
-      h("span.counts", effect?.badge && h(`span.tag.${effect.tone}`, effect.badge)),
-      h("span.small.wide.one-line", dotted(`Step ${place.step}`, DATA.sessions[place.session - 1].title)),
-    ));
-  });
-  return [h("div.heading", heading), h("section.panel", h("ol.ranked.evidence", entries))];
+function evidence(places) {
+  return h("section.panel", h("ol.ranked.evidence", places.map((place) => h("li", placeEntry(place)))));
+}
+
+/** What matched and is not in the text, such as a line that an edit adds. */
+function matchedBeside(text, pieces) {
+  const others = pieces.filter((piece) => !text.includes(piece));
+  return others.length > 0 && h("span.wide.text", others.map((piece) => [h("code.inline", piece), " "]));
+}
+
+/** A place in a session, which leads to its row. */
+function placeEntry(place) {
+  const effect = EFFECTS[place.effect];
+  return h(
+    "a", { href: linkTo(place) },
+    h("span.text", h("b", place.title), " ", h(place.kind === "call" ? "code" : "span", marked(place.text, place.matched))),
+    h("span.counts", effect?.badge && h(`span.tag.${effect.tone}`, effect.badge)),
+    matchedBeside(place.text, place.matched),
+    h("span.small.wide.one-line", dotted(`Step ${place.step}`, DATA.sessions[place.session - 1].title)),
+  );
 }

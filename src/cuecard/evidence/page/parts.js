@@ -6,6 +6,7 @@ const DATA = dataIn("overview-data");
 // What a cue did. The keys are the values of a cue's `effect`.
 const EFFECTS = {
   cue: { tone: "as-cue", says: "Added to the conversation" },
+  shadow: { tone: "as-cue", says: "A shadow, which is only logged" },
   hold: { tone: "as-hold", badge: "held", says: "Holds the call" },
   ask: { tone: "as-hold", badge: "needs approval", says: "Asks the person first" },
   deny: { tone: "as-hold", badge: "denied", says: "Refuses the call" },
@@ -40,6 +41,14 @@ const sum = (list, valueOf) => list.reduce((total, one) => total + valueOf(one),
 const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 const link = (fields) => `#${new URLSearchParams(Object.entries(fields).filter(([, value]) => value))}`;
 const linkTo = ({ session, row, name }) => link({ session, row, cue: name });
+
+const heading = (title, facts, ...rest) => h("div.heading", h("h1", title), h("p.soft", withCode(facts)), rest);
+
+/** Each figure is a number, its label and its tone. */
+function figures(list) {
+  const figure = ([value, label, tone = ""]) => h(`div.panel.${tone}`, h("dt", label), h("dd", number(value)));
+  return h("dl.figures", list.map(figure));
+}
 
 function panel(title, note, ...body) {
   return h("section.panel", h("header", h("h2", title), h("span.small", note)), body);

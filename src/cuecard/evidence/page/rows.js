@@ -66,7 +66,7 @@ function rowElement(session, row) {
     h("a.step", stepLink, row.step),
     details,
     row.breaks.map((rule) =>
-      h("p.aside-note.as-hold", h("b", "Breaks a rule: "), withCode(rule.text), ` (${rule.source})`),
+      h("p.aside-note.as-hold", h("b", "Breaks a rule: "), withCode(rule.text)),
     ),
     row.letGo?.map((reason) => h("p.aside-note", h("b", "Let go: "), reason)),
     row.cues.map(cueCard),

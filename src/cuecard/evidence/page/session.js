@@ -263,12 +263,13 @@ class SessionView {
 
 function breaksPanel(session) {
   const breaks = breaksIn(session);
+  if (!breaks.length) return noBreaks("this session");
   const entries = [...new Set(breaks.map((place) => place.rule))].map((rule) => {
     const places = breaks.filter((place) => place.rule === rule);
     const steps = places.map((place) => [" ", h("a", { href: linkTo(place) }, `step ${place.step}`)]);
-    return h("li", withCode(rule.text), h("p.small", `Broken ${counted(places.length, "time")}:`, steps));
+    return h("li", h("p.text", withCode(rule.text)), h("p.small", `Broken ${counted(places.length, "time")}:`, steps));
   });
-  return breaks.length > 0 && panel("Rules that were broken", counted(breaks.length, "break"), h("ul.breaks", entries));
+  return panel("Rules that were broken", counted(breaks.length, "break"), h("ul.breaks", entries));
 }
 
 const topOf = (row) => row.element.getBoundingClientRect().top;
