@@ -99,6 +99,6 @@ function cueCard(cue) {
       h("span", dotted(EVENTS[cue.event], EFFECTS[cue.effect].says)),
     ),
     h("p.words", words),
-    h("dl", fact("Why", description && withCode(description)), fact("Trigger", h("code", cue.because)), fact("File", source)),
+    h("dl", fact("Why", description && withCode(description)), fact("Trigger", withCode(cue.because)), fact("File", source)),
   );
 }
