@@ -6,6 +6,7 @@ const DATA = dataIn("overview-data");
 // What a cue did. The keys are the values of a cue's `effect`.
 const EFFECTS = {
   cue: { tone: "as-cue", says: "Added to the conversation" },
+  shadow: { tone: "as-cue", says: "A shadow, which is only logged" },
   hold: { tone: "as-hold", badge: "held", says: "Holds the call" },
   ask: { tone: "as-hold", badge: "needs approval", says: "Asks the person first" },
   deny: { tone: "as-hold", badge: "denied", says: "Refuses the call" },
@@ -38,10 +39,33 @@ const number = (value) => value.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const sum = (list, valueOf) => list.reduce((total, one) => total + valueOf(one), 0);
 const dotted = (...parts) => parts.filter(Boolean).join(" · ");
-const link = (fields) => `#${new URLSearchParams(fields)}`;
+const link = (fields) => `#${new URLSearchParams(Object.entries(fields).filter(([, value]) => value))}`;
+const linkTo = ({ session, row, name }) => link({ session, row, cue: name });
+
+const heading = (title, facts, ...rest) => h("div.heading", h("h1", title), h("p.soft", withCode(facts)), rest);
+
+/** Each figure is a number, its label and its tone. */
+function figures(list) {
+  const figure = ([value, label, tone = ""]) => h(`div.panel.${tone}`, h("dt", label), h("dd", number(value)));
+  return h("dl.figures", list.map(figure));
+}
 
 function panel(title, note, ...body) {
   return h("section.panel", h("header", h("h2", title), h("span.small", note)), body);
+}
+
+/** A list that the reader can sort. `orders` gives each item's number, and the highest comes first. */
+function ranking(title, items, entryOf, orders) {
+  const list = h("ol.ranked");
+  const choice = h("select", { "aria-label": `Sort ${title.toLowerCase()} by` }, Object.keys(orders).map((name) => h("option", name)));
+  const sort = () => {
+    const valueOf = orders[choice.value];
+    const sorted = items.toSorted((a, b) => valueOf(b) - valueOf(a));
+    list.replaceChildren(...sorted.map((item) => h("li", entryOf(item))));
+  };
+  choice.addEventListener("change", sort);
+  sort();
+  return panel(title, items.length > 1 && h("label", "Sort by ", choice), list);
 }
 
 function meter(share, tone) {
