@@ -14,7 +14,7 @@ INTERRUPTS = ("[Request interrupted", "<turn_aborted")
 OPENINGS = (
     *("<task-notification", "<subagent_notification", "<hook_prompt", "<teammate-message"),
     *("<local-command-", "<bash-input", "<bash-stdout", "<user_shell_command"),
-    *("Stop hook feedback:", "# AGENTS.md instructions", *INTERRUPTS),
+    *("<agent-notification", "Stop hook feedback:", "# AGENTS.md instructions", *INTERRUPTS),
     "This session is being continued from a previous conversation",
 )
 # Hosts put blocks with these tags in front of what the person typed.

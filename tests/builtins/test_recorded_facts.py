@@ -3,11 +3,13 @@
 import pytest
 
 from cuecard.calls.reading import call_event
+from cuecard.evidence.checkouts import Checkouts
 from cuecard.evidence.recorded import RecordedFacts
+from cuecard.follow.history import Status
 
 
 def seen(*calls):
-    facts = RecordedFacts("/app")
+    facts = RecordedFacts(Checkouts("/app", [Status("/app")]))
     for tool, args, output in calls:
         event = call_event("after_tool", tool, args, {}, "/app", "/app")
         event.output = output

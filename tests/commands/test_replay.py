@@ -47,6 +47,9 @@ def test_real_transcripts(shared):
         expected = {
             row.pop("file"): list(row.values()) for row in csv.DictReader(file, delimiter="\t")
         }
+    # The table counts main threads only.
+    expected["claude-code/inline-sidechains.jsonl"][1] = str(13 + 8)
+    expected["atif/claude-code-with-subagents.json"][1] = str(219 + 33)
     result = cli("replay", shared / "transcripts", "--json")
     rows = map(json.loads, result.stdout.splitlines())
     found = {

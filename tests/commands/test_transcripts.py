@@ -141,7 +141,7 @@ def test_a_subagents_own_transcript_is_read_and_never_sent_back(play):
     ]
     side = [{**line, "isSidechain": True} for line in lines]
     found = [play(*file)[0] for file in (lines, side, side + lines)]
-    assert [(one.tool_calls, len(one.cues())) for one in found] == [(1, 1), (1, 0), (1, 1)]
+    assert [(one.tool_calls, len(one.cues())) for one in found] == [(1, 1), (1, 0), (2, 1)]
 
 
 def test_a_result_that_was_written_before_its_call_counts(play):

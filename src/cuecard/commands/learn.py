@@ -15,7 +15,7 @@ from cuecard.commands.options import DRY_RUN_NOTE
 from cuecard.commands.output import counted, emit, say, table, tell
 from cuecard.commands.replay import LONG_WORK_BYTES, NO_TRANSCRIPT, files_in, size_of
 from cuecard.core.text import clipped
-from cuecard.evidence.transcripts import read_runs, recent_transcripts
+from cuecard.evidence.transcripts import Seen, in_order, read_runs, recent_transcripts
 from cuecard.learning.broken import project_at
 from cuecard.learning.folder import FOLDER, Change, LearnedFolder
 from cuecard.learning.history import History, RuleRecord, has_an_occasion, most_broken
@@ -167,9 +167,11 @@ def _learn_from_history(
         hidden=size < LONG_WORK_BYTES,
         update_min_steps=size // 200,
     ) as bar:
-        for path in transcripts:
+        seen = Seen()
+        for path in in_order(transcripts):
             try:
-                for run in read_runs(str(path), tell if path in named else ignore, bar.update):
+                warn = tell if path in named else ignore
+                for run in read_runs(str(path), warn, bar.update, seen):
                     entries = list(run.entries)
                     replay = history.play(replace(run, entries=iter(entries)))
                     slips.add(replay)

@@ -8,7 +8,6 @@ from pathlib import Path
 import click
 
 from cuecard import places
-from cuecard.clis.recording import file_of
 from cuecard.commands import options
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import (
@@ -24,7 +23,8 @@ from cuecard.commands.output import (
 )
 from cuecard.engine import Engine
 from cuecard.evidence.replay import TEXT_CHARS, Replay, Row, replays
-from cuecard.evidence.transcripts import recent_transcripts
+from cuecard.evidence.transcripts import Seen, in_order, recent_transcripts
+from cuecard.evidence.transcripts import size_of as size_of
 from cuecard.learning.broken import broken_in
 from cuecard.loading.problems import Problem
 from cuecard.places import short
@@ -69,7 +69,7 @@ def replay(
         # `--html FILE` must not overwrite a transcript.
         paths, html = (Path(html), *paths), DEFAULT_PAGE
     engine = make_engine(settings={"holdout": 0})
-    transcripts = Transcripts(paths, engine.project)
+    transcripts = Transcripts(paths, engine.project, RECENT if html or as_json else _PRINTED)
     for_the_page = []
     for result in transcripts.replay(engine):
         if html:
@@ -102,7 +102,8 @@ def _write_page(path: str, replays: list[Replay], engine: Engine) -> None:
 
 # Replay the transcripts that a command was given, or else the project's recent ones.
 
-RECENT = 5
+RECENT = 30
+_PRINTED = 5  # as text, each session takes a screen or more
 _SUFFIXES = (".json", ".jsonl", ".traj")
 LONG_WORK_BYTES = 5_000_000  # from here on, progress is shown
 NO_TRANSCRIPT = "found no recorded session there; `cuecard replay --help` lists the formats"
@@ -125,9 +126,12 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
 class Transcripts:
     """Problems are told as they come. A folder may hold other files beside its transcripts."""
 
-    def __init__(self, paths: Sequence[Path], project: str) -> None:
+    def __init__(self, paths: Sequence[Path], project: str, recent: int = RECENT) -> None:
         self.named = set(paths)
-        self.files = files_in(paths) if paths else recent_transcripts(project, RECENT)
+        files = files_in(paths) if paths else recent_transcripts(project)
+        if not paths and len(files) > recent:
+            tell(f"Reading the latest {recent} of {len(files)} sessions. Name others to read them.")
+        self.files = in_order(files if paths else files[:recent])
         self.failed = False  # a file that was named could not be replayed
         if not paths and not self.files:
             raise click.ClickException(
@@ -135,26 +139,27 @@ class Transcripts:
             )
 
     def replay(self, engine: Engine) -> Iterator[Replay]:
-        played = False
+        played, copies, seen = False, 0, Seen()
         share = _KEPT_WHOLE_BYTES / max(_KEPT_WHOLE_BYTES, sum(map(size_of, self.files)))
         quiet_chars = max(_FEWEST_CHARS, int(TEXT_CHARS * share))
         for file in self.files:
             try:
-                for result in _with_progress(file, engine, quiet_chars):
+                for result in _with_progress(file, engine, quiet_chars, seen):
                     played = True
-                    yield result
+                    if result.continues and not result.rows:
+                        copies += 1
+                    else:
+                        yield result
             except Problem as problem:
                 tell(problem)
                 self.failed = self.failed or file in self.named
+        if copies:
+            tell(f"Left out {counted(copies, 'session')} that only repeated another.")
         if not played and not self.failed:
             raise click.ClickException(NO_TRANSCRIPT)
 
 
-def size_of(path: Path) -> int:
-    return os.path.getsize(file_of(path))
-
-
-def _with_progress(file: Path, engine: Engine, quiet_chars: int) -> list[Replay]:
+def _with_progress(file: Path, engine: Engine, quiet_chars: int, seen: Seen) -> list[Replay]:
     size = size_of(file)
     with click.progressbar(
         length=size,
@@ -163,7 +168,7 @@ def _with_progress(file: Path, engine: Engine, quiet_chars: int) -> list[Replay]
         hidden=size < LONG_WORK_BYTES or not sys.stderr.isatty(),
         update_min_steps=size // 200 + 1,
     ) as bar:
-        return list(replays(str(file), engine, tell, bar.update, quiet_chars))
+        return list(replays(str(file), engine, tell, bar.update, quiet_chars, seen))
 
 
 # A replay, printed.
@@ -175,7 +180,8 @@ _EFFECTS = {**ACTIONS, "back": "sent back"}
 
 def show(replay: Replay, every_step: bool) -> None:
     run = f", run {replay.number}" if replay.number else ""
-    click.echo(styled(one_line(f"{short(replay.file)}{run} ({replay.format})"), bold=True))
+    kind = f"{replay.format}, continues another session" if replay.continues else replay.format
+    click.echo(styled(one_line(f"{short(replay.file)}{run} ({kind})"), bold=True))
     for row in replay.rows:
         if every_step or row.cues or row.let_go or row.kind == "prompt":
             _show_row(row)
@@ -191,6 +197,7 @@ def show(replay: Replay, every_step: bool) -> None:
 
 def _show_row(row: Row) -> None:
     title = f"{row.title} (failed)" if row.failed else row.title
+    title = f"subagent: {title}" if row.by_subagent else title
     say(f"{row.step:>5}  {one_line(title)}  {_text(row)}".rstrip())
     for reason in row.let_go:
         say(f"{_INDENT}let go: {reason}")

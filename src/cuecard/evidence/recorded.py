@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from cuecard.calls.arguments import Arguments
 from cuecard.calls.effects import branch_after
 from cuecard.calls.languages import is_test_file, language_of_file
-from cuecard.core.events import Event, File
+from cuecard.core.events import Command, Event, File
 from cuecard.core.globs import any_match
+from cuecard.core.paths import UNKNOWN, folder_in, inside, is_absolute
 from cuecard.core.text import text_of
+from cuecard.evidence.checkouts import Checkouts
 from cuecard.workspace import ParsingFacts
 
 MAX_PATHS = 20_000
@@ -16,6 +19,7 @@ _LISTERS = ("ls", "find", "tree", "fd", "rg", "grep")
 _GIT_LISTERS = ("ls-files", "status", "diff", "show", "grep")
 _PATH = re.compile(r"(?<![\w./@-])[\w./@-]{1,300}\.[A-Za-z]\w{0,9}(?![\w./(-])")
 _TEST_FOLDER = re.compile(r"(?m)(?:^|[\s/])(?:tests?|__tests__|spec)(?:/|$)")
+_LISTED_WORKTREE = re.compile(r"(?m)^(?:worktree (/.+)|(/\S+) +[0-9a-f]{7,} [\[(].*)$")
 _CREATED = re.compile(r"(?i)\bcreated\b")
 # The command that a language's tests most often have. A transcript seldom shows the project's own.
 _USUAL_COMMANDS = {
@@ -31,9 +35,11 @@ _USUAL_COMMANDS = {
 class RecordedFacts(ParsingFacts):
     """Learns from each finished call. What no call has shown so far is unknown."""
 
-    def __init__(self, project: str) -> None:
-        self._project = project.rstrip("/")
-        self._branch: str | None = None
+    def __init__(self, checkouts: Checkouts) -> None:
+        self._checkouts = checkouts
+        self._project = checkouts.project.rstrip("/")
+        self._branches: dict[str, str | None] = {}  # by checkout
+        self._stood_in: set[str] = set()  # the folders for which a host has named a branch
         self._paths: set[str] = set()  # known to exist
         self._made: set[str] = set()  # by the agent
         self._uncommitted: set[str] = set()  # made since its last commit
@@ -41,8 +47,13 @@ class RecordedFacts(ParsingFacts):
         self._has_test_folder = False
         self._has_listed = False
 
-    def on_branch(self, name: str) -> None:
-        self._branch = name
+    def on_branch(self, cwd: str, name: str) -> None:
+        """Git has a branch in one worktree only. A host may go on naming it in the next."""
+        holders = (folder for folder, branch in self._branches.items() if branch == name)
+        if not any(folder == self._checkouts.root_of(folder) for folder in holders):
+            folder = folder_in(self._checkouts.project, cwd, "")
+            self._stood_in.add(folder)
+            self._branches[self._checkout(folder)] = name
 
     def saw(self, event: Event) -> None:
         for file in event.files:
@@ -54,10 +65,43 @@ class RecordedFacts(ParsingFacts):
             if command.words[:2] == ["git", "commit"]:
                 self._uncommitted.clear()
             if (branch := branch_after(command)) is not None:
-                self._branch = branch or None
+                # If its checkout is in doubt, so is the branch of the one around it.
+                self._branches.pop(self._checkouts.root_of(command.folder) or "", None)
+                self._branches[self._checkout(command.folder)] = branch or None
+            if command.program == "git" and "worktree" in command.words:
+                self._saw_worktrees(command, text_of(event.output))
+
+    def names(self, path: str) -> tuple[str, ...]:
+        if self._checkouts.first_cwd == UNKNOWN:
+            path = path.removeprefix(f"{UNKNOWN}/")  # a file is taken to be named from the root
+        return (self._checkouts.name(path),)
+
+    def folder_name(self, folder: str) -> str:
+        return self._checkouts.name(folder) if self._checkouts.is_sure else UNKNOWN
 
     def branch(self, folder: str) -> str | None:
-        return self._branch
+        return self._branches.get(self._checkout(folder))
+
+    def _checkout(self, folder: str) -> str:
+        """A command's folder that is not here now may have been a checkout of its own."""
+        checkouts = self._checkouts
+        root, name = checkouts.root_of(folder), checkouts.name(folder)
+        is_plain = not name or is_absolute(folder) or checkouts.is_plain_folder(name)
+        return root if root and (is_plain or folder in self._stood_in) else folder
+
+    def _saw_worktrees(self, command: Command, output: str) -> None:
+        if not self._checkouts.root_of(command.folder):
+            return  # they are another repository's
+        given = Arguments(command.words)
+        if given.name == "git worktree add" and given.operands:
+            self._checkouts.add(folder := inside(command.folder, given.operands[0]))
+            branch = given.value("-b", "-B")
+            self._branches[self._checkout(folder)] = (
+                branch if branch and "$" not in branch else None
+            )
+        elif given.name == "git worktree list":
+            for listed in _LISTED_WORKTREE.finditer(output[:_LISTING_CHARS]):
+                self._checkouts.add(listed[1] or listed[2])
 
     def exists(self, globs: Sequence[str], under: str = "", folder: str = "") -> bool | None:
         prefix = f"{under}/" if under else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cuecard.evidence.page.data import BrokenRule
 from cuecard.evidence.replay import Replay
-from cuecard.evidence.transcripts import read_runs
+from cuecard.evidence.transcripts import Seen, read_runs
 from cuecard.learning.history import History, RuleRecord, most_broken
 from cuecard.learning.lessons import give_names, learn
 from cuecard.learning.proving import leave_out_failing
@@ -49,10 +49,10 @@ def broken_rules(project: str, files: Sequence[Path]) -> list[RuleRecord]:
     lessons = [lesson for lesson in lessons if not lesson.left_out]
     if not lessons:
         return []
-    history = History(lessons, project)
+    history, seen = History(lessons, project), Seen()
     for file in files:
         with suppress(Problem):  # whoever named the file reports that
-            for run in read_runs(str(file), ignore):
+            for run in read_runs(str(file), ignore, seen=seen):
                 history.play(run)
     return most_broken(history.records.values())
 

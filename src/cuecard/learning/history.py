@@ -44,7 +44,7 @@ class History:
 
     def play(self, run: Run) -> Replay:
         replay = play(run, self._engine)
-        self.sessions += 1
+        self.sessions += bool(replay.rows) or not replay.continues
         self.calls += replay.tool_calls
         for number, row in enumerate(replay.rows):
             for name, is_broken in _occasions_in(row).items():

@@ -5,7 +5,8 @@ from __future__ import annotations
 from cuecard.core import values
 from cuecard.core.events import KINDS
 from cuecard.core.globs import any_match
-from cuecard.core.matching import binding_of, forms_of
+from cuecard.core.matching import binding_of, forms_of, known
+from cuecard.core.paths import UNKNOWN
 from cuecard.core.rules import ANY_EVENT, WITH_FILES, Field
 from cuecard.core.text import text_of
 from cuecard.core.update import Sense
@@ -108,15 +109,18 @@ def _exclude_command(globs: Sequence[str], match: Match) -> bool:
 
 
 def _folder(globs: Sequence[str], match: Match) -> bool:
-    def is_wanted(folder: str) -> bool:
+    def is_wanted(folder: str) -> bool | None:
         name = match.update.facts.folder_name(folder)  # absolute, if it is outside the project
+        if name.startswith(UNKNOWN):
+            return None
         if match.scope:
             name = (name + "/").removeprefix(match.scope + "/").rstrip("/")
         return any_match(globs, (name or ".",))
 
     if not match.commands:
-        return is_wanted(match.event.folder)
-    return match.keep_commands([command for command in match.commands if is_wanted(command.folder)])
+        return known(is_wanted(match.event.folder))
+    kept = [command for command in match.commands if is_wanted(command.folder)]
+    return match.keep_commands(kept or [c for c in match.commands if known(is_wanted(c.folder))])
 
 
 def _command_regex(patterns: Sequence[Regex], match: Match) -> bool:

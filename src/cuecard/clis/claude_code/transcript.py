@@ -2,9 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
-from cuecard.clis.recording import Branch, Entry, Subagent, Unread, home, ran_in
+from cuecard.clis.recording import (
+    Branch,
+    Delegated,
+    Entry,
+    Subagent,
+    Unread,
+    home,
+    plain_name,
+    ran_in,
+    subagent_files,
+)
 from cuecard.core.text import text_of
 from cuecard.follow.history import (
     Call,
@@ -19,6 +30,7 @@ from cuecard.follow.history import (
     words,
 )
 
+_HELD = re.compile(r"(Hook )?PreToolUse:\S+ ")
 _TURN_ENDS = ("turn_duration", "stop_hook_summary")
 # No hook hears of a tool that the provider runs.
 _NOT_ACTIVITY = ("text", "thinking", "redacted_thinking", "server_tool_use")
@@ -37,22 +49,95 @@ def recent(project: str) -> Iterator[Path]:
             yield path
 
 
-def read(lines: Iterator[Message]) -> Iterator[Entry]:
-    """The main thread, or else the subagent's: a subagent's own file has no main thread."""
-    thread = _Thread()
-    side_lines: list[Message] = []
-    has_main_thread = False
+def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
+    """A subagent's own file has side records only. Among a parent's, they may come first."""
+    opening = []
     for line in lines:
-        if not line.get("isSidechain"):
-            has_main_thread = has_main_thread or recognises(line)
-            yield from thread.read(line)
-        elif not has_main_thread:
-            side_lines.append(line)
-    if side_lines and not has_main_thread:
-        yield Subagent()
-        for line in side_lines:
-            yield from thread.read(line)
+        opening.append(line)
+        if recognises(line) and not line.get("isSidechain"):
+            break
+    else:
+        if any(map(recognises, opening)):
+            yield Subagent()
+        opening = [{**line, "isSidechain": False} for line in opening]
+    thread, subagents = _Thread(), _Subagents(path)
+    for line in chain(opening, lines):
+        if subagents.take(line):
+            continue
+        for entry in thread.read(line):
+            if isinstance(entry, Call):
+                subagents.calls[entry.id] = text_of(record(entry.args).get("prompt"))
+            elif isinstance(entry, Result):
+                yield from subagents.work(entry.id, record(line.get("toolUseResult")))
+            yield entry
+    for call in list(subagents.calls):
+        yield from subagents.work(call, {})
+    yield from thread.queue.unsaid()
     yield from (Unread("a result without its call") for _ in thread.early_results)
+
+
+class _Subagents:
+    """Their records are in files of their own, or in earlier versions among their parent's."""
+
+    def __init__(self, path: Path) -> None:
+        # Early versions, and a subagent that starts another, keep the files beside their own.
+        own = path.parent / path.stem / "subagents"
+        self.folder = own if own.is_dir() else path.parent
+        self.files = subagent_files(self.folder) if self.folder.name == "subagents" else {}
+        self.calls = {"": ""}  # those without a result so far, each with its `prompt`
+        self.lines: dict[str, list[Message]] = {}  # by call
+        self.call_of: dict[str, str] = {}  # by a record's uuid
+
+    def take(self, line: Message) -> bool:
+        """Keep a record if it is a subagent's."""
+        data = record(line.get("data"))
+        if data.get("type") == "agent_progress":
+            call = text_of(line.get("parentToolUseID"))
+            line = record(data.get("message"))
+        elif line.get("isSidechain"):
+            # Only its first record tells whose it is, by repeating the call's prompt.
+            said = words(record(line.get("message")).get("content"))
+            asked = (call for call, prompt in self.calls.items() if prompt == said and prompt)
+            call = self.call_of.get(text_of(line.get("parentUuid"))) or next(asked, "")
+            self.call_of[text_of(line.get("uuid")) or call] = call
+        else:
+            return False
+        self.calls.setdefault(call, "")
+        self.lines.setdefault(call, []).append(line)
+        return True
+
+    def work(self, call: str, result: Message) -> Iterator[Delegated]:
+        self.calls.pop(call, None)
+        file, lines = self.files.get(call) if call else None, self.lines.pop(call, [])
+        if agent := plain_name(result.get("agentId")):
+            file = self.folder / f"agent-{agent}.jsonl"
+        if file or lines:
+            thread = _Thread()
+            yield Delegated(call, [entry for line in lines for entry in thread.read(line)], file)
+
+
+class _Queue:
+    """Prompts typed while the agent works. Only some versions write a message when it gets one."""
+
+    def __init__(self) -> None:
+        self.waiting: list[str] = []
+        self.given: list[str] = []  # to the agent, since its last reply
+        self.written = False  # since then, the host has written such a message
+
+    def change(self, operation: object, text: str) -> None:
+        if operation == "enqueue":
+            self.waiting.append(text)
+        elif operation == "popAll":  # the person took them back
+            self.waiting.clear()
+        elif self.waiting:
+            taken = self.waiting.pop(self.waiting.index(text) if text in self.waiting else 0)
+            if operation == "remove":  # after `dequeue` it begins a turn, as any prompt does
+                self.given.append(taken)
+
+    def unsaid(self) -> list[Prompt]:
+        missing = [] if self.written else [Prompt(text) for text in self.given if text]
+        self.given, self.written = [], False
+        return missing
 
 
 class _Thread:
@@ -60,6 +145,8 @@ class _Thread:
         self.call_ids: set[str] = set()
         self.early_results: dict[str, Result] = {}  # a quick one may be written before its call
         self.branch = ""
+        self.queue = _Queue()
+        self.is_replying = False
         self.after_boundary = False
         # A built-in slash command. It was a prompt (/goal) only if the model answers, and not
         # if the host dealt with it alone (/model).
@@ -75,14 +162,22 @@ class _Thread:
         elif subtype in _TURN_ENDS:
             yield Reply("", final=True)
         elif kind == "assistant":
+            if not self.is_replying:
+                yield from self.queue.unsaid()
+            self.is_replying = True
             yield from self.reply(record(line.get("message")))
         elif kind == "user":
-            yield from self.user(record(line.get("message")), bool(line.get("isMeta")))
+            self.is_replying = False
+            yield from self.user(line)
+        elif kind == "queue-operation":
+            self.queue.change(line.get("operation"), words(line.get("content")))
         elif kind == "attachment":
             attachment = record(line.get("attachment"))
             if attachment.get("type") == "queued_command":  # typed while the agent was working
+                self.queue.written = True
                 yield Prompt(words(attachment.get("prompt")))
-        elif "role" in record(line.get("message")):
+        # Records without a uuid are no part of the conversation, whatever they quote from it.
+        elif "uuid" in line and "role" in record(line.get("message")):
             yield Unread(f"a record of type '{text_of(kind)}'")
 
     def surroundings(self, line: Message) -> Iterator[Entry]:
@@ -113,12 +208,13 @@ class _Thread:
             elif kind not in _NOT_ACTIVITY and not kind.endswith("_result"):
                 yield Unread(f"a block of type '{kind}'")
 
-    def user(self, message: Message, is_meta: bool) -> Iterator[Entry]:
-        content = message.get("content")
+    def user(self, line: Message) -> Iterator[Entry]:
+        content = record(line.get("message")).get("content")
         results = [block for block in records(content) if block.get("type") == "tool_result"]
         for block in results:
             id, output = text_of(block.get("tool_use_id")), words(block.get("content"))
             result = Result(id, output, ok=not block.get("is_error"))
+            result.ran = result.ok or not (line.get("toolDenialKind") or _HELD.match(output))
             if id in self.call_ids:
                 yield result
             else:
@@ -126,7 +222,8 @@ class _Thread:
         if results:
             return
         text = words(content)
-        if is_meta or text.startswith("<local-command-"):
+        self.queue.given = [given for given in self.queue.given if given != text]
+        if line.get("isMeta") or text.startswith("<local-command-"):
             yield Prompt(text, human=False)
         elif text.startswith("<command-name>"):
             self.slash_command = _as_typed(text)

@@ -1,13 +1,24 @@
 """Codex CLI's rollouts: Responses items, bare or wrapped, among events that echo them."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from cuecard.clis.codex.scripts import ScriptCall, calls_in
-from cuecard.clis.recording import Branch, Entry, Unread, home, newest, ran_in
+from cuecard.clis.recording import (
+    Branch,
+    Delegated,
+    Entry,
+    Subagent,
+    Unread,
+    head,
+    home,
+    newest,
+    ran_in,
+)
 from cuecard.core.text import text_of
 from cuecard.follow.formats import responses
 from cuecard.follow.history import (
@@ -27,6 +38,7 @@ _LOOKED_AT = 500  # all projects' rollouts share one folder, so only the newest 
 _WRAPPERS = ("session_meta", "response_item", "turn_context", "event_msg")
 _BARE_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _HOSTED_CALLS = ("web_search_call", "tool_search_call", "image_generation_call")  # no hook fires
+_HELD = re.compile(r"[\w ]{1,20} blocked by PreToolUse hook: ")
 
 
 def recognises(line: Message) -> bool:
@@ -37,7 +49,29 @@ def recognises(line: Message) -> bool:
 
 def recent(project: str) -> Iterator[Path]:
     rollouts = newest(home("CODEX_HOME", ".codex").glob("sessions/**/rollout-*.jsonl"))
-    return (path for path in rollouts[:_LOOKED_AT] if ran_in(path, project))
+    return (path for path in rollouts[:_LOOKED_AT] if ran_in(path, project) and not _ids(path)[1])
+
+
+def _ids(path: Path) -> tuple[str, str]:
+    """A rollout's own id, and its parent's if it is a subagent's."""
+    about = record(record(_decoded(head(path).partition("\n")[0])).get("payload"))
+    return text_of(about.get("id")), _parent(about)
+
+
+def _parent(about: Message) -> str:
+    spawn = record(record(record(about.get("source")).get("subagent")).get("thread_spawn"))
+    return text_of(spawn.get("parent_thread_id"))
+
+
+def _children(path: Path) -> dict[str, Path]:
+    """The subagents' rollouts, by id. Each day has a folder, so they may be in a later one."""
+    path, own = path.absolute(), _ids(path)[0]
+    files = sorted(path.parent.glob("*.jsonl"))
+    if path.match("sessions/*/*/*/rollout-*"):
+        later = (file for file in path.parents[3].glob("*/*/*/rollout-*.jsonl") if file > path)
+        files = sorted(later)[:_LOOKED_AT]
+    ids = {file: _ids(file) for file in files}
+    return {id: file for file, (id, parent) in ids.items() if own and id and parent == own}
 
 
 @dataclass
@@ -49,11 +83,31 @@ class _Script:
     ran: list[Call] = field(default_factory=list)  # the commands that events say it ran
 
 
-def read(lines: Iterator[Message]) -> Iterator[Entry]:
+def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
+    children: dict[str, Path] | None = None  # looked for once one is started
+    for entry in _thread(lines):
+        if isinstance(entry, Call) and entry.tool.endswith("spawn_agent") and children is None:
+            children = _children(path)
+        elif isinstance(entry, Result) and isinstance(output := entry.output, str):
+            entry.ran = not _HELD.match(output)
+            if children and (id := next((id for id in children if id in output), None)):
+                yield Delegated(entry.id, file=children.pop(id))
+        yield entry
+    yield from (Delegated("", file=file) for file in (children or {}).values())
+
+
+def _thread(lines: Iterator[Message]) -> Iterator[Entry]:
     scripts: dict[str, _Script] = {}
+    own: Message = {}
     for line in lines:
         kind, payload = line.get("type"), record(line.get("payload"))
-        if kind in ("session_meta", "turn_context"):
+        if kind == "session_meta":
+            own = own or payload
+            if _parent(payload):
+                yield Subagent()
+            if payload.get("id") == own.get("id"):  # a fork repeats that of its origin
+                yield from _surroundings(payload)
+        elif kind == "turn_context":
             yield from _surroundings(payload)
         elif kind == "compacted":
             yield Compaction()

@@ -7,7 +7,7 @@ from pathlib import Path
 from cuecard.clis.base import table, text
 from cuecard.clis.copilot.hook import SHELLS, exited_well
 from cuecard.clis.copilot.todos import ReplayedTodos
-from cuecard.clis.recording import Branch, Entry, home, ran_in
+from cuecard.clis.recording import Branch, Delegated, Entry, home, ran_in
 from cuecard.follow.history import Call, Compaction, Message, Prompt, Reply, Result, Status
 
 _SURE_SIGNS = ("session.start", "session.resume", "user.message", "tool.execution_start")
@@ -22,23 +22,29 @@ def recent(project: str) -> Iterator[Path]:
     return (path for path in files if ran_in(path, project))
 
 
-def read(lines: Iterator[Message]) -> Iterator[Entry]:
+def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
     shells: set[str] = set()
+    work: dict[str, Delegated] = {}  # of the subagents that are running, by call
     with closing(ReplayedTodos()) as todos:
         for line in lines:
-            kind, data = line.get("type"), table(line, "data")
-            id = text(data, "toolCallId")
-            if line.get("agentId") or data.get("parentToolCallId"):
-                continue
+            kind, data = text(line, "type"), table(line, "data")
+            id, parent = text(data, "toolCallId"), text(data, "parentToolCallId")
+            if kind in ("subagent.completed", "tool.execution_complete") and id in work:
+                yield work.pop(id)
             if kind == "tool.execution_start":
                 if data.get("toolName") in SHELLS:
                     shells.add(id)
-                yield _call(id, data, todos)
+                entries: list[Entry] = [_call(id, data, todos)]
             elif kind == "tool.execution_complete":
-                yield _result(id, data, is_shell=id in shells)
+                entries = [_result(id, data, is_shell=id in shells)]
                 shells.discard(id)
             else:
-                yield from _other(text(line, "type"), data)
+                entries = list(_other(kind, data))
+            if parent:
+                work.setdefault(parent, Delegated(parent)).entries.extend(entries)
+            elif not line.get("agentId"):
+                yield from entries
+    yield from work.values()
 
 
 def _call(id: str, data: Message, todos: ReplayedTodos) -> Call:

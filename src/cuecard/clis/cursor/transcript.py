@@ -23,7 +23,7 @@ def recent(project: str) -> Iterator[Path]:
     yield from folder.glob("*/*.jsonl")
 
 
-def read(lines: Iterator[Message]) -> Iterator[Entry]:
+def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
     for line in lines:
         message = table(line, "message")
         said = words(message.get("content")).replace("[REDACTED]", "").strip()

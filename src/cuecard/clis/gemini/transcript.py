@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from cuecard.clis.gemini.hook import SHELL, exited_well
-from cuecard.clis.recording import Entry, Subagent, Unread, home
+from cuecard.clis.recording import Delegated, Entry, Subagent, Unread, head, home, plain_name
 from cuecard.core.text import text_of
 from cuecard.follow.history import (
     Call,
@@ -41,12 +41,17 @@ def recent(project: str) -> Iterator[Path]:
             yield from chats.glob("session-*.json*")
 
 
-def read(lines: Iterator[Message]) -> Iterator[Entry]:
+def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
     header = next(lines, {})
     if header.get("kind") == "subagent":
         yield Subagent()
     unknown_root = text_of(header.get("projectHash"))
-    for entry in _conversation(chain([header], lines)):
+    marked = head(path.absolute().parent.parent / ".project_root").strip()
+    if _hashed(marked) == unknown_root:
+        unknown_root = ""
+        yield Status(cwd=marked)
+    subagents = path.parent / plain_name(header.get("sessionId"))
+    for entry in _conversation(chain([header], lines), subagents):
         if unknown_root and isinstance(entry, Call) and (root := _root(entry, unknown_root)):
             unknown_root = ""
             yield Status(cwd=root)
@@ -68,7 +73,7 @@ def _root(call: Call, project_hash: str) -> str:
     return ""
 
 
-def _conversation(lines: Iterator[Message]) -> Iterator[Entry]:
+def _conversation(lines: Iterator[Message], subagents: Path) -> Iterator[Entry]:
     message_ids: set[str] = set()
     call_ids: set[str] = set()
     for message in _latest_versions(lines):
@@ -87,6 +92,8 @@ def _conversation(lines: Iterator[Message]) -> Iterator[Entry]:
         call_ids.update(text_of(call["id"]) for call in calls if call.get("id"))
         for call in calls:
             yield Call(text_of(call.get("id")), text_of(call.get("name")), call.get("args"))
+            if agent := plain_name(call.get("agentId")):
+                yield Delegated(text_of(call.get("id")), file=subagents / f"{agent}.jsonl")
         yield from map(_result, calls)
     yield Reply("", final=True)  # messages are whole, so a last one without calls is an answer
 
@@ -107,6 +114,6 @@ def _result(call: Message) -> Result:
     values = [record(response.get("response")) for response in responses]
     id, output = text_of(call.get("id")), text_of(values)
     if call.get("status") in ("error", "cancelled") or any(value.get("error") for value in values):
-        return Result(id, output, ok=False)
+        return Result(id, output, ok=False, ran=not output.startswith("Tool execution blocked: "))
     is_command = values and call.get("name") == SHELL
     return Result(id, output, exited_well(output) if is_command else None)

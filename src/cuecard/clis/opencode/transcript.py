@@ -12,11 +12,13 @@ from pathlib import Path
 from cuecard import places
 from cuecard.clis.base import table, tables, text
 from cuecard.clis.opencode.hook import succeeded
-from cuecard.clis.recording import Entry, Subagent, Unread, file_of, home
+from cuecard.clis.recording import Delegated, Entry, Subagent, Unread, file_of, home
+from cuecard.core.text import OWN_TAGS, outer_tag
 from cuecard.follow.history import Call, Compaction, Message, Prompt, Reply, Result, Status
 
 _SQLITE = b"SQLite format 3\0"
 _SESSIONS = "select id, directory, parent_id from session order by time_updated desc"
+_CHILD = "select directory from session where id = ? and parent_id = ?"
 _MESSAGES = "select id, data from message where session_id = ? order by time_created, id"
 _PARTS = "select data from part where message_id = ? order by id"
 
@@ -27,7 +29,7 @@ def recognises(line: Message) -> bool:
     return is_session and isinstance(line.get("messages"), list)
 
 
-def read(lines: Iterator[Message]) -> Iterator[Entry]:
+def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
     for export in lines:
         about = table(export, "info")
         yield from _opening(text(about, "directory"), about.get("parentID"))
@@ -78,6 +80,7 @@ def _listed(file: Path) -> list[tuple[str, str, str | None]]:
 
 def _stored(file: Path, id: str, folder: str, parent: str | None) -> Iterator[Entry]:
     yield from _opening(folder, parent)
+    met = {"", id, parent}  # a later call may go on with the same subagent
     try:
         with _connect(file) as database:
             for message_id, data in database.execute(_MESSAGES, (id,)).fetchall():
@@ -87,9 +90,21 @@ def _stored(file: Path, id: str, folder: str, parent: str | None) -> Iterator[En
                 except (ValueError, TypeError, RecursionError):
                     yield Unread("a damaged message")
                     continue
-                yield from _message(table(message, "info"), tables(message, "parts"))
+                parts = tables(message, "parts")
+                for entry in _message(table(message, "info"), parts):
+                    yield entry
+                    if isinstance(entry, Call) and (child := _started(entry, parts)) not in met:
+                        met.add(child)
+                        for (its_folder,) in database.execute(_CHILD, (child, id)).fetchall():
+                            yield Delegated(entry.id, list(_stored(file, child, its_folder, id)))
     except sqlite3.Error as error:
         yield Unread(f"the rest of the session ({error})")
+
+
+def _started(call: Call, parts: list[Message]) -> str:
+    """The id of the subagent's session, if the call has one."""
+    state = next(table(part, "state") for part in parts if text(part, "callID") == call.id)
+    return text(table(state, "metadata"), "sessionId")
 
 
 def _opening(folder: str, parent: object) -> Iterator[Entry]:
@@ -117,7 +132,8 @@ def _message(about: Message, parts: list[Message]) -> Iterator[Entry]:
     for call in calls:
         state = table(call, "state")
         if state.get("status") == "error":
-            yield Result(text(call, "callID"), text(state, "error"), ok=False)
+            error = text(state, "error")
+            yield Result(text(call, "callID"), error, False, ran=outer_tag(error) not in OWN_TAGS)
         elif state.get("status") == "completed":
             ok = succeeded(table(state, "metadata"))
             yield Result(text(call, "callID"), text(state, "output"), ok)

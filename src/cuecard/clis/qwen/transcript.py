@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cuecard.clis.base import table, tables, text
-from cuecard.clis.recording import Branch, Entry, home, ran_in
+from cuecard.clis.recording import Branch, Delegated, Entry, Subagent, home, ran_in, subagent_files
 from cuecard.follow.history import Call, Compaction, Message, Prompt, Reply, Result, Status
 
 
@@ -19,9 +19,21 @@ def recent(project: str) -> Iterator[Path]:
     return (path for path in files if ran_in(path, project))
 
 
-def read(lines: Iterator[Message]) -> Iterator[Entry]:
+def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
+    beside = path.absolute().parent
+    is_subagents = beside.parent.name == "subagents"
+    files = subagent_files(beside if is_subagents else beside.parent / "subagents" / path.stem)
+    for entry in _thread(lines):
+        yield entry
+        if isinstance(entry, Call) and entry.id and entry.id in files:
+            yield Delegated(entry.id, file=files[entry.id])
+
+
+def _thread(lines: Iterator[Message]) -> Iterator[Entry]:
     branch = ""
-    for line in lines:
+    for number, line in enumerate(lines):
+        if number == 0 and line.get("isSidechain"):
+            yield Subagent()
         kind, parts = line.get("type"), tables(table(line, "message"), "parts")
         yield Status(cwd=text(line, "cwd") or None)
         if text(line, "gitBranch") not in ("", branch):
@@ -35,9 +47,9 @@ def read(lines: Iterator[Message]) -> Iterator[Entry]:
         elif kind == "assistant":
             yield from _reply(parts)
         elif kind == "tool_result":
-            yield from (
-                _result(part["functionResponse"]) for part in parts if "functionResponse" in part
-            )
+            ran = table(line, "toolCallResult").get("errorType") != "execution_denied"
+            answers = [part["functionResponse"] for part in parts if "functionResponse" in part]
+            yield from (_result(answer, ran) for answer in answers)
 
 
 def _words(parts: list[Message]) -> str:
@@ -54,7 +66,8 @@ def _reply(parts: list[Message]) -> Iterator[Entry]:
         yield Call(text(call, "id"), text(call, "name"), call.get("args"))
 
 
-def _result(given: object) -> Result:
+def _result(given: object, ran: bool) -> Result:
     response = table(given, "response")
     failed = "error" in response
-    return Result(text(given, "id"), response.get("error" if failed else "output"), ok=not failed)
+    output = response.get("error" if failed else "output")
+    return Result(text(given, "id"), output, ok=not failed, ran=ran)

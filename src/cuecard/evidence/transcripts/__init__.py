@@ -1,21 +1,36 @@
 """Recorded sessions, in any known format, read into the neutral parts of `cuecard.follow`."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from cuecard.clis.recording import Entry
-from cuecard.evidence.transcripts import atif, messages
+from cuecard.clis.recording import Delegated, Entry, Subagent, Unread, file_of
+from cuecard.evidence.transcripts import atif, messages, repeats
 from cuecard.evidence.transcripts.hosts import host_of, in_database, readers, recent_transcripts
+from cuecard.evidence.transcripts.repeats import Seen
 from cuecard.evidence.transcripts.source import values
-from cuecard.follow.history import record, records
+from cuecard.follow.history import Call, record, records
 from cuecard.loading.problems import Problem
+from cuecard.log import ignore
 
-__all__ = ["FORMATS", "Progress", "Run", "Warn", "read_runs", "recent_transcripts"]
+__all__ = [
+    "FORMATS",
+    "Progress",
+    "Run",
+    "Seen",
+    "Warn",
+    "in_order",
+    "read_runs",
+    "recent_transcripts",
+    "size_of",
+]
 
 FORMATS = (*readers(), "openai", "anthropic", "atif")
 _LOOK_AHEAD = 200
+_MAX_DEPTH = 20  # of subagents that start subagents
 
 Warn = Callable[[Problem], None]
 Progress = Callable[[int], object]  # is given the characters read since its last call
@@ -32,9 +47,45 @@ class Run:
     number: int | None = None  # from 1, in a file that holds several
 
 
-def read_runs(path: str, warn: Warn, progress: Progress = lambda size: None) -> Iterator[Run]:
-    """The sessions in a file, whose format is told from its content. Raises `Problem`."""
-    conversations = in_database(Path(path)) or _conversations(values(path, warn, progress))
+def in_order(files: Sequence[Path]) -> list[Path]:
+    """As given, but the longest of a session's copies leads them, and subagents' files come last.
+
+    Then a session is read whole, and the others add only what it lacks.
+    """
+    groups: dict[object, list[Path]] = {}
+    subagents = []
+    for file in files:
+        opening = _opening(file) if len(files) > 1 else None
+        if isinstance(opening, Subagent):
+            subagents.append(file)
+        else:
+            groups.setdefault((opening and repeats.key_of(opening)) or file, []).append(file)
+    copies = [sorted(group, key=size_of, reverse=True) for group in groups.values()]
+    return [*chain.from_iterable(copies), *subagents]
+
+
+def size_of(path: Path) -> int:
+    return os.path.getsize(file_of(path))
+
+
+def _opening(file: Path) -> Subagent | Call | None:
+    with suppress(Problem):  # it is reported when the file is read
+        for _, entries in filter(None, islice(_in_file(file, ignore), 1)):
+            return next((one for one in entries if isinstance(one, Subagent | Call)), None)
+    return None
+
+
+def read_runs(
+    path: str, warn: Warn, progress: Progress = lambda size: None, seen: Seen | None = None
+) -> Iterator[Run]:
+    """The sessions in a file, whose format is told from its content. Raises `Problem`.
+
+    Give one `seen` for all files, taken `in_order`, and what they share is counted once.
+    """
+    seen = seen or Seen()
+    if os.path.realpath(path) in seen.subagent_files:
+        return
+    conversations = _in_file(Path(path), warn, progress)
     first = list(islice(conversations, 2))  # enough to know whether there are several
     if not first:
         known = ", ".join(FORMATS)
@@ -43,23 +94,50 @@ def read_runs(path: str, warn: Warn, progress: Progress = lambda size: None) -> 
         if conversation is None:
             warn(Problem(path, 1, f"run {number} is in no known format; it is skipped", "warning"))
         else:
-            yield Run(path, *conversation, number if len(first) > 1 else None)
+            format, entries = conversation
+            if format in readers():  # elsewhere, unrelated runs may have the same ids
+                entries = repeats.marked(_with_subagents(entries, warn, set()), seen)
+            yield Run(path, format, entries, number if len(first) > 1 else None)
 
 
-def _conversations(source: Iterator[object]) -> Iterator[_Conversation | None]:
+def _in_file(
+    path: Path, warn: Warn, progress: Progress = lambda size: None
+) -> Iterator[_Conversation | None]:
+    return in_database(path) or _conversations(values(str(path), warn, progress), path)
+
+
+def _with_subagents(
+    entries: Iterator[Entry], warn: Warn, files: set[str], depth: int = 0
+) -> Iterator[Entry]:
+    """Read each subagent's own file, once. `files` are those that this session has read."""
+    for entry in entries:
+        if isinstance(entry, Delegated) and entry.file and os.path.isfile(entry.file):
+            file = os.path.realpath(entry.file)
+            if file in files or depth > _MAX_DEPTH:
+                continue
+            files.add(file)
+            try:
+                for _, own in filter(None, _in_file(entry.file, warn)):
+                    entry.entries = list(_with_subagents(own, warn, files, depth + 1))
+            except Problem as problem:
+                yield Unread(f"a subagent's file ({problem.cause})")
+        yield entry
+
+
+def _conversations(source: Iterator[object], path: Path) -> Iterator[_Conversation | None]:
     """The values are the records of one session, or each is a whole one. None: one that is not."""
     head: list[object] = []
+    source = atif.with_subagents(source)
     for value in source:
         head.append(value)
         if host := host_of(record(value)):
-            yield host, readers()[host].read(map(record, chain(head, source)))
+            yield host, readers()[host].read(map(record, chain(head, source)), path)
             return
-        if found := _in_document(value):
+        if found := _in_document(value, path):
             yield from (None for earlier in head[:-1])
             yield from found
             for later in source:
-                if not atif.is_subagents(record(later)):
-                    yield from _in_document(later) or [None]
+                yield from _in_document(later, path) or [None]
             return
         if len(head) > _LOOK_AHEAD:
             break
@@ -67,23 +145,23 @@ def _conversations(source: Iterator[object]) -> Iterator[_Conversation | None]:
         yield messages.read(records([*head, *source]), {})
 
 
-def _in_document(value: object) -> list[_Conversation | None]:
+def _in_document(value: object, path: Path) -> list[_Conversation | None]:
     if isinstance(value, list):
-        return _in_list(value)
+        return _in_list(value, path)
     document = record(value)
     if host := host_of(document):
-        return [(host, readers()[host].read(iter([document])))]
+        return [(host, readers()[host].read(iter([document]), path))]
     if atif.recognises(document):
         return [("atif", atif.read(document))]
     found = messages.in_document(document)
     return [found] if found else []
 
 
-def _in_list(entries: list[object]) -> list[_Conversation | None]:
+def _in_list(entries: list[object], path: Path) -> list[_Conversation | None]:
     try:
         if all(records(record(one).get("messages")) for one in entries):  # whole chats
-            found = [chat for one in entries for chat in _in_document(one) or [None]]
+            found = [chat for one in entries for chat in _in_document(one, path) or [None]]
             return found if any(found) else []
-        return list(_conversations(iter(entries)))
+        return list(_conversations(iter(entries), path))
     except RecursionError:  # lists within lists, hundreds deep
         return []

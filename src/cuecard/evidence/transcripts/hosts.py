@@ -33,6 +33,6 @@ def host_of(line: Message) -> str | None:
     return None
 
 
-def recent_transcripts(project: str, limit: int) -> list[Path]:
+def recent_transcripts(project: str, limit: int | None = None) -> list[Path]:
     """The sessions that the hosts recorded for a project, newest first."""
     return newest(path for reader in readers().values() for path in reader.recent(project))[:limit]
