@@ -91,7 +91,10 @@ def checkout(project):
         (f"{THERE}/.claude/worktrees/web", "make", "root"),
         (THERE, "make -C .worktrees/fix", "root"),
         (THERE, "make -C .worktrees/fix/web", "elsewhere"),
+        (THERE, "cd web && make", "elsewhere"),
+        (THERE, "make && cd web", "root"),
         (None, "make", None),
+        (None, "cd web && make", None),
     ],
 )
 def test_a_commands_folder(checkout, cwd, command, name):
@@ -107,6 +110,15 @@ def test_files_tell_a_subfolder_from_a_project_of_the_same_name(checkout):
 def test_a_root_that_is_in_doubt_gives_no_folder(checkout):
     write(f"{checkout.name}/c.py", "")
     assert fired(bash(1, "make", cwd=f"/home/ann/{checkout.name}")) == []
+
+
+def test_a_session_whose_files_do_not_fit_gives_no_folder(checkout):
+    assert fired([*bash(1, "make", cwd="/home/ann"), *edit(2, f"{THERE}/src/a.py")]) == []
+
+
+def test_the_main_checkout_is_known_from_a_worktree_inside_it(checkout):
+    main = f"/home/ann/{checkout.name}"
+    assert fired(bash(1, f"make -C {main}", cwd=f"{main}/.worktrees/fix")) == [(1, "root")]
 
 
 def test_a_call_runs_where_it_was_made_and_not_where_it_ends(checkout):
@@ -151,6 +163,7 @@ def test_a_file_in_a_worktree_that_is_still_there(checkout, tmp_path):
     [
         ("ls", "git push", THERE, "main"),
         ("ls", "cd web && git push", THERE, "main"),
+        ("ls", "git switch fix && cd web && git push", THERE, "other"),
         ("ls", "cd ../fix && git push", THERE, None),
         ("ls", "git -C gone push", THERE, None),
         ("ls", "git push", f"{THERE}/.claude/worktrees/fix", None),

@@ -36,8 +36,8 @@ class Checkouts:
         self.first_cwd = next(filter(None, folders), paths.UNKNOWN)
         self.project = self._root(self.first_cwd, opening)  # empty if there is no clue to it
         self._roots = {paths.tidy(self.project).rstrip("/")} if self.project else set()
-        if self.project and paths.is_under(paths.tidy(self.project), self._here):
-            self._roots.add(self._here)
+        if kept := _WORKTREE.match(paths.tidy(self.project)):  # it may lie in the main one
+            self._roots.update(list(filter(self._is_namesake, _upward(kept[0])[:-1]))[-1:])
 
     def add(self, folder: str) -> None:
         """The session has shown that a folder is a worktree."""
@@ -96,8 +96,8 @@ class Checkouts:
 
         def support(root: str) -> tuple[int, int]:
             """The files that it puts in their place, and then the names of folders that fit."""
-            is_namesake = posixpath.basename(root) == posixpath.basename(self._here)
-            return sum(self._lines_up(file, root) for file in files), is_namesake + is_above(root)
+            placed = sum(self._lines_up(file, root) for file in files)
+            return placed, self._is_namesake(root) + is_above(root)
 
         def is_above(root: str) -> bool:
             return root != start and os.path.isdir(self._here + start[len(root) :])
@@ -105,8 +105,12 @@ class Checkouts:
         supports = {root: support(root) for root in _upward(start) if not kept or kept[0] in root}
         most = max(supports.values(), default=(0, 0))
         best = [root for root in supports if supports[root] == most and any(most)]
-        self.is_sure = len(best) < 2
+        # If it worked on files and nothing fits, it may have begun above the project.
+        self.is_sure = len(best) == 1 or not (best or files)
         return best[0] if len(best) == 1 and best[0] != start else cwd
+
+    def _is_namesake(self, folder: str) -> bool:
+        return posixpath.basename(folder) == posixpath.basename(self._here)
 
     def _lines_up(self, path: str, root: str) -> bool:
         """Whether the checkout here has that file, or at least its folder, if this is the root."""

@@ -82,6 +82,10 @@ class RecordedFacts(ParsingFacts):
     def branch(self, folder: str) -> str | None:
         return self._branches.get(self._checkout(folder))
 
+    def checkout_root(self, folder: str) -> str | None:
+        root = self._checkouts.root_of(folder)
+        return root if root == self._checkout(folder) else None
+
     def _checkout(self, folder: str) -> str:
         """A command's folder that is not here now may have been a checkout of its own."""
         checkouts = self._checkouts

@@ -119,8 +119,10 @@ def _folder(globs: Sequence[str], match: Match) -> bool:
 
     if not match.commands:
         return known(is_wanted(match.event.folder))
-    kept = [command for command in match.commands if is_wanted(command.folder)]
-    return match.keep_commands(kept or [c for c in match.commands if known(is_wanted(c.folder))])
+    # `cd web && make` does nothing at the root.
+    commands = [c for c in match.commands if c.program not in ("cd", "pushd")] or match.commands
+    kept = [command for command in commands if is_wanted(command.folder)]
+    return match.keep_commands(kept or [c for c in commands if known(is_wanted(c.folder))])
 
 
 def _command_regex(patterns: Sequence[Regex], match: Match) -> bool:

@@ -50,7 +50,8 @@ def _branch_at(command: Command, match: Match) -> str:
 def _share_checkout(facts: Facts, one: str, other: str) -> bool:
     if one == other:
         return True
-    return known(facts.checkout_root(one)) == facts.checkout_root(other)
+    root = facts.checkout_root(one)
+    return root is not None and root == facts.checkout_root(other)
 
 
 def _exists(globs: Sequence[str], match: Match) -> bool:
