@@ -116,6 +116,13 @@ def test_a_session_whose_files_do_not_fit_gives_no_folder(checkout):
     assert fired([*bash(1, "make", cwd="/home/ann"), *edit(2, f"{THERE}/src/a.py")]) == []
 
 
+@pytest.mark.parametrize("cwd", [None, "/home/ann"])
+def test_only_a_command_that_leaves_is_outside_a_root_in_doubt(cwd):
+    each("inside", "{command: make, not: {folder: '/*'}}")
+    lines = [*edit(1, f"{THERE}/a.py", cwd=cwd), *bash(2, "make"), *bash(3, "cd /opt && make")]
+    assert fired(lines) == [(2, "inside")]
+
+
 def test_the_main_checkout_is_known_from_a_worktree_inside_it(checkout):
     main = f"/home/ann/{checkout.name}"
     assert fired(bash(1, f"make -C {main}", cwd=f"{main}/.worktrees/fix")) == [(1, "root")]

@@ -77,7 +77,8 @@ class RecordedFacts(ParsingFacts):
         return (self._checkouts.name(path),)
 
     def folder_name(self, folder: str) -> str:
-        return self._checkouts.name(folder) if self._checkouts.is_sure else UNKNOWN
+        name = self._checkouts.name(folder)
+        return name if self._checkouts.is_sure or is_absolute(name) else UNKNOWN
 
     def branch(self, folder: str) -> str | None:
         return self._branches.get(self._checkout(folder))

@@ -6,7 +6,7 @@ from cuecard.core import values
 from cuecard.core.events import KINDS
 from cuecard.core.globs import any_match
 from cuecard.core.matching import binding_of, forms_of, known
-from cuecard.core.paths import UNKNOWN
+from cuecard.core.paths import UNKNOWN, is_outside
 from cuecard.core.rules import ANY_EVENT, WITH_FILES, Field
 from cuecard.core.text import text_of
 from cuecard.core.update import Sense
@@ -111,8 +111,8 @@ def _exclude_command(globs: Sequence[str], match: Match) -> bool:
 def _folder(globs: Sequence[str], match: Match) -> bool:
     def is_wanted(folder: str) -> bool | None:
         name = match.update.facts.folder_name(folder)  # absolute, if it is outside the project
-        if name.startswith(UNKNOWN):
-            return None
+        if name.startswith(UNKNOWN):  # it is not shown to have left the project, as `/*` asks
+            return False if all(map(is_outside, globs)) else None
         if match.scope:
             name = (name + "/").removeprefix(match.scope + "/").rstrip("/")
         return any_match(globs, (name or ".",))
