@@ -82,7 +82,6 @@ class Runtime:
         for problem in facts.problems:
             self.reporter.report(problem)
         if step.records:
-            facts.take_in(step.shadowed)
             if step.settled and facts.now():  # a replay or an example is no use
                 with self.reporter.harmless():
                     step.records += self.rules.count_outcomes(step.settled)

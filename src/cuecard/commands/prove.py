@@ -119,7 +119,7 @@ class Past:
     def __init__(self, project: str, count: int, sessions: Sequence[Path]) -> None:
         self.project = project
         self.commits = Commits(project, count, tell)
-        has_sessions = sessions or recent_transcripts(project, 1)
+        has_sessions = sessions or recent_transcripts(project)
         self.transcripts = Transcripts(sessions, project) if has_sessions else None
 
     @property

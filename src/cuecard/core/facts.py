@@ -6,7 +6,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Mapping, Sequence
 
-    from cuecard.core.cues import Cue
     from cuecard.core.events import File
     from cuecard.core.rules import Rule
 
@@ -192,6 +191,3 @@ class Facts:
 
     def work(self) -> Work:
         return Work()
-
-    def take_in(self, shadowed: Sequence[tuple[Cue, bool]]) -> None:
-        """The cues that no model was shown. A replay shows them."""

@@ -28,6 +28,8 @@ _TURNS = ("start", "prompt", "compact", "stop")
 def occasion_of(rule: Rule) -> Rule:
     """A shadow that fires at each of a rule's occasions. Those that are alike have one name."""
     triggers = [_without_text(trigger) for trigger in rule.triggers]
+    if not _has_remedy(rule):  # then the right way to do the same is an occasion too
+        triggers += rule.expect
     # What `when` has seen makes one occasion: the next commit, say, or the end of its turn.
     ends = [_end_of(trigger) for trigger in triggers]
     when = []
@@ -53,8 +55,12 @@ def _described(conditions: Sequence[Condition]) -> list[object]:
 
 def can_be_kept(rule: Rule) -> bool:
     """Whether an occasion can pass without a break. That of a plain ban cannot."""
-    has_remedy = rule.unless or rule.run or any(clause.since for clause in rule.when)
-    return bool(has_remedy or _fields(_causes(rule)) & _TEXT)
+    return bool(rule.expect) or _has_remedy(rule)
+
+
+def _has_remedy(rule: Rule) -> bool:
+    in_history = rule.unless or any(clause.since for clause in rule.when)
+    return bool(in_history or rule.run or _fields(_causes(rule)) & _TEXT)
 
 
 def commits_can_judge(rule: Rule) -> bool:
