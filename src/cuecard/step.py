@@ -132,10 +132,10 @@ class Step(Update):
                 from cuecard.core import holds
 
                 holds.rearm(state, identity(event))
-            if state.interruptions and event.ok is not False:
+            if state.interruptions:
                 from cuecard.core import outcomes
 
-                outcomes.ran(self, identity(event))
+                outcomes.ran(self, identity(event), event.ok is not False)
             for sense in self.senses["after_tool"]:
                 sense(self).after_tool(event)
             self._react(event)

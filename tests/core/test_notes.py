@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.core.support import bash, begin, edit, logged, rule
+from tests.core.support import bash, begin, edit, logged, rule, said
 from tests.support import names
 
 PUSH = {"event": "before_tool", "command": "git push"}
@@ -111,13 +111,34 @@ def test_a_second_call_in_one_response_overrides_nothing(action):
     assert outcomes(log) == ["overridden"]
 
 
-@pytest.mark.parametrize(("approved", "outcome"), [(True, "overridden"), (False, "heeded")])
-def test_an_approval_overrides(approved, outcome):
+@pytest.mark.parametrize(
+    ("ok", "expected"), [(True, ["overridden"]), (False, []), ("never ran", ["heeded"])]
+)
+def test_an_approval_overrides(ok, expected):
     session = begin(rule(triggers=PUSH, action="ask"), log=(log := []))
     push(session, can_ask=True)
-    bash(session, "git push", ok=approved)
+    if ok != "never ran":
+        bash(session, "git push", ok=ok)
     session.stop("Done.")
-    assert outcomes(log) == [outcome]
+    assert outcomes(log) == expected
+
+
+def test_a_call_that_was_only_reworded_is_not_heeded():
+    session = begin(rule(triggers=PUSH), log=(log := []))
+    for line in ("git push", "git push origin", "git push origin"):
+        push(session, line)
+    session.stop("Done.")
+    assert outcomes(log) == ["overridden"]
+
+
+def test_a_note_is_for_the_stop_that_ends_the_turn():
+    claim = rule(
+        "note", {"event": "stop", "message_regex": "should"}, text="${count}", action="note"
+    )
+    session = begin(claim, rule("back", {"event": "stop"}))
+    assert names(session.stop("It should work.")) == ["back"]
+    assert session.stop("It really should.") == []
+    assert said(session.prompt("Next")) == ["1"]
 
 
 @pytest.mark.parametrize(("works", "outcome"), [(True, "heeded"), (False, "overridden")])

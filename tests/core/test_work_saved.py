@@ -27,7 +27,10 @@ def test_a_rulebook_comes_back_from_the_cache_as_it_was():
     cached, _ = Cache("project", "name").book("inputs")
     (one,) = cached.concerned(call("Edit", path="a"))
     assert (one.pack(), cached.settings.pack()) == (book.named("r").pack(), book.settings.pack())
-    assert (one.cooldown, str(one.when[0])) == (0, "{tool: a} 2 times since {tool: b}")
+    assert (one.cooldown, one.when[0].counted(2)) == (
+        0,
+        "a call to a 2 times since the last call to b",
+    )
 
 
 def test_rules_stand_in_the_order_of_priority_and_name():

@@ -142,15 +142,11 @@ def test_bots_releases_and_merges_are_left_out():
     commit({"a.py": "print(1)\n"}, "Update", "--author", "renovate[bot] <a@example.com>")
     commit({"b.py": "print(1)\n"}, "chore(release): v1.2.0")
     git("switch", "-qc", "side")
-    commit(
-        {"c.py": "print(1)\n"}, "Read files of format 1.2 too", "--author", "Abbot <b@example.com>"
-    )
+    commit({"c.py": "print(1)\n"}, "Support Python 3.13", "--author", "Abbot <b@example.com>")
     git("switch", "-q", "main")
     git("merge", "-q", "--no-ff", "side", "-m", "Merge")
     reminder("no-print", NO_PRINT)
-    assert [one["what"] for one in proof("--commits", 1)["samples"]] == [
-        "Read files of format 1.2 too"
-    ]
+    assert [one["what"] for one in proof("--commits", 1)["samples"]] == ["Support Python 3.13"]
     assert "1 merges, 1 releases, 1 by bots" in cli("prove").stderr
 
 
@@ -290,3 +286,29 @@ def test_a_commit_shows_what_it_removes():
     git("commit", "-qm", "Delete")
     reminder("r", "triggers: [{event: before_tool, removed_regex: assert}]")
     assert [sample["what"] for sample in proof()["samples"]] == ["Delete", "Edit"]
+
+
+def test_every_commit_can_judge_a_rule_about_its_size():
+    history(40)
+    for name in ("a.py", "b.py"):
+        commit({name: "x = 1\n" * 50})
+    reminder("r", "triggers: [{event: before_tool, command: git commit, changed_lines: '>40'}]")
+    found = proof()
+    assert (found["verdict"], found["commits"]["reach"], found["commits"]["fired"]) == (
+        "quiet",
+        42,
+        2,
+    )
+
+
+def test_replay_and_prove_count_the_same_interruptions():
+    folder = session("a", "npm i", "npm i", "npm t")
+    reminder("r", "triggers: [{event: before_tool, command: npm}]")
+    cues = cli_json("replay", "--no-builtins", folder)["cues"]
+    assert [cue["interrupted"] for cue in cues] == [True] * 3
+    assert proof("--history", folder)["sessions"]["interrupted"] == 3
+
+
+def test_a_file_that_does_not_load_fails_it():
+    reminder("r", "triggers: [{evnet: stop}]")
+    assert cli("prove").exit_code == 1

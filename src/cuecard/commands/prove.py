@@ -60,7 +60,7 @@ def prove(
 
     Each is called noisy, quiet or untried, and shown with places where it would have fired. With
     no NAMES, it tries all but the built-in ones. It writes and runs nothing, and exits with 1 if
-    one is noisy.
+    one is noisy or cannot be loaded.
 
     \b
     Examples:
@@ -89,7 +89,8 @@ def prove(
         tell(past.summary(proofs[0]))
     if html:
         _write_page(html, proofs, past, engine)
-    sys.exit(past.failed or any(proof.verdict == "noisy" for proof in proofs))
+    is_broken = any(problem.severity == "error" for problem in engine.problems)
+    sys.exit(past.failed or is_broken or any(proof.verdict == "noisy" for proof in proofs))
 
 
 def _write_page(path: str, proofs: list[Proof], past: "Past", engine: Engine) -> None:
@@ -174,10 +175,10 @@ def _findings(proof: Proof) -> list[str]:
 def _in_commits(proof: Proof) -> str:
     commits = proof.commits
     reach, fired = len(commits.reached), len(commits.fired)
+    if not commits.tried:
+        return ""
     if not reach:
-        return f"Its occasion is in none of {counted(commits.tried, 'commit')}." * bool(
-            commits.tried
-        )
+        return f"None of {counted(commits.tried, 'commit')} shows its occasion."
     occasion = f"Its occasion comes in {reach} of {counted(commits.tried, 'commit')}"
     if not commits.can_judge:
         return f"{occasion}, which cannot show whether it was kept."
@@ -205,9 +206,10 @@ def _in_sessions(proof: Proof) -> str:
 def _sample(place: Place) -> str:
     shown = place.as_json()
     if place.commit:
-        where = f"{place.commit[:8]} {place.date}"
+        where = f"{place.commit[:8]} {place.date}" + " (before the rule)" * place.older
     else:
         run = f" run {place.run}" if place.run else ""
         where = f"{Path(place.file or '').name}{run} step {place.step}"
-    matched = [piece for piece in shown["matched"] if piece not in shown["what"]][:3]
+    what = shown["what"]
+    matched = [one for one in shown["matched"] if one not in what and not one.endswith(what)][:3]
     return "  ".join([where, one_line(shown["what"], 80), *(one_line(p, 80) for p in matched)])

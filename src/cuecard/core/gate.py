@@ -24,17 +24,28 @@ MAX_SEND_BACKS = 3
 
 
 def decide(update: Update, event: Event, rules: list[Rule]) -> list[Cue]:
-    """The cues that send this stop back."""
+    """The cues that send this stop back. Notes are for the stop that ends the turn."""
     if not update.state.interrupted:
         outcomes.stopped(update, event)
     if update.setup.parent:
         silence(update, rules, event, "gate: a subagent's stop is its answer")
         return []
+    notes = [rule for rule in rules if rule.action == "note"]
+    cues = _gate(update, event, [rule for rule in rules if rule not in notes])
+    if notes and (why := "the agent goes on" if cues else _reason_to_pause(update, event)):
+        silence(update, notes, event, f"gate: {why}")
+    elif notes:
+        due = [
+            one for one in judge_all(update, notes, event) if not _reason_to_spare(update, one.rule)
+        ]
+        delivery.wait(update, delivery.fire(update, due))
+    return cues
+
+
+def _gate(update: Update, event: Event, rules: list[Rule]) -> list[Cue]:
     if not update.book.settings.gate:
-        silence(update, [rule for rule in rules if rule.action != "note"], event, "gate: it is off")
-        rules = [rule for rule in rules if rule.action == "note"]
-        if not rules:
-            return []
+        silence(update, rules, event, "gate: it is off")
+        return []
     if why := _reason_to_stop(update, event):
         # These are judged only for the log, which is not worth running a command for.
         for judgement in judge_all(update, [rule for rule in rules if not rule.run], event):
@@ -51,8 +62,6 @@ def decide(update: Update, event: Event, rules: list[Rule]) -> list[Cue]:
         rule = judgement.rule
         if why := _reason_to_spare(update, rule):
             _let_go(update, judgement, why)
-        elif rule.action == "note":
-            delivery.wait(update, delivery.fire(update, [judgement]))
         elif asks and not rule.even_if_asking:
             if rule.when and not rule.is_live:  # about the work, so still true at the reply
                 delivery.wait(update, delivery.fire(update, [judgement]))
@@ -71,14 +80,19 @@ def _fingerprint(text: str) -> int:
     return digest("".join(filter(str.isalnum, bare(text[:20_000]))))
 
 
+def _reason_to_pause(update: Update, event: Event) -> str:
+    """Why the work is not over at this stop, or nothing."""
+    if update.state.interrupted:
+        return "the person interrupted"
+    reasons = (sense(update).reason_to_stop(event) for sense in update.senses["reason_to_stop"])
+    return next(filter(None, reasons), "")
+
+
 def _reason_to_stop(update: Update, event: Event) -> str:
     """Why the agent may stop whatever the rules say, or nothing."""
     state = update.state
-    if state.interrupted:
-        return "the person interrupted"
-    for sense in update.senses["reason_to_stop"]:
-        if why := sense(update).reason_to_stop(event):
-            return why
+    if why := _reason_to_pause(update, event):
+        return why
     if state.idle:
         return "nothing was done since the last send-back"
     if max(state.send_backs, state.send_backs_in_a_row) >= MAX_SEND_BACKS:

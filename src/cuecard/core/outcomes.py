@@ -50,12 +50,12 @@ def came_again(update: Update, event: Event, call: str, batch: str = "") -> None
             )
 
 
-def ran(update: Update, call: str) -> None:
-    """The person has approved a call that was put to them."""
+def ran(update: Update, call: str, ok: bool) -> None:
+    """The person has approved a call. One that failed may as well have been refused."""
     for interruption in of_call(update, call):
         rule = update.book.named(interruption[0])
         if rule and rule.action == "ask":
-            _settle(update, interruption, heeded=False)
+            _settle(update, interruption, heeded=False if ok else None)
 
 
 def stopped(update: Update, event: Event) -> None:
@@ -75,9 +75,12 @@ def _is_put_right(update: Update, rule: Rule, event: Event, worked: bool) -> boo
     return worked and event.name == "stop" and not sees_remedy
 
 
-def _settle(update: Update, interruption: Interruption, heeded: bool) -> None:
+def _settle(update: Update, interruption: Interruption, heeded: bool | None) -> None:
     state = update.state
     state.interruptions = [other for other in state.interruptions if other is not interruption]
-    if rule := update.book.named(interruption[0]):
+    rule = update.book.named(interruption[0])
+    if heeded is False:  # the calls that it held before were only reworded
+        state.interruptions = [one for one in state.interruptions if one[0] != interruption[0]]
+    if rule and heeded is not None:
         update.record("heeded" if heeded else "overridden", rule)
         update.settled.append((rule, heeded))

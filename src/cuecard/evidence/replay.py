@@ -278,7 +278,7 @@ class _Player:
             event.output = given.output = result.output
             event.ok = given.ok = settled(call.tool, result.output, result.ok, own_tools)
             self.stage.facts.saw(event)
-            row.cues = [*cues, *self.tell(lambda step: step.after_tools([given]))]
+            row.cues = [*cues, *self.tell(lambda step: _finish(step, given))]
             row.shadows, self.shadows = [*row.shadows, *self.shadows], []
             row.failed = event.ok is False
 
@@ -334,6 +334,13 @@ class _Player:
     def cut(self, text: str, cues: list[Cue]) -> str:
         matched = [piece for cue in cues for piece in cue.matched]
         return excerpt(text, TEXT_CHARS if cues else self.stage.quiet_chars, matched)
+
+
+def _finish(step: Step, call: ToolResult) -> None:
+    """It ran although we held it, so the next one like it is no repeat."""
+    if step.state.holds:
+        step.state.holds = {}
+    step.after_tools([call])
 
 
 def _gist(event: Event) -> str:

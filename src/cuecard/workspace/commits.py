@@ -16,9 +16,9 @@ _BATCH = 20
 _SECONDS = 120
 _SMALL_FILES = ("-c", "core.bigFileThreshold=512k")  # git takes a larger one for binary
 _DIFF = ("diff-tree", "--stdin", "--root", "--always", "-r", "-M")
-_BOT = re.compile(r"(?i)\bbot\b")
-_VERSION = re.compile(r"(?<![\w.])v?\d+\.\d+")
-_RELEASE_WORDS = 4  # at most, as in "Bump version to 1.2"
+_BOT = re.compile(r"(?i)\bbot\b|github-actions")
+# A subject with a version, and little else or a word that says what the number is.
+_RELEASE = re.compile(r"(?i)^(?:\S+ ){0,3}v?\d+\.\d+\.\d+\S*$|\b(?:release|version)\b.*\d\.\d")
 _PULL_REQUEST = re.compile(r" \(#\d+\)$")  # the forge adds it when it squashes
 _HASH = re.compile(r"[0-9a-f]{40,64}")
 
@@ -100,7 +100,7 @@ class Commits:
             return "at the shallow clone's edge"
         if _BOT.search(author):
             return "by bots"
-        if _VERSION.search(subject) and len(subject.split()) <= _RELEASE_WORDS:
+        if _RELEASE.search(subject):
             return "releases"
         return ""
 

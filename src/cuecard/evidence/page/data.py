@@ -203,10 +203,14 @@ def _place(position: int, row: Row, matched: Sequence[str]) -> Json:
         "row": position + 1,
         "kind": row.kind,
         "step": row.step,
-        "title": _shown(_TITLES.get(row.kind, row.title)),
+        "title": _heading(row),
         "text": excerpt(_shown(row.text, row), _EVIDENCE_CHARS, matched),
         "matched": _marks(matched, row),
     }
+
+
+def _heading(row: Row) -> str:
+    return "Subagent: " * row.by_subagent + _shown(_TITLES.get(row.kind, row.title))
 
 
 def _marks(matched: Sequence[str], row: Row | None = None) -> list[str]:
@@ -240,7 +244,7 @@ def _row(row: Row) -> Json:
         "arguments": [[_shown(name), _shown(text, row)] for name, text in row.arguments.items()],
     }
     found: Json = {name: value for name, value in optional.items() if value}
-    found |= {"step": row.step, "kind": row.kind, "title": _shown(_TITLES.get(row.kind, row.title))}
+    found |= {"step": row.step, "kind": row.kind, "title": _heading(row)}
     if row.output is not None:
         found["output"] = _shown(_COLOUR_CODE.sub("", row.output), row)
     if row.plan is not None:

@@ -60,7 +60,7 @@ def can_be_kept(rule: Rule) -> bool:
 
 def _has_remedy(rule: Rule) -> bool:
     in_history = rule.unless or any(clause.since for clause in rule.when)
-    return bool(in_history or rule.run or _fields(_causes(rule)) & _TEXT)
+    return bool(in_history or rule.run or _fields(_causes(rule)) & _IN_A_COMMIT)
 
 
 def commits_can_judge(rule: Rule) -> bool:
@@ -109,13 +109,13 @@ def _is_about_a_commit(condition: Condition) -> bool:
 
 
 def _without_text(condition: Condition) -> Condition:
-    wanted = {name: value for name, value in condition.wanted.items() if name not in _TEXT}
+    wanted = {name: one for name, one in condition.wanted.items() if name not in _IN_A_COMMIT}
     texts = _fields([condition]) & _TEXT
     if texts - {"message_regex"}:
         wanted = {"kind": ["edit", "delete"], **wanted}
     elif texts and condition.event not in _TURNS:
         wanted |= {"message_regex": _ANY_MESSAGE}
-    negated = [other for other in condition.negated if not _fields([other]) & _TEXT]
+    negated = [other for other in condition.negated if not _fields([other]) & _IN_A_COMMIT]
     return _like(condition, condition.event, wanted, negated)
 
 

@@ -41,7 +41,7 @@ class _CommitStep(Step):
     def _read(self, name: str, call: ToolResult) -> Event:
         event = super()._read(name, call)
         if call is _EDIT:
-            event.files, event.names = self.files, [*event.names, "=write", "=patch"]
+            event.files = self.files
         return event
 
 

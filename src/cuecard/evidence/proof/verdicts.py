@@ -120,8 +120,8 @@ class Proof:
         for place in self.sessions.breaks:
             by_session.setdefault((place.file, place.run), []).append(place)
         in_sessions = _in_turns(*by_session.values())
-        in_commits = self.commits.fired if self.commits.can_judge else self.commits.reached
-        return _in_turns(in_commits, in_sessions)[:_SAMPLES]
+        reached = [] if self.commits.can_judge else self.commits.reached
+        return (_in_turns(self.commits.fired, in_sessions) or reached)[:_SAMPLES]
 
     def as_json(self) -> dict[str, Any]:
         return {
