@@ -1,10 +1,11 @@
 """The command-line hosts. Each has a folder here, and a line in `NAMES`.
 
-A host's folder holds three parts, which are imported only when they are needed:
+A host's folder holds four parts, which are imported only when they are needed:
 
 - `hook.py` has `HOOK`, a subclass of `base.Hook`: what the host sends, and how to answer it.
 - `setup.py` has `SETUP`, a `setup.Setup`: where its settings are, and what cuecard needs in them.
 - `transcript.py` reads its recorded sessions.
+- `headless.py` has `launch` and `note`: how to ask it one thing, and how to read what it prints.
 """
 
 from __future__ import annotations

@@ -59,11 +59,17 @@ class CodexSetup(Setup):
             replace(_OWN_TODO, value=False),
         ]
 
+    def user_config(self) -> dict[str, Any]:
+        try:
+            return tomllib.loads(Path(self.user_folder(), "config.toml").read_text("utf-8-sig"))
+        except (OSError, ValueError):
+            return {}
+
     def is_trusted(self, project: str) -> bool:
         try:
-            config = tomllib.loads(Path(self.user_folder(), "config.toml").read_text("utf-8-sig"))
-            levels = {path: about.get("trust_level") for path, about in config["projects"].items()}
-        except (OSError, ValueError, KeyError, AttributeError):
+            projects = self.user_config()["projects"]
+            levels = {path: about.get("trust_level") for path, about in projects.items()}
+        except (KeyError, AttributeError):
             return False
         return is_under_any(project, (path for path in levels if levels[path] == "trusted"))
 
