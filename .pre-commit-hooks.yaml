@@ -12,3 +12,10 @@
   language: python
   files: (^|/)(\.cuecard|prompts/system-reminders)/
   pass_filenames: false
+- id: cuecard-learn
+  name: cuecard learn --check
+  description: Fail if a passage of an instruction file is new, changed or gone since `cuecard learn`.
+  entry: cuecard learn --check
+  language: python
+  always_run: true
+  pass_filenames: false

@@ -114,7 +114,7 @@ def test_the_resident_process_follows_a_mute_from_its_next_call(fires, where):
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"format": 1}', '{"format": 2, "entries": {}}'])
 def test_mutes_that_cannot_be_read_are_reported_and_not_overwritten(fires, text):
-    file = write(personal.path_of(os.getcwd(), personal.MUTED), text)
+    file = write(os.path.join(personal.folder_of(os.getcwd()), personal.MUTED), text)
     assert "muted.json:1: it is" in cli("check").output
     assert cli("mute", "noisy", "--project").exit_code == 1
     assert (fires("a"), file.read_text()) == (True, text)

@@ -169,15 +169,16 @@ def test_only_a_reminder_that_is_there_can_be_broken(show):
 def test_the_broken_rules_are_those_that_learn_finds(show):
     rules = (
         "Never run `git stash`.",
-        "Do not run `git push` unless asked.",
-        "Read `docs/design.md` before making changes.",
+        "Don't commit unless asked.",
+        "Read `docs/design.md` before changing `api/`.",
         "Run `make test` before you finish.",
-        "When editing `api/*.py`, keep the handlers thin.",
+        "Do not edit `gen/`.",
     )
     write("AGENTS.md", "".join(f"- {rule}\n" for rule in rules))
     write("docs/design.md", "")
     edit = ("Edit", {"file_path": "/app/api/a.py"})
     session("a", "Go.", edit, bash("git stash"), bash("git push"), ["Done."])
+    cli("learn")
     learned = cli_json("learn", "--history", "sessions")
     broken = {one["name"] for one in learned if one["broken"]}
     assert 2 < len(broken) < len([one for one in learned if one["name"]])

@@ -1,5 +1,7 @@
 """A command that fails in a live session fails in its replay too, and only then."""
 
+from pathlib import Path
+
 import pytest
 
 from cuecard import clis
@@ -20,7 +22,7 @@ COPILOT = [
 
 
 def replayed(host, *lines):
-    entries = clis.part(host, "transcript").read(iter(lines))
+    entries = clis.part(host, "transcript").read(iter(lines), Path("session.jsonl"))
     return [entry.ok for entry in entries if hasattr(entry, "ok")]
 
 

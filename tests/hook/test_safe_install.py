@@ -181,7 +181,7 @@ def test_a_learned_reminder_keeps_its_encoding_line_ends_and_mode(encoding, end)
     cli("learn")
     (path,) = Path(".cuecard").rglob("*.md")
     write(path, path.read_text().replace("\n", end).encode(encoding)).chmod(0o640)
-    write("AGENTS.md", "# Rules\n\nRun `make lint` before you commit.\n")
+    write("AGENTS.md", "# Rules\n\nRun `make lint` before committing.\n")
     cli("learn")
     text = path.read_text(encoding)
     assert "AGENTS.md:3" in text

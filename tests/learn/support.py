@@ -1,11 +1,14 @@
 """Learn from a text, and play events through a real session."""
 
 import json
+from pathlib import Path
 
 import cuecard
-from tests.support import cli_json, write
+from tests.support import cli, cli_json, write
 
 STOP = {"event": "stop"}
+FOLDER = Path(".cuecard/reminders/learned")
+RULE = "Nobody runs `make deploy` before lunch."
 
 
 def sh(command):
@@ -23,6 +26,25 @@ def read(path):
 def learned(text, *arguments, name="AGENTS.md"):
     write(name, text)
     return cli_json("learn", *arguments)
+
+
+def written():
+    return {path.stem: path.read_text("utf-8") for path in FOLDER.glob("*.md")}
+
+
+def ids():
+    return [entry["id"] for entry in cli_json("learn", "--dry-run")]
+
+
+def card(name="no-deploy", more="", text=f"> {RULE}\nPlease ask first."):
+    """A reminder as an agent might send it."""
+    front = f"name: {name}\ntriggers: [{{event: before_tool, command: make deploy}}]\n{more}"
+    return f"---\n{front.strip()}\n---\n{text}\n"
+
+
+def answer(*entries, options=()):
+    path = write("../answer.json", json.dumps({"passages": entries}))
+    return cli("learn", "--answer", path, *options)
 
 
 def call_of(event):

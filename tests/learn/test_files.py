@@ -8,15 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.learn.support import cues_at_last, learned, sh
+from tests.learn.support import FOLDER, learned, written
 from tests.support import cli, cli_json, reminder, write
 
-FOLDER = Path(".cuecard/reminders/learned")
 RULES = "Never run `make nuke`.\n\nNever run `make wipe`.\n"
-
-
-def written():
-    return {path.stem: path.read_text() for path in FOLDER.glob("*.md")}
 
 
 def test_each_instruction_file_is_read_once(project):
@@ -46,18 +41,53 @@ def test_a_copy_of_a_file_gives_no_second_reminder():
     assert sorted(written()) == ["no-make-nuke", "no-make-wipe"]
 
 
-def test_json_has_an_entry_for_each_rule():
-    kept, left = learned("Never run `make nuke`.\n\nThis is a tool.\n\nAlways be kind.")
+def test_json_has_an_entry_for_each_passage():
+    kept, left = learned("Never run `make nuke`.\n\nAlways be kind.")
     no_history = {"source": "AGENTS.md", "occasions": None, "broken": None, "breaks": []}
-    rule = "Never run `make nuke`."
-    assert kept == no_history | {"line": 1, "rule": rule, "name": "no-make-nuke", "note": ""}
-    assert (left["line"], left["name"]) == (5, None)
-    assert left["note"]
+    about = {"id": kept["id"], "line": 1, "rule": "Never run `make nuke`.", "name": "no-make-nuke"}
+    assert kept == no_history | about | {"note": ""}
+    assert (left["line"], left["name"], left["note"]) == (3, None, "open")
 
 
-def test_what_to_do_instead_is_not_left_over():
-    entries = learned("Never call `panic()`. Return an error. Keep functions small.")
-    assert [entry["name"] for entry in entries] == ["no-panic", "no-panic", None]
+@pytest.mark.parametrize(
+    ("name", "is_read"),
+    [
+        *[(name, True) for name in ("QWEN.md", "AGENTS.override.md", ".claude/rules/db/a.md")],
+        *[
+            (name, True)
+            for name in (".github/instructions/a.instructions.md", "web/.claude/CLAUDE.md")
+        ],
+        *[(f"{host}/skills/ship/SKILL.md", True) for host in (".claude", ".agents")],
+        *[(name, False) for name in ("examples/app/AGENTS.md", ".claude/skills/ship/AGENTS.md")],
+        *[(name, False) for name in (".claude/agents/a.md", "rules/a.md", "README.md")],
+    ],
+)
+def test_it_reads_what_the_hosts_read(name, is_read):
+    write("CLAUDE.md", "Hats.")
+    assert (name in [entry["source"] for entry in learned("Caps.", name=name)]) is is_read
+
+
+@pytest.mark.parametrize(("ignored", "name"), [("", "no-pnpm"), ("AGENTS.override.md", "no-npm")])
+def test_an_override_takes_the_place_of_its_file_unless_it_is_one_persons(ignored, name):
+    subprocess.run(["git", "init", "-q"], check=True)
+    write(".gitignore", ignored)
+    write("AGENTS.override.md", "Use `npm`, not `pnpm`.")
+    learned("Use `pnpm`, not `npm`.")
+    assert list(written()) == [name]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_read"),
+    [
+        ("@my\\ rules.rst", True),
+        ("<!-- @my\\ rules.rst -->", False),
+        ("    @my\\ rules.rst", False),
+    ],
+)
+def test_imports_are_read_as_the_hosts_read_them(text, is_read):
+    write("my rules.rst", "Never run `make nuke`.")
+    learned(f"Hats.\n\n{text}")
+    assert bool(written()) is is_read
 
 
 @pytest.mark.parametrize("option", ["--dry-run", "--prompt"])
@@ -65,14 +95,6 @@ def test_looking_writes_nothing(option):
     write("AGENTS.md", RULES)
     assert cli("learn", option).exit_code == 0
     assert not Path(".cuecard").exists()
-
-
-def test_the_brief_has_the_rules_left_over_and_a_valid_example():
-    write("AGENTS.md", RULES + "\nAlways be kind.")
-    brief = cli("learn", "--prompt").stdout
-    assert brief.endswith("## The rules\n\n- AGENTS.md:5: Always be kind.\n")
-    write(".cuecard/reminders/example.md", brief.split("```markdown\n")[1].split("```")[0])
-    assert cli("check", "--strict").exit_code == 0
 
 
 def test_a_second_run_changes_nothing():
@@ -84,9 +106,9 @@ def test_a_second_run_changes_nothing():
 
 def test_its_own_files_follow_their_source():
     learned(RULES)
-    learned("# Rules\n\nNever run `make nuke`. It is slow.\n")
+    learned("# Rules\n\nDo not run `make nuke`.\n")
     assert list(written()) == ["no-make-nuke"]
-    assert "It is slow. (AGENTS.md:3)" in written()["no-make-nuke"]
+    assert "Do not run `make nuke`. (AGENTS.md:3)" in written()["no-make-nuke"]
     os.remove("AGENTS.md")
     cli("learn")
     assert written() == {}
@@ -141,7 +163,7 @@ def test_line_ends_that_git_changed_are_no_edit():
         ("CLAUDE.md", "Be brief.", False),
         ("CLAUDE.md", "Be brief. @docs/index.md", True),
         ("CLAUDE.md", b"\0\xff\0", True),  # it cannot be read
-        ("CONTRIBUTING.md", "Be brief.", True),
+        ("CONTRIBUTING.md", "Be brief.", False),
     ],
 )
 def test_an_imported_file_counts_while_it_is_imported(importer, later_text, is_kept):
@@ -172,13 +194,6 @@ def test_naming_one_file_keeps_the_folder_that_an_import_is_for():
     cli("learn", "CONTRIBUTING.md")
     assert sorted(written()) == ["no-make-drop", "web-no-make-nuke"]
     assert written()["web-no-make-nuke"] == before["web-no-make-nuke"]
-
-
-@pytest.mark.parametrize("name", ["command", "args.id", "result.data", "context.user"])
-def test_a_quoted_template_is_not_filled_in(name):
-    learned(f"Never run `make nuke`, since it wipes `${{{name}}}`.")
-    (cue,) = cues_at_last(sh("make nuke"))
-    assert f"{{{name}}}`" in cue.text
 
 
 def test_check_says_when_a_source_has_changed_or_gone():

@@ -18,6 +18,7 @@ FOUR_COMMITS = [
 def test_occasions_and_breaks_are_counted():
     transcript("sessions/a.jsonl", FOUR_COMMITS)
     write("sessions/notes.json", "{}")
+    learned(LINT_RULE)
     (entry,) = learned(LINT_RULE, "--history", "sessions")
     assert (entry["occasions"], entry["broken"]) == (4, 2)
     assert [place["step"] for place in entry["breaks"]] == [5, 10]
@@ -27,16 +28,27 @@ def test_occasions_and_breaks_are_counted():
 
 def test_the_wanted_command_is_an_occasion_too():
     transcript("a.jsonl", [sh("npm install"), sh("pnpm install"), sh("npm install")])
+    learned("Use `pnpm`, not `npm`.")
     (entry,) = learned("Use `pnpm`, not `npm`.", "--history", "a.jsonl")
     assert (entry["occasions"], entry["broken"]) == (3, 2)
 
 
-def test_a_noisy_draft_is_left_out_with_the_reason():
-    transcript("a.jsonl", [sh(f"grep {n} .") for n in range(30)] + FOUR_COMMITS)
-    noisy, quiet = learned(f"Never use `grep`.\n\n{LINT_RULE}", "--history", "a.jsonl")
-    assert (noisy["name"], noisy["broken"]) == (None, 30)
-    assert noisy["note"] == "too noisy: it would have fired 30 times in 40 calls"
-    assert [path.stem for path in Path(".cuecard").rglob("*.md")] == [quiet["name"]]
+def test_a_noisy_draft_is_only_a_note():
+    calls = [sh(f"{'grep' if n < 3 else 'ls'} {n} .") for n in range(60)]
+    transcript("a.jsonl", calls)
+    (noisy,) = learned("Never use `grep`.", "--history", "a.jsonl")
+    assert noisy["note"] == "no-grep is only a note: it would interrupt 3 times in 60 calls"
+    assert [cue.action for cue in cues_at_last(sh("grep a ."))] == [""]
+
+
+def test_a_file_that_was_there_is_only_pointed_out():
+    learned("Never use `grep`.")
+    transcript("a.jsonl", [sh(f"grep {n} .") for n in range(3)])
+    assert (
+        "no-grep is noisy: it would interrupt 3 times"
+        in cli("learn", "--history", "a.jsonl").stdout
+    )
+    assert [cue.action for cue in cues_at_last(sh("grep a ."))] == ["hold"]
 
 
 def test_a_named_file_that_is_no_transcript_is_an_error():

@@ -141,7 +141,7 @@ def test_learned_reminders_fire_and_are_still_learns_own(release, make_engine):
     write("AGENTS.md", "- Never edit `gen/`.\n")
     cli("learn")  # it removes only files that it knows to be as it wrote them
     (left,) = Path(".cuecard/reminders/learned").glob("*.md")
-    assert "AGENTS.md:1" in left.read_text("utf-8")
+    assert left.stem == "no-edit-gen"
 
 
 @releases("copied.json")

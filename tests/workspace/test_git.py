@@ -201,7 +201,7 @@ def test_learn_writes_over_no_reminder_that_is_not_checked_out():
     (path,) = Path(".cuecard").rglob("*.md")
     commit(**{str(path): path.read_text() + "The team's words.\n"})
     git("sparse-checkout set src")
-    assert "1 kept" in cli("learn").stdout
+    assert "not checked out" in cli("learn").stderr
     assert not path.exists()
 
 

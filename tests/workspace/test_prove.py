@@ -312,3 +312,13 @@ def test_replay_and_prove_count_the_same_interruptions():
 def test_a_file_that_does_not_load_fails_it():
     reminder("r", "triggers: [{evnet: stop}]")
     assert cli("prove").exit_code == 1
+
+
+def test_commits_whose_text_a_partial_clone_lacks_are_not_called_quiet(project, monkeypatch):
+    history(3, [0, 1], "app.py")
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "-q", "--filter=blob:none", project.as_uri(), "../partial")
+    monkeypatch.chdir("../partial")
+    reminder("no-print", NO_PRINT)
+    assert proof()["verdict"] == "untried"
+    assert "that git could not read" in cli("prove").stderr

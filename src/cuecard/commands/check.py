@@ -1,5 +1,6 @@
 """`cuecard check`."""
 
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,8 +13,6 @@ from cuecard.commands.output import emit, say, tell
 from cuecard.core.rules import Rule
 from cuecard.engine import Engine
 from cuecard.evidence.examples import failed_examples
-from cuecard.learning.origin import outdated
-from cuecard.learning.sight import Sight
 from cuecard.loading.assemble import Assembly, Listed
 from cuecard.loading.compile import compiled
 from cuecard.loading.indexing import all_conditions, fields_of
@@ -71,7 +70,8 @@ class Report:
 def examine(engine: Engine) -> Report:
     report, assemblies = Report(), engine.library.assemblies()
     names = {item.reminder.name for assembly in assemblies for item in assembly.listed}
-    sight = Sight(engine.project)
+    if any(item.reminder.learned_from for item in assemblies[0].listed):
+        report.problems += _outdated(engine.project, assemblies[0])
     for assembly in assemblies:
         report.problems += assembly.problems
         for item in assembly.listed:
@@ -79,7 +79,6 @@ def examine(engine: Engine) -> Report:
             if item.layer != "built-in":
                 report.loaded += 1
                 _examine_one(item, assembly, engine.project, report)
-                report.problems += outdated(item.reminder, engine.project, sight)
         for name in set(assembly.book.settings.disable) - names:
             cause = (
                 f"`disable` lists '{name}', but no reminder has that name{suggestion(name, names)}"
@@ -91,6 +90,35 @@ def examine(engine: Engine) -> Report:
     reminders = (item.reminder for assembly in assemblies for item in assembly.listed)
     _excuse({reminder.source for reminder in reminders if "imported" in reminder.fields}, report)
     return report
+
+
+def _outdated(project: str, assembly: Assembly) -> Iterator[Problem]:
+    """The learned reminders whose rules no longer stand, unless they are silent already."""
+    from cuecard.learning.study import Study
+
+    try:
+        files = Study(project, assembly).files
+    except Problem as problem:
+        yield problem
+        return
+    in_force = [item.file.source for item in assembly.listed if not item.off]
+    for file in files:
+        reminder = file.reminder
+        if (
+            reminder
+            and file.is_stale
+            and reminder.source in in_force
+            and "shadow" not in reminder.fields
+        ):
+            source, line = file.origins[0]["source"], file.origins[0]["first"]
+            cause = f"its rule at {source}:{line} has changed or is gone"
+            if not os.path.exists(os.path.join(project, source)):
+                cause = f"it was learned from {source}, which is gone"
+            by_hand = "bring this file up to date, and remove its `learned` line"
+            advice = by_hand if file.kept else "run `cuecard learn`"
+            yield Problem(
+                reminder.source, reminder.line("learned"), f"{cause}; {advice}", "warning"
+            )
 
 
 def _excuse(imported: set[str], report: Report) -> None:

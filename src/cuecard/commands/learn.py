@@ -1,342 +1,229 @@
-"""The `learn` command."""
+"""`cuecard learn`."""
 
-import os
 import sys
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from importlib import resources
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
 
-from cuecard.commands import options
+from cuecard.commands import options, prove
+from cuecard.commands.learn_report import print_changes, print_entries, print_summary
 from cuecard.commands.options import DRY_RUN_NOTE
-from cuecard.commands.output import counted, emit, say, table, tell
-from cuecard.commands.replay import LONG_WORK_BYTES, NO_TRANSCRIPT, files_in, size_of
-from cuecard.core.text import clipped
-from cuecard.evidence.transcripts import Seen, in_order, read_runs, recent_transcripts
-from cuecard.learning.folder import FOLDER, Change, LearnedFolder
-from cuecard.learning.history import History, RuleRecord, has_an_occasion, most_broken
-from cuecard.learning.lessons import Finding, Lesson, give_names
-from cuecard.learning.lessons import learn as learn_from
-from cuecard.learning.noise import Noise
-from cuecard.learning.proving import leave_out_failing
-from cuecard.learning.sight import Sight
+from cuecard.commands.output import counted, say, tell
+from cuecard.evidence.proof.verdicts import Proof
+from cuecard.learning import agents, answers, briefing, rounds
+from cuecard.learning.passages import Passage
+from cuecard.learning.settling import apply_templates, hold_to_proof
 from cuecard.learning.slips import Slips
-from cuecard.learning.sources import Source, instruction_files, may_miss_imports, read_sources
-from cuecard.learning.vocabulary import says
-from cuecard.loading.assemble import Assembly, assemble
+from cuecard.learning.study import Study
+from cuecard.loading.assemble import assemble
 from cuecard.loading.problems import Problem
+from cuecard.loading.reminder import Reminder
 from cuecard.loading.sources import Sources
-from cuecard.log import ignore
+from cuecard.loading.textfiles import decode
+
+_NO_FILE = "found no AGENTS.md, CLAUDE.md, GEMINI.md or other instruction file"
 
 
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False))
 @click.option(
-    "--history",
-    "sessions",
-    multiple=True,
-    metavar="PATH",
-    type=click.Path(exists=True, path_type=Path),
-    help="Count broken rules in this transcript or folder. Default: the project's recent sessions.",
+    "--with",
+    "agent",
+    metavar="HOST",
+    help="Have this agent settle the open passages: a host such as claude-code, or the URL of an"
+    " OpenAI-compatible endpoint.",
 )
-@options.dry_run
+@click.option("--model", metavar="NAME", help="The agent's model. A URL needs one.")
 @click.option(
-    "--prompt",
-    "as_brief",
-    is_flag=True,
-    help="Write nothing, and print a prompt that asks your agent to handle the rules left over.",
+    "--prompt", "as_brief", is_flag=True, help="Write nothing, and print the brief for an agent."
 )
+@click.option(
+    "--answer",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+    help="Check, write and prove an agent's answer to the brief, and print what to repair.",
+)
+@click.option(
+    "--check",
+    "only_check",
+    is_flag=True,
+    help="Write nothing, and exit with 1 if a passage is new, changed or gone since the last run.",
+)
+@prove.history
+@options.dry_run
 @options.as_json
 def learn(
-    files: tuple[str, ...], sessions: tuple[Path, ...], dry_run: bool, as_brief: bool, as_json: bool
+    files: tuple[str, ...],
+    agent: str | None,
+    model: str | None,
+    as_brief: bool,
+    answer: str | None,
+    only_check: bool,
+    sessions: tuple[Path, ...],
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
     """Turn the rules in AGENTS.md, CLAUDE.md and the like into reminders.
 
-    With no FILES, it finds the project's instruction files. The reminders go into
-    .cuecard/reminders/learned/. If there are recorded sessions, it also shows which rules your
-    agents break. It needs no model.
+    Templates settle the few sentences that cannot be misread, and your own agent the rest. Each
+    reminder is proven on the project's past, and goes into .cuecard/reminders/learned/. FILES are
+    read beside the usual ones.
 
     \b
     Examples:
       cuecard learn
+      cuecard learn --with claude-code
       cuecard learn CONTRIBUTING.md --dry-run
-      cuecard learn --prompt | claude
     """
-    from cuecard.learning import folder
+    _refuse_together(with_=agent, prompt=as_brief, answer=answer, check=only_check)
+    _refuse_together(prompt=as_brief, json=as_json)
+    _refuse_together(with_=agent, dry_run=dry_run)
+    found = Sources((), None, ".", {})  # the built-ins are not needed, and slow to read
+    study = Study(found.project, assemble(found.survey(""), [], {}, None), files)
+    for problem in study.problems:
+        tell(problem)
+    if only_check:
+        sys.exit(print_changes(study, as_json) or bool(study.problems))
 
-    if as_brief and as_json:
-        raise click.UsageError("--prompt and --json cannot be used together")
-    outcome = study(files, sessions)
-    if not (dry_run or as_brief):
-        folder.apply(outcome.changes)
+    run = _Run(study, prove.Past(study.project, prove.COMMITS, sessions))
+    run.begin(proves_all=not answer or as_json)
     if as_brief:
-        print_brief(outcome)
-    elif as_json:
-        print_json(outcome)
+        say(
+            briefing.brief(
+                briefing.material(study, study.waiting(), run.proofs, {}), briefing.BY_FILE
+            )
+        )
+        sys.exit(run.failed)
+    if answer:
+        run.take_answer(answer, quietly=as_json)
+    if not dry_run:
+        study.save()
+    if agent:
+        run.consult(agent, model)
+    if as_json:
+        print_entries(study, run.proofs, run.slips)
     else:
-        print_summary(outcome, dry_run)
-    if outcome.failed:
-        raise SystemExit(1)
+        print_summary(study, {} if answer else run.proofs, run.slips)
+        if dry_run:
+            say(DRY_RUN_NOTE)
+        elif not (agent or answer) and (agent := _offer(study)):
+            run.consult(agent, model)
+            print_summary(study, run.proofs, run.slips)
+    sys.exit(run.failed)
 
 
-# One run of `learn`, up to the changes that it would make.
+def _refuse_together(**given: object) -> None:
+    flags = [f"--{name.strip('_').replace('_', '-')}" for name, value in given.items() if value]
+    if flags[1:]:
+        raise click.UsageError(f"{flags[0]} and {flags[1]} cannot be used together")
 
-_RECENT_SESSIONS = 30
-_NO_FILE = "found no AGENTS.md, CLAUDE.md, GEMINI.md or .github/copilot-instructions.md"
+
+def _offer(study: Study) -> str | None:
+    """The agent that the person agrees to ask. Only a person at a terminal can."""
+    waiting = study.waiting()
+    is_at_a_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    found = agents.installed(study.project) if waiting and is_at_a_terminal else []
+    if not found:
+        return None
+    say(f"\nFound {found[0]}. It can settle these, on your own account and at its cost.")
+    say(_what_is_sent(study, rounds.batches(study)[: rounds.MAX_BATCHES]))
+    return found[0] if click.confirm(f"Ask {found[0]}?") else None
 
 
-@dataclass
-class Outcome:
-    findings: list[Finding] = field(default_factory=list)
-    written: dict[Lesson, Change] = field(default_factory=dict)
-    removed: list[Change] = field(default_factory=list)
-    history: History | None = None  # None: there were no recorded sessions
-    failed: bool = False  # some file could not be read
+def _what_is_sent(study: Study, batches: list[list[Passage]]) -> str:
+    passages = [passage for batch in batches for passage in batch]
+    names = list(dict.fromkeys(passage.source.name for passage in passages))
+    size = len(briefing.material(study, passages, {}, {}).encode()) // 1000 + 1
+    return (
+        f"It is sent {counted(len(passages), 'passage')} ({size} KB) of {', '.join(names)}, and"
+        " a few lines of your commits and sessions where its reminders fire, with keys masked."
+        f" That takes {len(batches)} to {len(batches) * rounds.ROUNDS} requests."
+        " It can read the project, and change nothing."
+    )
+
+
+class _Run:
+    def __init__(self, study: Study, past: prove.Past) -> None:
+        self.study, self.past = study, past
+        self.proofs: dict[str, Proof] = {}
+        self.slips = Slips()
+        self._failed = bool(study.problems)
 
     @property
-    def changes(self) -> list[Change]:
-        return [*self.written.values(), *self.removed]
+    def failed(self) -> bool:
+        return self._failed or self.past.failed
 
-    def complain(self, problem: Problem) -> None:
-        tell(problem)
-        self.failed = True
+    def begin(self, proves_all: bool) -> None:
+        """All that needs no model."""
+        study = self.study
+        if not (study.sources or study.problems):
+            if not (self.past.transcripts or study.files or study.gone):
+                raise click.ClickException(f"{_NO_FILE}; name the file that holds your rules")
+            tell(_NO_FILE)
+        for name in sorted(study.hidden):
+            tell(f"{name} is out of sight here, so its reminders stay as they are")
+        study.follow_changes()
+        apply_templates(study)
+        files = [file for file in study.files if proves_all or file.draft]
+        self.proofs = hold_to_proof(study, files, lambda reminders: self._prove(reminders, True))
+        for draft, _ in self.slips.found():
+            if (
+                not study.holder_of(draft.name, study.team)
+                and draft.name not in study.assembly.book.settings.disable
+            ):
+                study.put(draft)
 
+    def take_answer(self, path: str, quietly: bool) -> None:
+        with click.open_file(path, "rb") as file:
+            text = decode(file.read(4 * answers.MAX_CHARS), path)
+        result = rounds.take_answer(self.study, text, path, self._prove)
+        self._note(result)
+        self._failed |= bool(result.taken.refused or result.taken.unknown)
+        if again := result.to_repair(self.study):
+            material = briefing.material(self.study, again, result.proofs, result.taken.refused)
+            (tell if quietly else say)(f"{briefing.AGAIN}\n\n{material}\n")
 
-def study(files: Sequence[str], sessions: Sequence[Path]) -> Outcome:
-    """`files` and `sessions` are those that the person named, if any."""
-    project, assembly = _project_at(".")
-    folder, outcome = LearnedFolder(project, assembly), Outcome()
-    usual = instruction_files(project)
-    transcripts = files_in(sessions) if sessions else recent_transcripts(project, _RECENT_SESSIONS)
-    if sessions and not transcripts:
-        raise click.ClickException(NO_TRANSCRIPT)
-    if not (files or usual):
-        if not (transcripts or folder.existing):
-            raise click.ClickException(f"{_NO_FILE}; name the file that holds your rules")
-        tell(_NO_FILE)
+    def consult(self, agent: str, model: str | None) -> None:
+        batches = rounds.batches(self.study)
+        replies: list[agents.Reply] = []
 
-    problems: list[Problem] = []
-    usually_read = read_sources(usual, project, problems.append)
-    sight = Sight(project)
-    dropped = unreached = folder.imports() - {source.name for source in usually_read}
-    if unreached and (problems or may_miss_imports(usually_read, project, sight)):
-        dropped = set()  # a file that cannot be read may well still import them
-    # Reminders are shared between files, so those that were learned from before are read again.
-    paths = [*(files or usual), *folder.sources(but=unreached)]
-    sources = _as_usually_read(read_sources(paths, project, outcome.complain), usually_read)
-    for name in folder.keep_unread({source.name for source in sources} | dropped, sight):
-        tell(f"{name} is out of sight here, so its reminders stay as they are")
-    lessons, outcome.findings = learn_from(sources, project)
-    give_names(lessons, folder.existing)
-    leave_out_failing(lessons, assembly, project)
-    if transcripts:
-        passed = [lesson for lesson in lessons if not lesson.left_out]
-        lessons += _learn_from_history(passed, project, transcripts, sessions, outcome)
+        def ask(prompt: str) -> str:
+            replies.append(agents.ask(agent, prompt, self.study.project, model))
+            return replies[-1].text
 
-    for lesson in lessons:
-        if not lesson.left_out:
-            outcome.written[lesson] = folder.change_for(lesson, sight)
-    wanted = {lesson.draft.name for lesson in outcome.written}
-    outcome.removed = folder.removals(wanted)
-    return outcome
+        try:
+            for result in self._results(batches, ask):
+                self._note(result)
+        except (agents.AgentError, Problem) as error:
+            tell(f"{error}\nWhat was settled so far is saved. Run it again to go on.")
+            self._failed = True
+        if batches[rounds.MAX_BATCHES :]:
+            tell("That is as much as one run asks. Run it again to go on.")
+        if replies:
+            tokens = sum(reply.tokens or 0 for reply in replies)
+            cost = f", with {counted(tokens, 'token')}" if tokens else ""
+            tell(f"That took {counted(len(replies), 'request')}{cost}.")
 
+    def _results(
+        self, batches: list[list[Passage]], ask: Callable[[str], str]
+    ) -> Iterator[rounds.Result]:
+        batches = batches[: rounds.MAX_BATCHES]
+        for number, batch in enumerate(batches, 1):
+            tell(f"Part {number} of {len(batches)}: asking about {counted(len(batch), 'passage')}…")
+            for result in rounds.consult(self.study, batch, self.proofs, ask, self._prove):
+                taken = result.taken
+                written = counted(len(taken.written), "reminder")
+                tell(f"  {len(taken.settled)} settled ({written}), {len(taken.refused)} not")
+                yield result
 
-def _project_at(start: str) -> tuple[str, Assembly]:
-    """Its root, and its settings and reminders. The built-ins are not needed, and slow to read."""
-    found = Sources((), None, start, {})
-    return found.project, assemble(found.survey(""), [], {}, None)
+    def _note(self, result: rounds.Result) -> None:
+        self.proofs |= result.proofs
+        for id in result.taken.unknown:
+            tell(f"The answer names {id}, which is no passage's id.")
+        for passage, reasons in result.taken.refused.items():
+            self.study.remarks[passage.id] = f"the agent's answer was refused: {reasons[0]}"
 
-
-def _as_usually_read(sources: list[Source], usual: list[Source]) -> list[Source]:
-    """Naming one file must not change the others' order, or the folder that an import is for."""
-    others = {source.name: source for source in sources}
-    known = [source for source in usual if others.pop(source.name, None)]
-    return [*known, *others.values()]
-
-
-def _learn_from_history(
-    lessons: list[Lesson],
-    project: str,
-    transcripts: Sequence[Path],
-    named: Sequence[Path],
-    outcome: Outcome,
-) -> list[Lesson]:
-    """Count each lesson's breaks, and return the lessons that only the sessions teach."""
-    history, noise, slips = History(lessons, project), Noise(lessons, project), Slips()
-    size = sum(map(size_of, transcripts))
-    with click.progressbar(
-        length=size,
-        label=f"Reading {counted(len(transcripts), 'recorded session')}",
-        file=sys.stderr,
-        hidden=size < LONG_WORK_BYTES,
-        update_min_steps=size // 200,
-    ) as bar:
-        seen = Seen()
-        for path in in_order(transcripts):
-            try:
-                warn = tell if path in named else ignore
-                for run in read_runs(str(path), warn, bar.update, seen):
-                    entries = list(run.entries)
-                    replay = history.play(replace(run, entries=iter(entries)))
-                    slips.add(replay)
-                    if has_an_occasion(replay):  # else none of the reminders would fire
-                        noise.play(replace(run, entries=iter(entries)))
-            except Problem as problem:
-                if path in named:  # a folder may hold other files beside its transcripts
-                    outcome.complain(problem)
-    if not history.sessions:
-        if named and not outcome.failed:
-            raise click.ClickException(NO_TRANSCRIPT)
-        return []
-    noise.leave_out_noisy(history.calls)
-    outcome.history = history
-
-    names = {lesson.draft.name for lesson in lessons}
-    taught = []
-    for draft, failures in slips.found():
-        if draft.name not in names:
-            lesson = Lesson(draft, [])
-            note = f"this happened in {len(failures)} sessions"
-            outcome.findings.append(Finding("history", None, draft.remark, lesson, note))
-            history.add_slip(lesson, failures)
-            taught.append(lesson)
-    return taught
-
-
-# What `learn` prints: a summary, JSON, or a brief for the person's own agent.
-
-_RULE_CHARS = 70
-_MOST_LEFT_OVER = 8
-_ADVICE = "it fires once in a session, since no call shows whether the rule was kept"
-_KEPT = {
-    "edited": "you edited it, so it stays as it is",
-    "switched off": "you switched it off, so it stays as it is",
-    "kept": "it or one of its sources is out of sight, so it stays as it is",
-    "yours": "you have a reminder of this name, which stays as it is",
-}
-
-
-def _name(finding: Finding) -> str | None:
-    return finding.lesson.draft.name if finding.lesson and not finding.lesson.left_out else None
-
-
-def _note(finding: Finding, outcome: Outcome) -> str:
-    lesson = finding.lesson
-    if not lesson or finding.note:
-        return finding.note
-    if lesson.left_out:
-        return lesson.left_out
-    if kept := _KEPT.get(outcome.written[lesson].what):
-        return kept
-    return "" if lesson.draft.shows_break else _ADVICE
-
-
-def print_json(outcome: Outcome) -> None:
-    records = outcome.history.records if outcome.history else {}
-    entries = []
-    for finding in outcome.findings:
-        record = records.get(finding.lesson) if finding.lesson else None
-        breaks = record.breaks if record else []
-        entries.append(
-            {
-                "source": finding.source,
-                "line": finding.line,
-                "rule": finding.rule,
-                "name": _name(finding),
-                "note": _note(finding, outcome),
-                "occasions": record.occasions if record else None,
-                "broken": len(breaks) if record else None,
-                "breaks": [{"file": b.file, "run": b.run, "step": b.step} for b in breaks],
-            }
-        )
-    emit(entries)
-
-
-def print_summary(outcome: Outcome, dry_run: bool) -> None:
-    first = {finding.lesson: finding for finding in reversed(outcome.findings)}
-    rows = [
-        (lesson.draft.name, change.what, _place(first[lesson]), _short(_gist(first[lesson])))
-        for lesson, change in outcome.written.items()
-    ]
-    rows += [(change.path.stem, change.what, "", "") for change in outcome.removed]
-    if rows:
-        table(("Reminder", "", "From", "Rule"), rows)
-        say()
-    left = [finding for finding in outcome.findings if not _name(finding)]
-    _print_left_over(left)
-
-    counts = Counter(change.what for change in outcome.changes)
-    summary = ", ".join(f"{count} {what}" for what, count in counts.items()) or "none"
-    say(f"Reminders in {FOLDER.as_posix()}/: {summary}.")
-    if dry_run:
-        say(DRY_RUN_NOTE)
-    if outcome.history:
-        say()
-        _print_breaks(outcome.history)
-
-
-def _print_left_over(left: list[Finding]) -> None:
-    dropped = {finding.lesson: finding for finding in reversed(left) if finding.lesson}
-    for lesson, finding in dropped.items():
-        say(f"Left out {lesson.draft.name} ({_place(finding)}): {lesson.left_out}.")
-    unclear = [finding for finding in left if not finding.lesson]
-    if unclear:
-        say(f"Left over, because no call shows when they apply: {len(unclear)}")
-        unclear.sort(key=lambda finding: not says("prescribes", finding.rule))  # the firmest first
-        for finding in unclear[:_MOST_LEFT_OVER]:
-            say(f"  {_place(finding)}  {_short(finding.rule)}")
-        say("`cuecard learn --prompt` lists them all, in a prompt for your own agent.")
-    if left:
-        say()
-
-
-def _print_breaks(history: History) -> None:
-    scope = f"{counted(history.sessions, 'session')} ({counted(history.calls, 'tool call')})"
-    provable = [record for lesson, record in history.records.items() if lesson.draft.shows_break]
-    records = most_broken(provable)
-    if not records:
-        say(f"No rule that can be checked came up in {scope}.")
-        return
-    say(f"How the rules were kept in {scope}:")
-    table(("From", "Rule", "Occasions", "Broken", "Where"), map(_row, records))
-
-
-def _row(record: RuleRecord) -> tuple[object, ...]:
-    count = len(record.breaks)
-    broken = f"{count} ({count / record.occasions:.0%})" if count else "0"
-    where = ""
-    if record.breaks:
-        one = record.breaks[0]
-        run = f" run {one.run}" if one.run else ""
-        where = f"{os.path.basename(one.file)}{run} step {one.step}"
-        others = len({(other.file, other.run) for other in record.breaks}) - 1
-        if others:
-            where += f", and in {counted(others, 'more session')}"
-    place = f"{record.source}:{record.line}" if record.line else record.source
-    return place, _short(record.rule), record.occasions, broken, where
-
-
-def print_brief(outcome: Outcome) -> None:
-    left = [finding for finding in outcome.findings if not _name(finding)]
-    rules = [
-        f"- {_place(finding)}: {finding.rule}"
-        + (f" ({finding.lesson.left_out})" if finding.lesson else "")
-        for finding in left
-    ]
-    brief = resources.files("cuecard.learning").joinpath("brief.md").read_text(encoding="utf-8")
-    say(brief + ("\n".join(rules) or "None are left over."))
-
-
-def _gist(finding: Finding) -> str:
-    return (finding.lesson and finding.lesson.draft.summary) or finding.rule
-
-
-def _place(finding: Finding) -> str:
-    return f"{finding.source}:{finding.line}" if finding.line else finding.source
-
-
-def _short(rule: str) -> str:
-    return clipped(rule, _RULE_CHARS)
+    def _prove(self, reminders: list[Reminder], with_slips: bool = False) -> list[Proof]:
+        candidates = [(reminder, self.study.assembly) for reminder in reminders]
+        return self.past.proofs(candidates, self.slips.add if with_slips else None)

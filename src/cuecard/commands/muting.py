@@ -48,7 +48,7 @@ def mute(name: str, project: bool, session_id: str | None, store: str) -> None:
         say(f"{name} is muted in session {session.id}.")
         return
     if project:
-        personal.put(personal.path_of(engine.project, personal.MUTED), name, True)
+        personal.put(_project_mutes(engine.project), name, True)
         say(f"{name} is muted in this project ({engine.project}), for you alone.")
         return
     settings = _own_settings()
@@ -115,7 +115,7 @@ def _check_stored(stored: bool) -> None:
 
 def _unmute_here(name: str, project: str) -> bool:
     """False if it was not muted in this project."""
-    path = personal.path_of(project, personal.MUTED)
+    path = _project_mutes(project)
     if name not in personal.read(path):
         return False
     personal.put(path, name, None)
@@ -184,3 +184,7 @@ def _say_if_still_off(name: str) -> None:
         mentions = engine.library.assembly().mentions(name)
         where = "".join(f" ({short(path)}:{line})" for path, line in mentions)
         say(f"It is still off: {versions[-1].off}{where}.")
+
+
+def _project_mutes(project: str) -> str:
+    return os.path.join(personal.folder_of(project), personal.MUTED)

@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from cuecard.core.text import clipped
+from cuecard.core.text import counted as counted
 from cuecard.places import short
 
 ACTIONS = {"hold": "held", "ask": "needs approval", "deny": "denied"}  # what became of a call
@@ -28,10 +29,6 @@ def one_line(text: str, limit: int = 1000) -> str:
     """Line breaks are shown, so that a script does not read as one command."""
     line = " ⏎ ".join(text.strip().splitlines())
     return safe(clipped(line, limit))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def styled(text: object, **style: Any) -> str:

@@ -2,19 +2,21 @@
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 
 from cuecard.commands import options, page
 from cuecard.commands.options import MakeEngine
-from cuecard.commands.output import counted, emit, one_line, say, styled, tell
+from cuecard.commands.output import counted, emit, say, styled, tell
 from cuecard.commands.replay import Transcripts
 from cuecard.engine import Engine
 from cuecard.evidence.proof import Prover
-from cuecard.evidence.proof.verdicts import Place, Proof
-from cuecard.evidence.transcripts import recent_transcripts
+from cuecard.evidence.proof.verdicts import Proof
+from cuecard.evidence.proof.words import evidence, findings
+from cuecard.evidence.replay import Replay
+from cuecard.evidence.transcripts import Warn, recent_transcripts
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.reminder import Reminder
 from cuecard.log import ignore
@@ -101,7 +103,7 @@ def _write_page(path: str, proofs: list[Proof], past: "Past", engine: Engine) ->
     replays = list(past.transcripts.replay(engine, ignore)) if past.transcripts and proofs else []
     contents = Contents(engine, replays, proofs)
     summary = past.summary(proofs[0]) if proofs else _NO_REMINDER
-    page.write(path, render("prove", contents, contents.proofs(summary, _findings)))
+    page.write(path, render("prove", contents, contents.proofs(summary, findings)))
 
 
 def _candidates(engine: Engine, names: Sequence[str]) -> list[tuple[Reminder, Assembly]]:
@@ -122,25 +124,35 @@ class Past:
         self.commits = Commits(project, count, tell)
         has_sessions = sessions or recent_transcripts(project)
         self.transcripts = Transcripts(sessions, project) if has_sessions else None
+        self._warn: Warn = tell
 
     @property
     def failed(self) -> bool:
         """A transcript that was named could not be read."""
         return bool(self.transcripts and self.transcripts.failed)
 
-    def proofs(self, candidates: Sequence[tuple[Reminder, Assembly]]) -> list[Proof]:
+    def proofs(
+        self,
+        candidates: Sequence[tuple[Reminder, Assembly]],
+        watch: Callable[[Replay], None] | None = None,
+    ) -> list[Proof]:
+        """`watch` is shown each session too."""
         prover = Prover(self.project, candidates)
         with click.progressbar(
-            self.commits,
+            self.commits if candidates else (),
             length=len(self.commits),
             label="Trying commits",
             file=sys.stderr,
-            hidden=not (sys.stderr.isatty() and self.commits),
+            hidden=not (sys.stderr.isatty() and self.commits and candidates),
         ) as commits:
             for commit in commits:
                 prover.add_commit(commit, self.commits)
-        for replay in self.transcripts.replay(prover.engine) if self.transcripts else ():
-            prover.add_session(replay)
+        if self.transcripts and (candidates or watch):
+            for replay in self.transcripts.replay(prover.engine, self._warn):
+                prover.add_session(replay)
+                if watch:
+                    watch(replay)
+            self._warn = ignore  # once is enough
         return prover.proofs(self.commits)
 
     def summary(self, proof: Proof) -> str:
@@ -161,55 +173,3 @@ def show(proof: Proof) -> None:
     for line in evidence(proof):
         say(f"  {line}")
     say()
-
-
-def evidence(proof: Proof) -> list[str]:
-    """The counts, the remarks and the samples, in words."""
-    return [*_findings(proof), *(f"  {_sample(place)}" for place in proof.samples())]
-
-
-def _findings(proof: Proof) -> list[str]:
-    return [*filter(None, (_in_commits(proof), _in_sessions(proof))), *proof.remarks]
-
-
-def _in_commits(proof: Proof) -> str:
-    commits = proof.commits
-    reach, fired = len(commits.reached), len(commits.fired)
-    if not commits.tried:
-        return ""
-    if not reach:
-        return f"None of {counted(commits.tried, 'commit')} shows its occasion."
-    occasion = f"Its occasion comes in {reach} of {counted(commits.tried, 'commit')}"
-    if not commits.can_judge:
-        return f"{occasion}, which cannot show whether it was kept."
-    older = sum(place.older for place in commits.fired)
-    age = f", {older} of them older than the rule" if older else ""
-    return f"{occasion}. It fires in {fired}{age}."
-
-
-def _in_sessions(proof: Proof) -> str:
-    sessions = proof.sessions
-    if not sessions.tried:
-        return ""
-    text = (
-        f"In {counted(sessions.calls, 'recorded call')} it fires {counted(sessions.fired, 'time')}"
-    )
-    if sessions.interrupted:
-        text += f" and interrupts {sessions.interrupted}"
-    if sessions.occasions is not None:
-        text += f", at {len(sessions.breaks)} of {counted(sessions.occasions, 'occasion')}"
-    if not (sessions.can_judge or sessions.fired):
-        text += ", but it asks for more than a recording shows"
-    return f"{text}."
-
-
-def _sample(place: Place) -> str:
-    shown = place.as_json()
-    if place.commit:
-        where = f"{place.commit[:8]} {place.date}" + " (before the rule)" * place.older
-    else:
-        run = f" run {place.run}" if place.run else ""
-        where = f"{Path(place.file or '').name}{run} step {place.step}"
-    what = shown["what"]
-    matched = [one for one in shown["matched"] if one not in what and not one.endswith(what)][:3]
-    return "  ".join([where, one_line(shown["what"], 80), *(one_line(p, 80) for p in matched)])

@@ -21,8 +21,7 @@ from cuecard.commands.output import (
 )
 from cuecard.engine import Engine
 from cuecard.evidence.replay import TEXT_CHARS, Replay, Row, replays
-from cuecard.evidence.transcripts import Seen, Warn, in_order, recent_transcripts
-from cuecard.evidence.transcripts import size_of as size_of
+from cuecard.evidence.transcripts import Seen, Warn, in_order, recent_transcripts, size_of
 from cuecard.loading.problems import Problem
 from cuecard.log import ignore
 from cuecard.places import short
@@ -77,8 +76,9 @@ def _write_page(
 ) -> None:
     """Its broken rules come from a proof of the reminders that were learned."""
     from cuecard.evidence.page import render
-    from cuecard.evidence.page.data import Contents, is_rule
+    from cuecard.evidence.page.data import Contents
     from cuecard.evidence.proof import Prover
+    from cuecard.evidence.proof.occasions import is_rule
 
     rules = [
         (item.reminder, assembly)

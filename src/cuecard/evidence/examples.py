@@ -27,7 +27,8 @@ from cuecard.step import Step, ToolResult
 from cuecard.workspace import ParsingFacts
 
 _ODD_FAMILIES = ("tests", "move")  # their tools do not take a command or a path as others do
-_OTHER_SYNTAX = ("powershell", "cmd")  # shell tools whose lines are read in their own way
+# Shell tools whose lines are read in their own way, each with a sign that a line is not theirs.
+_OTHER_SYNTAX = {"powershell": "<<", "pwsh": "<<", "cmd": "'"}
 _OUTCOMES = {"ok": True, "error": False, "unknown": None}
 _STATUSES = {"open": "pending", "done": "completed"}
 
@@ -96,6 +97,9 @@ class Sample:
             name: kind for name, (family, kind) in TOOLS.items() if family not in _ODD_FAMILIES
         }
         known |= {name: tool.kind for name, tool in own_tools.items()}
+        for name, foreign in _OTHER_SYNTAX.items():
+            if foreign in (self.command or ""):
+                known.pop(name, None)
         kinds = self._kinds()
         return [name for name, kind in known.items() if kind in kinds] or ["tool"]
 

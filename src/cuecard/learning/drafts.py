@@ -1,87 +1,112 @@
-"""A reminder that is being learned, before it has its text."""
+"""A reminder that is being learned, and the text of its file."""
 
+import json
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cuecard.learning.vocabulary import Fields, Target
+import yaml
 
-Example = list[Fields]  # events, of which the last is judged
-BEFORE = {"event": "before_tool"}
-OUTSIDE = {"folder": "/*"}  # of the project, since the folders inside it are relative
-STOP = {"event": "stop"}
-# An edit that makes an earlier run of a check stale.
-CODE_EDIT = {"kind": "edit", "path_pattern": "./*", "exclude_path": "*.{md,mdx,rst,txt}"}
+from cuecard.core.text import defuse, placeholders, secure_digest
+from cuecard.core.values import PREFIXES
+from cuecard.evidence.examples import failed_examples
+from cuecard.learning.passages import Passage
+from cuecard.loading.assemble import Assembly
+from cuecard.loading.compile import VALUES, compiled
+from cuecard.loading.lint import lint
+from cuecard.loading.reminder import parse
+
+Fields = dict[str, Any]
 _LONGEST_NAME = 48
+_OPENING = "The project's instructions say:"
+_HELD = "This call has not run."  # in a framework, a held call gets the cue as its whole result
+_AFTERWARDS = "If what you just did goes against this, please put it right."
+_CHECKSUM = re.compile(r"(?<=checksum )\w{8}(?=\]\n---\n)")
+_BLANK = "0" * 8
 
 
 @dataclass
 class Draft:
     name: str
-    triggers: list[Fields]
-    fires: Example
-    silent: Example
-    when: list[Fields] = field(default_factory=list)
-    unless: list[Fields] = field(default_factory=list)
-    # Whether a firing shows that the rule is broken. If not, it is advice, and is given once.
-    shows_break: bool = True
-    once: bool = False  # although it shows a break
-    # The times at which the rule can be kept or broken, if there are more than the triggers match.
-    occasions: list[Fields] = field(default_factory=list)
-    # Whether it is about a change as a whole, so that a subfolder's applies once that was edited.
-    about_the_change: bool = False
-    is_for_every_call: bool = False  # each of its calls is an occasion, whatever was edited
-    remark: str = ""  # said after the rule's own words
-    step: str = ""  # what the rule asks to be done, such as "run `make lint`"
-    step_command: str = ""  # if that is to run one
-    summary: str = ""  # for the table of breaks, where the rule's sentence does not tell it apart
-    quoted_line: str = ""  # of the code block below the rule
+    front: str  # its other fields, as YAML
+    advice: str  # what to do, which follows the rule's own words
+    quotes: list[tuple[Passage, str]] = field(default_factory=list)  # the first passage owns it
+
+    @classmethod
+    def of(cls, name: str, advice: str, **fields: Any) -> "Draft":
+        plain = json.loads(json.dumps(fields))  # an object that stands twice would be an alias
+        front = yaml.safe_dump(
+            plain, width=200, default_flow_style=None, sort_keys=False, allow_unicode=True
+        )
+        return cls(slug(name), front, advice)
+
+    def as_note(self, why: str) -> "Draft":
+        front = f"{without_key('action', self.front)}action: note  # as a hold, {why}\n"
+        return replace(self, front=front, advice=_AFTERWARDS if self.quotes else self.advice)
+
+    def text(self) -> str:
+        front = f"name: {self.name}\n{self.front}"
+        passages = dict.fromkeys(passage for passage, _ in self.quotes)
+        origins = [json.dumps(f"{one.place} {one.id}", ensure_ascii=False) for one in passages]
+        learned = f"learned: [{', '.join([*origins, f'checksum {_BLANK}'])}]\n"
+        lines = [_inert(f"> {words} ({passage.place})") for passage, words in self.quotes]
+        held = [_HELD] if _holds(front) and _HELD not in self.advice else []
+        lines = [_OPENING] * bool(lines) + lines + [" ".join([*held, self.advice])]
+        cue = "".join(
+            char if char.isprintable() or char == "\n" else " " for char in "\n".join(lines)
+        )
+        return stamped(f"---\n{front}{learned}---\n{defuse(cue).strip()}\n")
+
+    def faults(self, assembly: Assembly, project: str) -> Iterator[str]:
+        """What `cuecard check --strict` would report."""
+        text = self.text()
+        reminder, problems = parse(text, self.name)
+        if reminder and not problems:
+            problems += lint(reminder, compiled(reminder, assembly.patterns), assembly.patterns)
+            problems += failed_examples(reminder, assembly, project)
+        lines = text.split("\n")
+        for problem in problems:
+            yield f"{problem.cause} (at `{lines[min(problem.line, len(lines)) - 1].strip()[:160]}`)"
 
 
-def slug(*words: str) -> str:
-    name = re.sub(r"[^a-z0-9]+", "-", " ".join(words).lower()).strip("-")
+def _holds(front: str) -> bool:
+    reminder, _ = parse(f"---\n{front}---\n-", "")
+    if not (reminder and "triggers" in reminder.fields):
+        return False
+    rule = compiled(reminder, {})
+    return rule.interrupts and all(trigger.event == "before_tool" for trigger in rule.triggers)
+
+
+def _inert(quote: str) -> str:
+    """The same words, unable to act as one of a reminder's values."""
+    for name in placeholders(quote):
+        if name in VALUES or name.startswith(PREFIXES):
+            quote = quote.replace("${" + name + "}", "$ {" + name + "}")
+    return quote
+
+
+def slug(words: str) -> str:
+    name = re.sub(r"[^a-z0-9]+", "-", words.lower()).strip("-")
     if len(name) <= _LONGEST_NAME:
         return name
-    whole_words = name[: _LONGEST_NAME + 1].rpartition("-")[0]
-    return whole_words or name[:_LONGEST_NAME]
+    return name[: _LONGEST_NAME + 1].rpartition("-")[0] or name[:_LONGEST_NAME]
 
 
-def before(triggers: list[Fields]) -> list[Fields]:
-    return [BEFORE | trigger for trigger in triggers]
+def without_key(key: str, front: str) -> str:
+    """Front matter without one of its keys, and without the indented lines of its value."""
+    return re.sub(rf"(?im)^[\"']?{key}[\"']? *:.*\n(?:[ -].*\n)*", "", front)
 
 
-def only_mentioned(example: Fields) -> Example:
-    """The same words, where they do nothing."""
-    if "command" in example:
-        quoted = example["command"].replace("'", "").replace('"', "")
-        return [BEFORE | {"command": f'echo "{quoted}"'}]
-    return [BEFORE | {"kind": "read", "path": example["path"]}]
+def text_digest(text: str) -> str:
+    return secure_digest(" ".join(text.split()))[:8]
 
 
-def held(name: str, target: Target, is_firm: bool) -> Draft:
-    """A reminder that holds the target's calls."""
-    fires, silent = [BEFORE | target.example], only_mentioned(target.example)
-    return Draft(name, before(target.triggers), fires, silent, shows_break=is_firm)
+def stamped(text: str) -> str:
+    """With the checksum that shows whether a person has edited the file. White space is no edit."""
+    blank = _CHECKSUM.sub(_BLANK, text, count=1)
+    return _CHECKSUM.sub(text_digest(blank), blank, count=1)
 
 
-def any_of(targets: list[Target]) -> Target:
-    """One target for several. Triggers that differ only in their one field become a list."""
-    triggers: list[Fields] = []
-    for trigger in (trigger for target in targets for trigger in target.triggers):
-        alike = next((t for t in triggers if len(t) == 1 and t.keys() == trigger.keys()), None)
-        if alike:
-            (name,) = trigger
-            values = dict.fromkeys([*listed(alike[name]), *listed(trigger[name])])
-            alike[name] = one_or_all(list(values))
-        elif trigger not in triggers:
-            triggers.append(dict(trigger))
-    return Target(targets[0].name, triggers, targets[0].example)
-
-
-def listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-def one_or_all(values: list[Any]) -> Any:
-    """A list of one is written without its brackets."""
-    return values[0] if len(values) == 1 else values
+def is_untouched(text: str) -> bool:
+    return bool(_CHECKSUM.search(text)) and stamped(text) == text

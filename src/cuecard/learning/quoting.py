@@ -1,81 +1,90 @@
-"""What a cue quotes of an instruction file: the rule, and what it needs to make sense."""
+"""Check a cue's quotations against their source, and take the words from there.
 
-from bisect import bisect
-from collections.abc import Container, Iterator
-from dataclasses import dataclass, field
+Each is widened to whole sentences, so that no "never" or "unless" can be cut off.
+"""
 
-from cuecard.learning.drafts import Draft
-from cuecard.learning.reading.document import Document
-from cuecard.learning.reading.markdown import Sentence
-from cuecard.learning.reading.statements import Statement
-from cuecard.learning.sources import Source
+import re
+from collections.abc import Sequence
+from itertools import accumulate
 
-_CONTEXT_CHARS = 240  # that are quoted after a rule, to say why or what to do instead
-_LABEL_CHARS = 30  # a shorter first sentence is a label for its passage, such as "Testing."
-_MOST_SCRIPT_LINES = 3
+from cuecard.core.text import clipped
+from cuecard.learning.passages import FULL_STOPS, Passage
 
-
-@dataclass
-class Quote:
-    """A rule's sentence, and the sentences that it needs to make sense."""
-
-    source: Source
-    rule: Sentence
-    context: list[Sentence] = field(default_factory=list)
-    script: list[str] = field(default_factory=list)  # lines of the code block below
-
-    def sentences(self) -> list[Sentence]:
-        return [self.rule, *self.context]
+_QUOTE_CHARS = 800
+_ADVICE_CHARS = 800
+_FEWEST_CHARS = 6
+_LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
+_MARKUP = re.compile(r"""[\s*_`"'“”‘’\\]|</?\w+>""")
+_MARKER = re.compile(r"^[>\s]*(?:(?:[-*+#]+|\d+\.) )?")
+_INDENTED_QUOTE = re.compile(r"^[^\w>`]*>")
+_CITATION = re.compile(r"\s*[(—-]\s*[^\s()]+\.\w+(?::[\d-]+)?\)?$")
+_IN_QUOTATION_MARKS = re.compile(r'["“]([^"“”]{20,})["”]')
 
 
-def quote_of(
-    statement: Statement, draft: Draft, document: Document, exact: Container[Sentence]
-) -> Quote:
-    """`exact` holds the sentences that have an exact trigger of their own."""
-    sentence = statement.sentence
-    quote = Quote(document.source, sentence, list(_context_before(statement)))
-    if sentence in exact:
-        quote.context += _context_after(sentence, document, exact)
-    last = max(quote.sentences(), key=lambda other: (other.line, other in sentence.later()))
-    if draft.quoted_line:
-        quote.script = [draft.quoted_line]
-    elif last.text.endswith(":") and len(last.passage.script) <= _MOST_SCRIPT_LINES:
-        quote.script = last.passage.script
-    return quote
+def split(
+    text: str, passage: Passage, neighbours: Sequence[Passage]
+) -> tuple[list[tuple[Passage, str]], str]:
+    """A cue's quotations and its other words. Raises `ValueError` if one is not in the source."""
+    lines = [_INDENTED_QUOTE.sub(">", line) for line in text.split("\n")]
+    quoted = [_MARKER.sub("", line) for line in lines if line.startswith(">")]
+    if quoted:  # what leads up to them is cuecard's to say
+        first = next(at for at, line in enumerate(lines) if line.startswith(">"))
+        lead = [line for line in lines[:first] if not line.rstrip().endswith(":")]
+        lines = lead + [line for line in lines[first:] if not line.startswith(">")]
+    else:
+        whole = [one for one in passage.sentences() if _bare(one) in _bare(text)]
+        quoted = _IN_QUOTATION_MARKS.findall(text) + whole
+
+    found: dict[Passage, set[int]] = {passage: set()}
+    for words in quoted:
+        for fragment in filter(_bare, re.split(r"…|\.\.\.(?= |$)", words)):
+            where, pieces = _find(fragment, [passage, *neighbours])
+            found.setdefault(where, set()).update(pieces)
+    if not found[passage]:
+        raise ValueError(
+            "The text must quote this passage's own words, in a line that starts `> `."
+        )
+    advice = "\n".join(lines).strip()
+    if len(advice) > _ADVICE_CHARS:
+        raise ValueError(f"Beside its quotation, the text may have {_ADVICE_CHARS} characters.")
+    return [(where, _words(where, pieces)) for where, pieces in found.items()], advice
 
 
-def _context_before(statement: Statement) -> Iterator[Sentence]:
-    """The lead-in of its list, and its passage's label or the sentence that it refers back to."""
-    sentence, passage = statement.sentence, statement.sentence.passage
-    if passage.lead and passage.lead.sentences:
-        yield passage.lead.sentences[-1]
-    first = passage.sentences[0]
-    if first is sentence:
-        return
-    if len(first.text) < _LABEL_CHARS:
-        yield first
-    elif statement.says("refers_back"):
-        yield sentence.earlier()[0]
+def _find(fragment: str, passages: Sequence[Passage]) -> tuple[Passage, list[int]]:
+    """The passage that has these words, and which of its pieces they touch."""
+    for wanted in (_bare(fragment), _bare(_CITATION.sub("", fragment))):
+        for passage in passages:
+            pieces = [_bare(piece, keep_end=True) for piece in _pieces(passage)]
+            start = "".join(pieces).rfind(wanted)
+            if start >= 0 and len(wanted) >= min(_FEWEST_CHARS, len(_bare(passage.text)) or 1):
+                ends = accumulate(map(len, pieces))
+                spans = [(end - len(piece), end) for piece, end in zip(pieces, ends, strict=True)]
+                end = start + len(wanted)
+                return passage, [at for at, (a, z) in enumerate(spans) if a < end and z > start]
+    name = passages[0].source.name
+    raise ValueError(
+        f"These words are not in {name}, so copy them exactly: {clipped(fragment, 200)}"
+    )
 
 
-def _context_after(
-    sentence: Sentence, document: Document, exact: Container[Sentence]
-) -> Iterator[Sentence]:
-    """What follows it, up to the next rule."""
-    room = _CONTEXT_CHARS
-    for later in _following(sentence, document):
-        room -= len(later.text)
-        if room < 0 or (later in exact and not document[later].says("follow_up")):
-            return
-        yield later
+def _pieces(passage: Passage) -> list[str]:
+    code = [f"`{line.strip()}`" for line in passage.code if line.strip()]
+    return [*passage.headings[-1:], *passage.leads, *passage.sentences(), *code]
 
 
-def _following(sentence: Sentence, document: Document) -> list[Sentence]:
-    """The rest of its passage, and the next one if that says what to do instead."""
-    later = sentence.later()
-    at = bisect(document.passages, sentence.passage.line, key=lambda other: other.line)
-    for passage in document.passages[at : at + 1]:
-        opening = passage.sentences[0].text.lower()
-        if not passage.level and (opening.startswith("instead") or opening.endswith("instead:")):
-            later.append(passage.sentences[0])
-    return later
+def _words(passage: Passage, chosen: set[int]) -> str:
+    """An item goes with what leads up to it, since "Never" above a list turns its items round."""
+    pieces, first_lead = _pieces(passage), len(passage.headings[-1:])
+    is_a_fragment = passage.is_item and not passage.text.rstrip("*").endswith(FULL_STOPS)
+    for at, lead in enumerate(passage.leads, first_lead):
+        if is_a_fragment or lead.rstrip("*").endswith(":"):
+            chosen = chosen | {at}
+    if is_a_fragment and first_lead and not passage.leads:
+        pieces[0], chosen = f"{pieces[0].rstrip(':')}:", chosen | {0}
+    words = " ".join(pieces[at] for at in sorted(chosen))
+    return clipped(words.replace("。 ", "。"), _QUOTE_CHARS)
+
+
+def _bare(text: str, keep_end: bool = False) -> str:
+    bare = _MARKUP.sub("", _LINK.sub(r"\1", text)).casefold()
+    return bare if keep_end else bare.rstrip(".,:;!。")

@@ -39,6 +39,15 @@ class Sight:
                 return True
         return False
 
+    def hides_any(self, folder: str) -> bool:
+        """Whether a sparse checkout leaves out some of a folder's files."""
+        checkout, inside = self._layout.checkout(self._project), self._layout.real(self._project)
+        index = (self._index(checkout.root) if checkout else None) or {}
+        skipped = (path for path, kind in index.items() if kind == "skipped")
+        return any(
+            path.startswith(f"{inside}/{folder}/") and not os.path.exists(path) for path in skipped
+        )
+
     def tracked(self) -> list[str]:
         """The paths of the project's files, with those that are not checked out."""
         checkout = self._layout.checkout(self._project)

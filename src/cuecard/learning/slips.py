@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from cuecard.evidence.proof.verdicts import InSessions, Place
 from cuecard.evidence.replay import Replay, Row
-from cuecard.learning.drafts import BEFORE, Draft, slug
-from cuecard.learning.history import Break
-from cuecard.learning.vocabulary import Fields
+from cuecard.learning.drafts import Draft, Fields
+from cuecard.learning.shapes import BEFORE, CORRECT_IT
 
 _FEWEST_SESSIONS = 3
 _TRIES = 3  # commands after a failure, among which its variant is looked for
@@ -46,7 +46,7 @@ class Slip:
 class Slips:
     def __init__(self) -> None:
         # For each slip and kind of error, the first failure in each session.
-        self._sessions: dict[tuple[Slip, str], dict[int, Break]] = defaultdict(dict)
+        self._sessions: dict[tuple[Slip, str], dict[int, Place]] = defaultdict(dict)
         self._worked: dict[str, set[int]] = defaultdict(set)  # by how a command began
         self._session = 0  # the number of the latest
 
@@ -62,28 +62,30 @@ class Slips:
             later = (other for other in rows[at + 1 : at + 1 + _TRIES] if not other.failed)
             slip = next((slip for other in later for slip in _slips(row, other)), None)
             if slip and slip.explains(_error_of(row)):
-                failure = Break(replay.file, replay.number, replay.rows.index(row), row.step, "")
+                failure = Place("", [], file=replay.file, run=replay.number, step=row.step)
                 self._sessions[slip, _error_of(row)].setdefault(self._session, failure)
 
-    def found(self) -> list[tuple[Draft, list[Break]]]:
+    def found(self) -> list[tuple[Draft, InSessions]]:
         """Each with one failure from each session that shows it."""
-        drafts: dict[str, tuple[Draft, list[Break]]] = {}
+        drafts: dict[str, tuple[Draft, InSessions]] = {}
         for (slip, _), sessions in sorted(self._sessions.items(), key=lambda pair: -len(pair[1])):
             often_works = len(self._worked[slip.wrong] - set(sessions)) >= len(sessions)
             if len(sessions) >= _FEWEST_SESSIONS and not often_works:
-                drafts.setdefault(slip.wrong, (_draft(slip), list(sessions.values())))
+                drafts.setdefault(
+                    slip.wrong, (_draft(slip), InSessions(breaks=[*sessions.values()]))
+                )
         return list(drafts.values())
 
 
 def _draft(slip: Slip) -> Draft:
-    return Draft(
-        slug(slip.right, "not", slip.wrong),
-        [BEFORE | slip.trigger()],
-        [BEFORE | {"command": slip.wrong}],
-        [BEFORE | {"command": slip.right}],
+    lesson = f"In earlier sessions here, `{slip.wrong}` failed and `{slip.right}` then worked."
+    fires, silent = (BEFORE | {"command": command} for command in (slip.wrong, slip.right))
+    return Draft.of(
+        f"{slip.right} not {slip.wrong}",
+        f"{lesson} {CORRECT_IT}",
+        triggers=[BEFORE | slip.trigger()],
         once=True,
-        summary=f"`{slip.right}`, not `{slip.wrong}`",
-        remark=f"In earlier sessions here, `{slip.wrong}` failed and `{slip.right}` then worked.",
+        examples={"fires": [fires], "silent": [silent]},
     )
 
 

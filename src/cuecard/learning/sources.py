@@ -1,13 +1,16 @@
-"""Find a project's instruction files, and the files that they import."""
+"""Find the instruction files that the hosts read, and the files that those import."""
 
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 from cuecard import places
+from cuecard.clis.recording import home
 from cuecard.data.files import BUILD_FOLDERS, DEPENDENCY_FOLDERS
+from cuecard.learning import narrowing
+from cuecard.learning.passages import CODE_SPAN, Passage, Source, passages_of
 from cuecard.learning.sight import Sight
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import read_text
@@ -15,115 +18,178 @@ from cuecard.log import ignore
 from cuecard.workspace import Layout
 from cuecard.workspace.git import Git
 
-_NAMES = ("agents.md", "claude.md", "gemini.md")
-# A file in one of these folders speaks for the folder above.
-_TOOL_FOLDERS = {".github": ("copilot-instructions.md",), ".claude": ("claude.md",)}
-_NOT_THE_PROJECTS = (*DEPENDENCY_FOLDERS, *BUILD_FOLDERS, "testdata", "fixtures")
-_CODE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`", re.MULTILINE | re.DOTALL)
-_IMPORT = re.compile(r"(?<![\w/@])@([\w./-]*\w)")
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str  # as cues cite it: relative to the project, where it is inside
-    folder: str  # where its rules apply, relative to the project; "" for everywhere
-    text: str
-    is_imported: bool = False  # by AGENTS.md or its kin, so it counts only while it is imported
+_HOSTS_FOLDERS = ".agents .claude .codex .cursor .gemini .github .opencode .qwen".split()
+_USUAL = re.compile(
+    r"""(?ix) (?P<folder> (?:[^./][^/]*/)* )  # where its rules apply
+    (?: (?:agents|agents\.override|claude|claude\.local|gemini|qwen)
+      | \.claude/claude | \.github/copilot-instructions | \.qwen/qwen\.local
+      | (?:\.claude/rules|\.github/instructions)/(?P<topic>.+)
+      | \.\w+/skills/[^/]+/(?P<skill>skill)
+    )\.md"""
+)
+_NOT_THE_PROJECTS = (*DEPENDENCY_FOLDERS, *BUILD_FOLDERS, "testdata", "fixtures", "examples")
+_IMPORT = re.compile(r"(?<![\w/@])@((?:[\w./-]|\\ )*\w)")
+_PROSE = (".md", ".mdc", ".mdx", ".rst", ".txt", "")
 
 
 def instruction_files(project: str, subfolders: bool = True) -> list[str]:
-    """The paths of AGENTS.md and its kin, the project's top folder first."""
+    """The top folder's come first, and skills last."""
     found: list[str] = []
     for folder, inner, files in os.walk(project):
-        paths = filter(_has_usual_name, (os.path.join(folder, name) for name in sorted(files)))
-        found += [p for p in paths if os.path.isfile(p) and places.is_inside(p, project)]
+        paths = (os.path.join(folder, name) for name in sorted(files))
+        usual = (path for path in paths if _usual(path, project))
+        found += [
+            path for path in usual if os.path.isfile(path) and places.is_inside(path, project)
+        ]
         inner[:] = sorted(
             name
             for name in inner
-            if name in _TOOL_FOLDERS or (subfolders and _belongs(os.path.join(folder, name)))
+            if name in _HOSTS_FOLDERS or (subfolders and _belongs(os.path.join(folder, name)))
         )
-    return _not_ignored(found, project)
+    ignored = _ignored([*found, *(_home_of(path, project) for path in found)], project)
+    found = [path for path in found if _home_of(path, project) not in ignored]
+    # An override that is one person's leaves the team's file in force for the team.
+    overridden = {
+        path.lower().replace(".override.md", ".md") for path in found if _overrides(path, ignored)
+    }
+    found = [path for path in found if path.lower() not in overridden]
+    return sorted(found, key=lambda path: os.path.basename(path).lower() == "skill.md")
 
 
-def _belongs(folder: str) -> bool:
-    name = os.path.basename(folder)
-    is_another_checkout = os.path.exists(os.path.join(folder, ".git"))
-    return not (name.startswith(".") or name in _NOT_THE_PROJECTS or is_another_checkout)
-
-
-def _not_ignored(paths: list[str], project: str) -> list[str]:
-    """Without the files in folders that git ignores. An ignored file itself is still read."""
-    folders = {os.path.dirname(path) for path in paths} - {project}
-    folders = {folder for folder in folders if os.path.basename(folder) not in _TOOL_FOLDERS}
-    checkout = Layout().checkout(project)
-    if not (folders and checkout):
-        return paths
-    question = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
-    answer = Git(report=ignore).ask(checkout, *question, given="\0".join(folders), may_fail=True)
-    ignored = set((answer or "").split("\0"))
-    return [path for path in paths if os.path.dirname(path) not in ignored]
+def own_files() -> list[str]:
+    """The person's instructions for all their projects."""
+    paths = (
+        home("CLAUDE_CONFIG_DIR", ".claude") / "CLAUDE.md",
+        home("CODEX_HOME", ".codex") / "AGENTS.md",
+        home("GEMINI_CLI_HOME", "") / ".gemini/GEMINI.md",
+        home("COPILOT_HOME", ".copilot") / "copilot-instructions.md",
+        home("QWEN_HOME", ".qwen") / "QWEN.md",
+        home("XDG_CONFIG_HOME", ".config") / "opencode/AGENTS.md",
+    )
+    return [str(path) for path in paths if path.is_file()]
 
 
 def read_sources(
     paths: Iterable[str], project: str, warn: Callable[[Problem], None]
 ) -> list[Source]:
-    """Each file once, however many links and imports lead to it."""
-    project = os.path.realpath(project)
-    queue = [(path, _folder_of(path, project), False) for path in paths]
-    sources: list[Source] = []
+    """Each file once, however many links and imports lead to it. The team's come first."""
+    paths = list(paths)
+    ignored = _ignored(paths, project)
+
+    def is_private(path: str) -> bool:
+        is_local = path.lower().endswith(".local.md")
+        return is_local or path in ignored or not places.is_inside(path, project)
+
+    queue = [
+        (
+            path,
+            Source("", _folder_of(path, project), "", is_private(path), _scope_of(path, project)),
+        )
+        for path in paths
+    ]
+    sources: dict[str, Source] = {}
     seen: set[str] = set()
     while queue:
-        path, folder, is_imported = queue.pop(0)
-        real = os.path.realpath(path)
-        if real in seen:
+        queue.sort(key=lambda entry: entry[1].is_private)
+        path, unread = queue.pop(0)
+        name = cited_name(path, project)
+        if name in seen:
             continue
-        seen.add(real)
+        seen.add(name)
         try:
-            text = read_text(path)
+            source = sources[name] = replace(unread, name=name, text=read_text(path))
         except Problem as problem:
             warn(problem)
             continue
-        sources.append(Source(_cited_name(real, project), folder, text, is_imported))
-        is_usual = is_imported or _has_usual_name(path)
-        imports = filter(os.path.isfile, _imports(text, real, project))
-        queue[:0] = [(imported, folder, is_usual) for imported in imports]
-    return sources
+        imported = {one: at for one, at in _imports(source, project) if os.path.isfile(one)}
+        ignored |= _ignored(list(imported), project)
+        for one, at in reversed(imported.items()):
+            around = tuple(narrowing.above(at))
+            private = source.is_private or is_private(one)
+            queue.insert(0, (one, replace(source, is_private=private, above=around)))
+    # A link that the team shares may lead to a file that it does not.
+    real = {os.path.join(project, name): name for name in sources}
+    for path in _ignored(list(real), project):
+        sources[real[path]] = replace(sources[real[path]], is_private=True)
+    return list(sources.values())
 
 
 def may_miss_imports(sources: list[Source], project: str, sight: Sight) -> bool:
     """Whether an instruction file, or a file that these import, is out of sight."""
-    paths = [*filter(_has_usual_name, sight.tracked())]
+    paths = [path for path in sight.tracked() if _usual(path, os.path.realpath(project))]
     for source in sources:
-        paths += _imports(source.text, os.path.join(project, source.name), project)
+        paths += [path for path, _ in _imports(source, project)]
     return any(map(sight.hides, paths))
 
 
-def _has_usual_name(path: str) -> bool:
-    folder, name = os.path.split(path)
-    return name.lower() in _TOOL_FOLDERS.get(os.path.basename(folder), _NAMES)
+def has_usual_name(name: str) -> bool:
+    return bool(_USUAL.fullmatch(name))
 
 
-def _cited_name(path: str, project: str) -> str:
+def cited_name(path: str, project: str) -> str:
     real = Path(os.path.realpath(path))
     if places.is_inside(path, project):
         return real.relative_to(os.path.realpath(project)).as_posix()
     return real.as_posix()
 
 
+def _usual(path: str, project: str) -> re.Match[str] | None:
+    return _USUAL.fullmatch(path.removeprefix(os.path.join(project, "")).replace(os.sep, "/"))
+
+
 def _folder_of(path: str, project: str) -> str:
-    folder, name = os.path.split(os.path.abspath(path))
-    if os.path.basename(folder) in _TOOL_FOLDERS:
-        folder = os.path.dirname(folder)
-    elif name.lower() not in _NAMES:
-        return ""
-    if not places.is_inside(folder, project) or os.path.realpath(folder) == project:
-        return ""
-    return _cited_name(folder, project)
+    usual = _usual(path, project) if places.is_inside(path, project) else None
+    return usual["folder"].rstrip("/") if usual else ""
 
 
-def _imports(text: str, importer: str, project: str) -> Iterator[str]:
-    for name in _IMPORT.findall(_CODE.sub("", text)):
-        path = os.path.join(os.path.dirname(importer), name)
-        is_prose = os.path.splitext(name)[1].lower() in (".md", ".mdc", ".mdx", ".txt", "")
-        if is_prose and places.is_inside(path, project):
-            yield path
+def _scope_of(path: str, project: str) -> tuple[str, ...]:
+    """A skill, or one of a folder of rules, may hold only for what its name says."""
+    usual = _usual(path, project)
+    if usual and usual["skill"]:
+        return (f"the skill {Path(path).parent.name}",)
+    topic = usual["topic"] if usual else None
+    return (topic,) if topic and not narrowing.says_nothing(topic) else ()
+
+
+def _home_of(path: str, project: str) -> str:
+    return os.path.join(project, _folder_of(path, project))
+
+
+def _overrides(path: str, ignored: set[str]) -> bool:
+    return path.lower().endswith(".override.md") and path not in ignored
+
+
+def _belongs(folder: str) -> bool:
+    name = os.path.basename(folder)
+    is_another_checkout = os.path.exists(os.path.join(folder, ".git"))
+    return not (name.startswith(".") or name.lower() in _NOT_THE_PROJECTS or is_another_checkout)
+
+
+def _ignored(paths: list[str], project: str) -> set[str]:
+    """Those that git ignores. One path that it cannot judge would fail the whole question."""
+    layout = Layout()
+    checkout = layout.checkout(project)
+    own = [
+        path
+        for path in dict.fromkeys(paths)
+        for around in [layout.checkout(os.path.dirname(path))]
+        if around is not None and checkout is not None and around.root == checkout.root
+        if os.path.basename(path)
+    ]
+    if not (own and checkout):
+        return set()
+    real = {f"{layout.real(os.path.dirname(path))}/{os.path.basename(path)}": path for path in own}
+    question = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
+    answer = Git(report=ignore).ask(checkout, *question, given="\0".join(real), may_fail=True)
+    return {real[path] for path in (answer or "").split("\0") if path in real}
+
+
+def _imports(source: Source, project: str) -> Iterator[tuple[str, Passage]]:
+    """A file from a clone must not bring in one from outside it, which the agent would be sent."""
+    folder = os.path.dirname(os.path.join(project, source.name))
+    fence = project if places.is_inside(folder, project) else folder
+    for passage in passages_of(source) if "@" in source.text else ():
+        for name in _IMPORT.findall(CODE_SPAN.sub("", passage.text)):
+            path = os.path.normpath(os.path.join(folder, name.replace("\\ ", " ")))
+            if os.path.splitext(name)[1].lower() in _PROSE and places.is_inside(path, fence):
+                yield path, passage

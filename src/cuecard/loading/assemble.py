@@ -23,7 +23,7 @@ _DISABLED = "listed under disable in the settings"
 @dataclass(slots=True)
 class Listed:
     file: CompiledFile
-    layer: str  # built-in, user, project or given
+    layer: str  # built-in, user, personal, project or given
     off: str = ""  # why it is not in force
 
     @property

@@ -1,6 +1,7 @@
 """What is kept for one person about one project, in all its worktrees and outside git.
 
-Each topic has a file, so that the writers of two topics cannot undo each other.
+Each topic has a file, so that the writers of two topics cannot undo each other. The
+reminders that were learned from the person's own files are here too.
 """
 
 from __future__ import annotations
@@ -18,10 +19,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 FORMAT = 1
-MUTED, OVERRIDDEN = "muted", "overridden"
+MUTED, OVERRIDDEN = "muted.json", "overridden.json"
 
 
-def path_of(project: str, topic: str) -> str:
+def folder_of(project: str) -> str:
     """`project` is the outermost one, in any of its worktrees."""
     layout = Layout()
     project = layout.real(project)
@@ -29,7 +30,12 @@ def path_of(project: str, topic: str) -> str:
         project = checkout.repository + project.removeprefix(checkout.root)
     key = os.path.normcase(project)
     name = f"{digest(key):08x}{digest(key[::-1]):08x}"  # `hashlib` is too slow to import in a hook
-    return os.path.join(places.state_folder(), "projects", name, f"{topic}.json")
+    return os.path.join(places.state_folder(), "projects", name)
+
+
+def make_folder(folder: str) -> None:
+    os.makedirs(places.state_folder(), mode=0o700, exist_ok=True)
+    os.makedirs(folder, mode=0o700, exist_ok=True)
 
 
 def read(path: str) -> dict[str, Any]:
@@ -51,6 +57,5 @@ def read(path: str) -> dict[str, Any]:
 def put(path: str, name: str, value: object) -> None:
     """Set one entry to a JSON value. None removes it."""
     entries = {key: one for key, one in {**read(path), name: value}.items() if one is not None}
-    os.makedirs(places.state_folder(), mode=0o700, exist_ok=True)
-    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    make_folder(os.path.dirname(path))
     places.write_atomically(path, json_dumps({"format": FORMAT, "entries": entries}).encode())

@@ -51,8 +51,9 @@ class Sources:
         self.user = places.user_folder()
         self.trusts_user = not places.may_be_shipped(self.user, self.project)
         whole = self.project if self.discovers else places.outermost_project(self.start)
-        self._muted = personal.path_of(whole, personal.MUTED)
-        self.overridden = personal.path_of(whole, personal.OVERRIDDEN)
+        self._personal = personal.folder_of(whole)
+        self._muted = os.path.join(self._personal, personal.MUTED)
+        self.overridden = os.path.join(self._personal, personal.OVERRIDDEN)
         self._scopes: dict[str, Sequence[str]] = {}
         self._scopes_due = 0.0
 
@@ -66,6 +67,7 @@ class Sources:
         layers += [("built-in", survey(path)) for path in self.built_in]
         if self.discovers:
             layers.append(("user", survey(os.path.join(self.user, "reminders"))))
+            layers.append(("personal", survey(os.path.join(self._personal, "reminders"))))
             # ConnectOnion's folder belongs to the agent that starts there, and does not stack.
             for name, start in ((connectonion, self.start), (ours, self.project)):
                 if root := places.nearest(start, name):

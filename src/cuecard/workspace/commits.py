@@ -51,7 +51,8 @@ class Commits:
         root = self._checkout.root if self._checkout else ""
         self._folder = f"{layout.real(project)}/".removeprefix(f"{root}/")
         self._order: dict[str, int] = {}
-        self.left_out: Counter[str] = Counter()
+        self._not_chosen: Counter[str] = Counter()
+        self.left_out: Counter[str] = Counter()  # by the reason, once they have been read
         self.is_shallow = self._git("rev-parse", "--is-shallow-repository").strip() == "true"
         self._chosen = self._choose(count) if count else []
 
@@ -59,6 +60,7 @@ class Commits:
         return len(self._chosen)
 
     def __iter__(self) -> Iterator[Commit]:
+        self.left_out = self._not_chosen.copy()
         for start in range(0, len(self._chosen), _BATCH):
             yield from self._with_changes(self._chosen[start : start + _BATCH])
 
@@ -88,7 +90,7 @@ class Commits:
             if len(chosen) == count:
                 continue
             if why := self._why_left_out(parents.split(), author, subject):
-                self.left_out[why] += 1
+                self._not_chosen[why] += 1
             else:
                 chosen.append(Commit(hash, date, f"{subject}\n{body}".strip()))
         return chosen
@@ -109,7 +111,11 @@ class Commits:
         kept = [commit for commit in commits if len(listed.get(commit.hash, ())) <= MAX_FILES]
         if len(kept) < len(commits):
             self.left_out[f"of more than {MAX_FILES} files"] += len(commits) - len(kept)
-        for hash, path, added, removed in _patches(self._diff(kept, "-p", "-U0")):
+        diff = self._diff(kept, "-p", "-U0")
+        if kept and not diff:  # as in a partial clone. They would seem to add no text.
+            self.left_out["that git could not read"] += len(kept)
+            return
+        for hash, path, added, removed in _patches(diff):
             change = listed[hash][path]
             change.added, change.removed = change.added + added, change.removed + removed
         for commit in kept:

@@ -10,6 +10,7 @@ from cuecard.core.text import clipped, opening_tag, without_tags
 from cuecard.engine import Engine
 from cuecard.evidence.excerpts import excerpt
 from cuecard.evidence.masking import MASK, masked, secrets_in
+from cuecard.evidence.proof.occasions import is_rule
 from cuecard.evidence.proof.verdicts import Place, Proof
 from cuecard.evidence.replay import Replay, Row
 from cuecard.loading.reminder import Reminder
@@ -120,18 +121,6 @@ class Contents:
         if position >= len(rows):
             return None
         return {"session": id} | _place(position, rows[position], place.matched)
-
-
-def is_rule(reminder: Reminder) -> bool:
-    """Whether it was learned from a rule, and its firing shows a break.
-
-    Mere advice is said once in a session, whatever the agent has done before.
-    """
-    fields = reminder.fields
-    remedies = [seen for clause in fields.get("unless", ()) for seen in clause["seen"]]
-    has_remedy = any(seen.get("event") != "prompt" for seen in remedies)
-    is_advice = fields.get("once") and fields.get("per") != "turn" and not has_remedy
-    return bool(reminder.learned_from) and not is_advice
 
 
 def _why(reminder: Reminder) -> str:

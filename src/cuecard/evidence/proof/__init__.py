@@ -93,7 +93,8 @@ class Prover:
                 if counts.occasions is not None:
                     counts.occasions += met.is_occasion
                 if met.fired and (met.is_occasion or counts.occasions is None):
-                    place = Place(row.text, met.matched, file=replay.file, run=replay.number)
+                    pieces = list(dict.fromkeys([*met.matched, *met.files]))
+                    place = Place(row.text, pieces, file=replay.file, run=replay.number)
                     place.step, place.row = row.step, number
                     counts.breaks.append(place)
 

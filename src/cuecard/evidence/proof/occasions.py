@@ -15,6 +15,7 @@ from cuecard.core.text import secure_digest
 from cuecard.core.update import Setup
 from cuecard.loading.compile import FIELDS
 from cuecard.loading.indexing import rulebook
+from cuecard.loading.reminder import Reminder
 from cuecard.settings import Settings
 from cuecard.step import Step
 
@@ -61,6 +62,18 @@ def can_be_kept(rule: Rule) -> bool:
 def _has_remedy(rule: Rule) -> bool:
     in_history = rule.unless or any(clause.since for clause in rule.when)
     return bool(in_history or rule.run or _fields(_causes(rule)) & _IN_A_COMMIT)
+
+
+def is_rule(reminder: Reminder) -> bool:
+    """Whether it was learned from a rule, and its firing shows a break.
+
+    Mere advice is said once in a session, whatever the agent has done before.
+    """
+    fields = reminder.fields
+    remedies = [seen for clause in fields.get("unless", ()) for seen in clause["seen"]]
+    has_remedy = any(seen.get("event") != "prompt" for seen in remedies)
+    is_advice = fields.get("once") and fields.get("per") != "turn" and not has_remedy
+    return bool(reminder.learned_from) and not is_advice
 
 
 def commits_can_judge(rule: Rule) -> bool:

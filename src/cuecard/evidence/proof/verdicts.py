@@ -1,5 +1,6 @@
 """What a project's past shows of one reminder, and the verdict on that."""
 
+import os
 from dataclasses import asdict, dataclass, field
 from itertools import zip_longest
 from typing import Any
@@ -30,6 +31,13 @@ class Place:
     run: int | None = None
     step: int | None = None
     row: int | None = None  # in `Replay.rows`
+
+    @property
+    def where(self) -> str:
+        if self.commit:
+            return f"{self.commit[:8]} {self.date}" + " (before the rule)" * self.older
+        run = f" run {self.run}" if self.run else ""
+        return f"{os.path.basename(self.file or '')}{run} step {self.step}"
 
     def as_json(self) -> dict[str, Any]:
         names = ("commit", "date", "older") if self.commit else ("file", "run", "step")

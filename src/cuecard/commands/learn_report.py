@@ -1,0 +1,206 @@
+"""What `cuecard learn` prints."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from cuecard.commands.output import counted, emit, say, table
+from cuecard.core.text import clipped
+from cuecard.evidence.proof.occasions import is_rule
+from cuecard.evidence.proof.verdicts import InSessions, Place, Proof
+from cuecard.learning.passages import Passage
+from cuecard.learning.settling import narrowed
+from cuecard.learning.shelf import EDITED, FOLDER, HIDDEN, OFF, LearnedFile
+from cuecard.learning.slips import Slips
+from cuecard.learning.study import Study
+from cuecard.places import short
+
+Proofs = Mapping[str, Proof]
+_RULE_CHARS = 70
+_MOST_LISTED = 8
+_KEPT = {
+    EDITED: "you edited it, so it stays as it is",
+    OFF: "you switched it off, so it stays as it is",
+    HIDDEN: "one of its sources is out of sight, so it stays as it is",
+}
+
+
+def print_changes(study: Study, as_json: bool) -> bool:
+    """Whether there are any, for `--check`. A person's own files do not count."""
+    new = [passage for passage in (*study.new, *narrowed(study)) if not passage.source.is_private]
+    if as_json:
+        changes = [_entry(one, None) | {"note": "new or changed"} for one in new]
+        emit(
+            changes
+            + [_NO_RULE | {"source": one.source, "note": "changed or gone"} for one in study.gone]
+        )
+    elif new or study.gone:
+        for passage in new:
+            say(f"{passage.place}: new or changed: {_short(passage.text)}")
+        for source, count in Counter(entry.source for entry in study.gone).items():
+            say(f"{source}: {counted(count, 'earlier passage')} changed or gone")
+        say("Run `cuecard learn`, and commit what it changes in .cuecard/.")
+    return bool(new or study.gone)
+
+
+# JSON
+
+_NO_RULE: dict[str, Any] = {
+    **dict.fromkeys(("id", "source", "line", "rule", "name")),
+    "note": "",
+    "occasions": None,
+    "broken": None,
+    "breaks": [],
+}
+
+
+def print_entries(study: Study, proofs: Proofs, slips: Slips) -> None:
+    entries = []
+    for passage in study.passages.values():
+        files: list[LearnedFile | None] = [*study.reminders_of(passage)]
+        for file in files or [None]:
+            entry = _entry(passage, file) | {"note": _note(study, passage, file)}
+            proof = proofs.get(file.name) if file else None
+            entries.append(
+                entry | (_counts(proof.sessions) if proof and proof.sessions.tried else {})
+            )
+    for draft, sessions in slips.found():
+        slip = {"source": "history", "rule": draft.advice.partition(". ")[0], "name": draft.name}
+        note = f"this happened in {len(sessions.breaks)} sessions"
+        entries.append(_NO_RULE | slip | {"note": note} | _counts(sessions))
+    emit(entries)
+
+
+def _entry(passage: Passage, file: LearnedFile | None) -> dict[str, Any]:
+    place = {"id": passage.id, "source": passage.source.name, "line": passage.line}
+    rule = passage.text or " ".join(passage.code)
+    return _NO_RULE | place | {"rule": rule, "name": file.name if file else None}
+
+
+def _note(study: Study, passage: Passage, file: LearnedFile | None) -> str:
+    remark = study.remarks.get(passage.id, "")
+    if file:
+        return _KEPT.get(file.kept, remark)
+    if not study.is_open(passage):
+        return study.entry(passage).skip or study.covered[passage.id]
+    paused = [
+        f"you edited {one.name}, which is for its earlier wording"
+        if one.kept
+        else f"{one.name} is silent until it is settled"
+        for one in study.earlier(passage)
+    ]
+    return "; ".join(filter(None, ["open", *paused, remark]))
+
+
+def _counts(sessions: InSessions) -> dict[str, Any]:
+    breaks = [{"file": one.file, "run": one.run, "step": one.step} for one in sessions.breaks]
+    return {"occasions": _occasions(sessions), "broken": len(breaks), "breaks": breaks}
+
+
+def _occasions(sessions: InSessions) -> int:
+    return len(sessions.breaks) if sessions.occasions is None else sessions.occasions
+
+
+# For a person
+
+
+def print_summary(study: Study, proofs: Proofs, slips: Slips) -> None:
+    changes = study.team.changes() | study.own.changes()
+    files = {file.path: file for file in study.files}
+    rows = [_file_row(study, files[path], changes[path]) for path in _in_order(study)]
+    rows += [(path.stem, "removed", "", "") for path in changes if path not in files]
+    if rows:
+        table(("Reminder", "", "From", "Rule"), rows)
+        say()
+    for line in (*dict.fromkeys(_remarks(study, proofs)), *_open(study)):
+        say(line)
+    for shelf in (study.team, study.own):
+        counts = Counter(shelf.changes().values())
+        if counts or shelf is study.team:
+            summary = ", ".join(f"{count} {what}" for what, count in counts.items()) or "none"
+            say(f"Reminders in {short(str(shelf.folder / FOLDER))}/: {summary}.")
+    _print_breaks(study, proofs, slips)
+
+
+def _in_order(study: Study) -> list[Path]:
+    order = {id: at for at, id in enumerate(study.passages)}
+    files = sorted(study.files, key=lambda file: order[file.ids[0]] if file.ids else len(order))
+    return [file.path for file in files]
+
+
+def _file_row(study: Study, file: LearnedFile, change: str) -> tuple[str, ...]:
+    state = file.kept or ("paused" if file.is_stale else change)
+    return file.name, state, _place(study, file), _short(_rule(file))
+
+
+def _place(study: Study, file: LearnedFile) -> str:
+    if file.ids:
+        return study.passages[file.ids[0]].place
+    return file.origins[0]["source"] if file.origins else "history"
+
+
+def _rule(file: LearnedFile) -> str:
+    return (file.quoted() or [file.reminder.text if file.reminder else ""])[0]
+
+
+def _remarks(study: Study, proofs: Proofs) -> Iterator[str]:
+    for id, remark in study.remarks.items():
+        yield f"{study.passages[id].place}: {clipped(remark, 300)}"
+    for file in study.files:
+        if not file.draft and file.name in proofs and (noise := proofs[file.name].noise):
+            yield f"{file.name} is noisy: {noise}. `cuecard prove {file.name}` shows where."
+
+
+def _open(study: Study) -> Iterator[str]:
+    passages = study.passages.values()
+    left = [passage for passage in passages if study.is_open(passage)]
+    to_review = sum(map(study.is_up_for_review, passages))
+    review = f" ({to_review} up for review)" if to_review else ""
+    yield f"Passages: {len(passages) - len(left)} settled{review}, {len(left)} open."
+    for passage in left[:_MOST_LISTED]:
+        yield f"  {passage.place}  {_short(passage.text or ' '.join(passage.code))}"
+    if left[_MOST_LISTED:]:
+        yield f"  and {len(left) - _MOST_LISTED} more, which `--json` lists"
+    if left or to_review:
+        yield "Your own agent can settle them: `cuecard learn --with HOST`, or give it `--prompt`."
+
+
+def _print_breaks(study: Study, proofs: Proofs, slips: Slips) -> None:
+    tried = next((proof.sessions for proof in proofs.values() if proof.sessions.tried), None)
+    counts = [
+        (_place(study, file), _rule(file), proofs[file.name].sessions)
+        for file in study.files
+        if file.name in proofs and file.reminder and is_rule(file.reminder)
+    ]
+    counts += [("history", draft.advice, sessions) for draft, sessions in slips.found()]
+    met = sorted((one for one in counts if _occasions(one[2])), key=lambda one: -len(one[2].breaks))
+    if tried or met:
+        scope = (
+            f" in {counted(tried.tried, 'session')} ({counted(tried.calls, 'tool call')})"
+            if tried
+            else ""
+        )
+        say(
+            f"\nHow the rules were kept{scope}:"
+            if met
+            else f"\nNo rule that can be checked came up{scope}."
+        )
+    if met:
+        table(("From", "Rule", "Occasions", "Broken", "Where"), (_break_row(*one) for one in met))
+
+
+def _break_row(place: str, rule: str, sessions: InSessions) -> tuple[object, ...]:
+    occasions, breaks = _occasions(sessions), sessions.breaks
+    broken = f"{len(breaks)} ({len(breaks) / occasions:.0%})" if breaks else "0"
+    return place, _short(rule), occasions, broken, _where(breaks)
+
+
+def _where(breaks: list[Place]) -> str:
+    others = len({(one.file, one.run) for one in breaks}) - 1
+    more = f", and in {counted(others, 'more session')}" if others else ""
+    return breaks[0].where + more if breaks else ""
+
+
+def _short(rule: str) -> str:
+    return clipped(rule, _RULE_CHARS)

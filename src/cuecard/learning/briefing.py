@@ -1,0 +1,109 @@
+"""The brief for the person's agent: the instructions in `brief.md`, and the passages."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import resources
+
+from cuecard.core.text import clipped
+from cuecard.evidence.proof.verdicts import Proof
+from cuecard.evidence.proof.words import evidence
+from cuecard.learning.drafts import without_key
+from cuecard.learning.passages import Passage
+from cuecard.learning.study import Study
+
+BY_FILE = (
+    "Save that JSON in a file outside the project, and run `cuecard learn --answer FILE`. It prints"
+    " what to look at again: answer that in the same way, twice at most. Write no reminder file"
+    " yourself."
+)
+BY_REPLY = "Reply with that JSON, and nothing else."
+AGAIN = (
+    "You have answered these passages before, and cuecard has checked and tried your reminders."
+    " `quiet` means only that one is within the limits, so read where it fired. Answer again for"
+    " each that was refused, is noisy, or fired where its rule was kept or nothing was due. Make a"
+    " note of an interruption that a careful developer would not have wanted there. Leave the"
+    " others out: the list may be empty."
+)
+_CODE_LINES = 80
+_LINE_CHARS = 8000
+_CONTEXT_CHARS = 400
+_MARK_CHARS = 14
+
+
+def brief(material: str, how: str, is_repair: bool = False) -> str:
+    text = resources.files("cuecard.learning").joinpath("brief.md").read_text(encoding="utf-8")
+    again = f"{AGAIN}\n\n" if is_repair else ""
+    return f"{text}{how}\n\n## The passages\n\n{again}{material or 'None is open.'}"
+
+
+def material(
+    study: Study,
+    passages: Sequence[Passage],
+    proofs: Mapping[str, Proof],
+    refusals: Mapping[Passage, list[str]],
+) -> str:
+    """Each line of the project's or of an answer's starts with `|`, so none can pass for ours."""
+    lines: list[str] = []
+    section = None
+    for passage in passages:
+        heading = _section(study, passage)
+        if heading != section:
+            lines += ["", *heading]
+        section = heading
+        lines.append(f"[{passage.id}] | {clipped(passage.text, _LINE_CHARS)}")
+        lines += _marked("\n".join(passage.code[:_CODE_LINES]), indent="    ")
+        if left_out := len(passage.code[_CODE_LINES:]):
+            lines.append(f"    and {left_out} more lines, at {passage.place}")
+        lines += (f"  {line}" for line in _state(study, passage, proofs, refusals.get(passage, [])))
+    return "\n".join(lines).strip()
+
+
+def size(study: Study, passage: Passage) -> int:
+    """About how many characters it takes in the material."""
+    shown = [
+        passage.text,
+        *passage.code[:_CODE_LINES],
+        *(one.text for one in study.owned_by(passage)),
+    ]
+    return sum(len(text) + _MARK_CHARS for text in shown)
+
+
+def _section(study: Study, passage: Passage) -> list[str]:
+    """A passage that stands in several places is shown with each."""
+    lines = []
+    for one in study.copies[passage.id]:
+        folder = f", for the folder {one.source.folder}/ only" if one.source.folder else ""
+        above = [clipped(text, _CONTEXT_CHARS) for text in (*one.headings, *one.leads)]
+        private = " (private: no other file's reminder may repeat it)" * one.source.is_private
+        lines.append(
+            f"In {one.source.name}{private}{folder}, under | {' > '.join(above) or '(the top)'}"
+        )
+    return list(dict.fromkeys(lines))
+
+
+def _state(
+    study: Study, passage: Passage, proofs: Mapping[str, Proof], refusals: list[str]
+) -> Iterator[str]:
+    for reason in refusals:
+        yield "Refused:"
+        yield from _marked(reason)
+    remark = study.remarks.get(passage.id, "")
+    if not refusals:
+        yield from _marked(remark)
+    own = study.owned_by(passage)
+    for file in own:
+        yield "Its earlier wording had this reminder:" if file.is_stale else "It has this reminder:"
+        yield from _marked(without_key("shadow", without_key("learned", file.text)).strip())
+    for file in study.reminders_of(passage):
+        if file not in own:
+            yield f"The reminder {file.name} quotes it too."
+    for file in study.earlier(passage):
+        if file.kept:
+            yield f"A person edited {file.name} for its earlier wording. Skip it if that serves."
+    for name, proof in proofs.items():
+        if name in [file.name for file in own] or remark.startswith(f"{name} "):
+            yield f"Tried on the project's past, {name} is {proof.verdict}:"
+            yield from _marked("\n".join(evidence(proof)))
+
+
+def _marked(text: str, indent: str = "") -> list[str]:
+    return [f"{indent}| {line[:_LINE_CHARS]}" for line in text.splitlines()]

@@ -1,0 +1,83 @@
+"""Have the person's agent settle the passages: ask, check, prove, and ask again."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from cuecard.evidence.proof.verdicts import Proof
+from cuecard.learning import answers, briefing
+from cuecard.learning.passages import Passage
+from cuecard.learning.settling import Prove, hold_to_proof
+from cuecard.learning.study import Study
+
+ROUNDS = 3  # for each batch: one answer, and two repairs
+MAX_BATCHES = 12  # in one run
+_BATCH_CHARS = 24_000
+_UNANSWERED = "The answer left it out."
+
+
+@dataclass
+class Result:
+    """Of one answer."""
+
+    taken: answers.Taken
+    proofs: dict[str, Proof]
+
+    def to_repair(self, study: Study, every_firing: bool = True) -> list[Passage]:
+        """Without `every_firing`, a reminder that stays within the limits is not shown again."""
+        doubtful = {
+            id
+            for file in self.taken.written
+            if (proof := self.proofs.get(file.name))
+            if proof.noise or (every_firing and (proof.samples() or proof.remarks))
+            for id in file.ids[:1]
+        }
+        passages = study.passages.values()
+        return [one for one in passages if one.id in doubtful or one in self.taken.refused]
+
+
+def take_answer(study: Study, text: str, source: str, prove: Prove) -> Result:
+    taken = answers.take(study, answers.entries_in(text, source))
+    return Result(taken, hold_to_proof(study, taken.written, prove))
+
+
+def batches(study: Study) -> list[list[Passage]]:
+    """A person's own passages go apart from the team's, whose reminders could repeat them."""
+    found: list[list[Passage]] = []
+    room = 0
+    for passage in study.waiting():
+        size = briefing.size(study, passage)
+        if size > room or passage.source.is_private != found[-1][-1].source.is_private:
+            found.append([])
+            room = _BATCH_CHARS
+        found[-1].append(passage)
+        room -= size
+    return found
+
+
+def consult(
+    study: Study,
+    batch: Sequence[Passage],
+    proofs: Mapping[str, Proof],
+    ask: Callable[[str], str],
+    prove: Prove,
+) -> Iterator[Result]:
+    """Each result is saved before it is yielded. An error loses only its round."""
+    material = briefing.material(study, batch, proofs, {})
+    replies: list[str] = []
+    for round in range(ROUNDS):
+        reply = ask(briefing.brief(material, briefing.BY_REPLY, is_repair=bool(round)))
+        if reply in replies:
+            return
+        replies.append(reply)
+        result = take_answer(study, reply, "the agent's reply", prove)
+        for passage in batch if not round else ():
+            if study.is_open(passage):
+                result.taken.refused.setdefault(passage, [_UNANSWERED])
+            elif result.taken.settled and passage not in result.taken.refused:
+                study.entry(passage).by = "agent"  # it saw the reminder, and had no objection
+        study.save()
+        yield result
+        again = result.to_repair(study, every_firing=not round)
+        if not again:
+            return
+        material = briefing.material(study, again, result.proofs, result.taken.refused)

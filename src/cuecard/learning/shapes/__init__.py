@@ -1,1 +1,0 @@
-"""The shapes of rules. Each module turns the statements of one shape into drafts."""

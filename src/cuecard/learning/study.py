@@ -1,0 +1,221 @@
+"""A project's passages, and what has been learned from each. Only `save` writes."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+from cuecard import places
+from cuecard.learning import lineage, sources
+from cuecard.learning.drafts import Draft
+from cuecard.learning.passages import Passage, Source, passages_of
+from cuecard.learning.shelf import FOLDER, HIDDEN, OFF, RECORD, Entry, LearnedFile, Shelf
+from cuecard.learning.sight import Sight
+from cuecard.loading import personal
+from cuecard.loading.assemble import Assembly
+from cuecard.loading.problems import Problem
+from cuecard.loading.saving import folder_to_write
+
+
+class Study:
+    """`named` holds the files that the person has named in this run."""
+
+    def __init__(self, project: str, assembly: Assembly, named: Sequence[str] = ()) -> None:
+        self.project, self.assembly = project, assembly
+        for part in (FOLDER, RECORD):
+            folder_to_write(project, Path(".cuecard", part))
+        self.team = Shelf(Path(project, ".cuecard"))
+        self.own = Shelf(Path(personal.folder_of(project)))
+        self.problems: list[Problem] = []  # of files that could not be read
+        self.hidden: set[str] = set()  # sources that are out of sight
+        self.remarks: dict[str, str] = {}  # on passages, for this run only
+        self.covered: dict[str, str] = {}  # passages that another reminder serves, likewise
+        self._sight = Sight(project)
+        if self._sight.hides_any(".cuecard"):
+            cause = "some of it is not checked out, and would be written over; check it out"
+            raise Problem(str(self.team.folder), 1, cause)
+        self.sources = self._read(named)
+        self.everywhere = [passage for source in self.sources for passage in passages_of(source)]
+        self.copies: dict[str, list[Passage]] = {}  # by their id
+        for passage in self.everywhere:
+            self.copies.setdefault(passage.id, []).append(passage)
+        self.passages = {id: copies[0] for id, copies in self.copies.items()}
+
+        self.new = [one for one in self.passages.values() if one.id not in self.shelf(one).entries]
+        self.gone = self._forget(self.team)  # the team's entries that have no passage any more
+        self._forget(self.own)
+        for passage in self.new:
+            self.shelf(passage).entries[passage.id] = Entry(passage.source.name)
+        for shelf in (self.team, self.own):
+            for file in shelf.files:
+                self._locate(file, shelf)
+
+    # What there is
+
+    @property
+    def files(self) -> list[LearnedFile]:
+        return [*self.team.files, *self.own.files]
+
+    def shelf(self, passage: Passage) -> Shelf:
+        return self.own if passage.source.is_private else self.team
+
+    def entry(self, passage: Passage) -> Entry:
+        return self.shelf(passage).entries[passage.id]
+
+    def reminders_of(self, passage: Passage) -> list[LearnedFile]:
+        """A file that is switched off goes on serving its passage when that is reworded."""
+        standing = [file for file in self.files if passage.id in file.ids and not file.is_stale]
+        return standing + [file for file in self.earlier(passage) if file.kept == OFF]
+
+    def earlier(self, passage: Passage) -> list[LearnedFile]:
+        was = self.entry(passage).was
+        return [file for file in self.files if file.is_stale and file.name in was] if was else []
+
+    def owned_by(self, passage: Passage) -> list[LearnedFile]:
+        """The files that an answer about a passage replaces."""
+        standing = [
+            file for file in self.files if file.ids[:1] == [passage.id] and not file.is_stale
+        ]
+        return [file for file in (*standing, *self.earlier(passage)) if not file.kept]
+
+    def is_open(self, passage: Passage) -> bool:
+        return not (
+            self.entry(passage).skip or passage.id in self.covered or self.reminders_of(passage)
+        )
+
+    def is_up_for_review(self, passage: Passage) -> bool:
+        files = self.reminders_of(passage)
+        return self.entry(passage).by != "agent" and any(not file.kept for file in files)
+
+    def waiting(self) -> list[Passage]:
+        """What the agent has yet to see."""
+        return [
+            one for one in self.passages.values() if self.is_open(one) or self.is_up_for_review(one)
+        ]
+
+    def by_source(self) -> Iterator[list[Passage]]:
+        return (list(ones) for _, ones in groupby(self.everywhere, lambda passage: passage.source))
+
+    def holder_of(self, name: str, shelf: Shelf) -> str:
+        """The reminder that has this name, or nothing. A person's own gives way to the team's."""
+        for file in [*self.team.files, *shelf.files]:
+            if file.name == name:
+                return str(file.path)
+        learned = (self.team.folder / FOLDER, self.own.folder / FOLDER)
+        for item in self.assembly.listed:
+            if item.file.name == name and Path(item.file.source).parent not in learned:
+                return item.file.source
+        return "a built-in" if os.path.exists(os.path.join(places.BUILTIN, f"{name}.md")) else ""
+
+    # Changes
+
+    def put(self, draft: Draft) -> LearnedFile:
+        shelf = self.shelf(draft.quotes[0][0]) if draft.quotes else self.team
+        file = LearnedFile(shelf.folder / FOLDER / f"{draft.name}.md", draft.text(), draft)
+        file.ids = list(dict.fromkeys(passage.id for passage, _ in draft.quotes))
+        shelf.files = [other for other in shelf.files if other.path != file.path] + [file]
+        return file
+
+    def remove(self, file: LearnedFile) -> None:
+        for shelf in (self.team, self.own):
+            shelf.files = [other for other in shelf.files if other is not file]
+
+    def follow_changes(self) -> None:
+        """A file whose rule was reworded falls silent. One whose rule is gone is removed."""
+        for file in self.files:
+            heirs = self._heirs(file) if file.is_stale else []
+            for heir in heirs:
+                entry = self.entry(heir)
+                if file.name not in entry.was:
+                    entry.was, entry.skip = sorted([*entry.was, file.name]), ""
+            if file.is_stale and not (heirs or file.kept):
+                self.remove(file)
+            elif file.origins and not file.kept:
+                file.pause(file.is_stale)
+        self._follow_renames()
+
+    def save(self) -> None:
+        self.team.save()
+        if self.own.files or self.own.entries:
+            personal.make_folder(str(self.own.folder))
+        self.own.save()
+
+    # Reading
+
+    def _read(self, named: Sequence[str]) -> list[Source]:
+        for file in self.team.files if not self.team.entries else ():
+            # Release 1.1 kept no record: its files show which sources were named to it.
+            imported = [entry.removeprefix("imported ") for entry in file.learned]
+            cited = {origin["source"] for origin in file.origins}.difference(imported)
+            self.team.named += [name for name in cited if not sources.has_usual_name(name)]
+        earlier = [os.path.join(self.project, name) for name in self.team.named]
+        earlier = [path for path in earlier if places.is_inside(path, self.project)]
+        earlier += [os.path.join(self.project, name) for name in self.own.named]
+        paths = [*sources.instruction_files(self.project), *map(os.path.abspath, named)]
+        paths += [*filter(os.path.isfile, earlier), *sources.own_files()]
+        read = sources.read_sources(paths, self.project, self.problems.append)
+
+        names = {sources.cited_name(path, self.project) for path in named}
+        for source in read:
+            if source.name in names and not sources.has_usual_name(source.name):
+                (self.own if source.is_private else self.team).named.append(source.name)
+        for shelf in (self.team, self.own):
+            shelf.named = [name for name in set(shelf.named) if self._may_exist(name)]
+        return read
+
+    def _may_exist(self, name: str) -> bool:
+        return os.path.exists(os.path.join(self.project, name)) or self._sight.hides(name)
+
+    @cached_property
+    def _may_miss_imports(self) -> bool:
+        sight = self._sight
+        return bool(self.problems) or sources.may_miss_imports(self.sources, self.project, sight)
+
+    def is_out_of_sight(self, name: str) -> bool:
+        """Whether a source that was not read may still hold, so that nothing of it is dropped."""
+        if any(source.name == name for source in self.sources) or not self._may_exist(name):
+            return False
+        is_listed = sources.has_usual_name(name) or name in (*self.team.named, *self.own.named)
+        if (is_listed and self._sight.hides(name)) or self._may_miss_imports:
+            self.hidden.add(name)
+        return name in self.hidden
+
+    def _forget(self, shelf: Shelf) -> list[Entry]:
+        gone = [
+            id
+            for id, entry in shelf.entries.items()
+            if not self._stands(id, shelf) and not self.is_out_of_sight(entry.source)
+        ]
+        return [shelf.entries.pop(id) for id in gone]
+
+    def _stands(self, id: str, shelf: Shelf) -> bool:
+        return id in self.passages and self.shelf(self.passages[id]) is shelf
+
+    def _locate(self, file: LearnedFile, shelf: Shelf) -> None:
+        if file.name in self.assembly.book.settings.disable:
+            file.kept = OFF
+        for origin in file.origins:
+            found = self.copies.get(origin["digest"]) or lineage.at_lines(origin, self.everywhere)
+            ids = [id for id in dict.fromkeys(one.id for one in found) if self._stands(id, shelf)]
+            file.ids += ids
+            if not ids and self.is_out_of_sight(origin["source"]):
+                file.kept = file.kept or HIDDEN
+            elif not ids:
+                file.is_stale = True
+
+    def _heirs(self, file: LearnedFile) -> list[Passage]:
+        """The passages that now hold a stale file's rules."""
+        if known := [one for one in self.passages.values() if file.name in self.entry(one).was]:
+            return known
+        new = [one for one in self.new if file in self.shelf(one).files]
+        reworded = lineage.rewording(file, [one for one in new if not self.reminders_of(one)])
+        return [*(self.passages[id] for id in file.ids), *filter(None, [reworded])]
+
+    def _follow_renames(self) -> None:
+        for passage in self.passages.values():
+            entry = self.entry(passage)
+            if entry.source != passage.source.name and not self._may_exist(entry.source):
+                for file in self.reminders_of(passage):
+                    file.cite(entry.source, passage.source.name)
+                entry.source = passage.source.name
