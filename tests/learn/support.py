@@ -70,9 +70,17 @@ def cues_at_last(events, prompt="Go on."):
 
 
 def transcript(path, events):
-    """A Claude Code session. An event may give an `error`, the output of a failed call."""
+    """A Claude Code session. An event may give an `error`, the output of a failed call.
+
+    One with a `prompt` is the person's, and one with `say` is an answer.
+    """
     lines = [{"type": "user", "cwd": "/project", "message": {"content": "Go on."}}]
     for number, event in enumerate(events):
+        if "prompt" in event or "say" in event:
+            role = "user" if "prompt" in event else "assistant"
+            text = [{"type": "text", "text": event.get("prompt") or event["say"]}]
+            lines.append({"type": role, "message": {"content": text}})
+            continue
         tool, arguments = call_of(event)
         call = {"type": "tool_use", "id": f"c{number}", "name": tool, "input": arguments}
         result = {"type": "tool_result", "tool_use_id": f"c{number}"}

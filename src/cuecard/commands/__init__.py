@@ -33,6 +33,7 @@ _HOMES = {
     "new": "authoring:new",
     "plan": "live:plan",
     "prove": "prove:prove",
+    "remember": "remember:remember",
     "replay": "replay:replay",
     "schema": "authoring:schema",
     "signal": "live:signal",
@@ -46,7 +47,7 @@ _HOMES = {
 # How `cuecard --help` lists the commands. One that is not named here comes last.
 _TASKS = {
     "Get started": ("install", "learn", "replay"),
-    "Write reminders": ("new", "list", "why", "check", "prove", "copy"),
+    "Write reminders": ("remember", "new", "list", "why", "check", "prove", "copy"),
     "Use others' reminders": ("import", "add", "update", "trust"),
     "Watch and steer agents": ("log", "plan", "mute", "unmute", "signal", "stats"),
     "Try and set up": ("demo", "doctor", "uninstall", "completion", "schema"),

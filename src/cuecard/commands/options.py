@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import functools
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -92,3 +93,13 @@ def check_known(name: str, engine: Engine) -> None:
     if name not in names:
         hint = suggestion(name, names) or "; `cuecard list` shows their names"
         raise click.ClickException(f"there is no reminder '{name}'{hint}")
+
+
+def refuse_together(**given: object) -> None:
+    flags = [f"--{name.strip('_').replace('_', '-')}" for name, value in given.items() if value]
+    if flags[1:]:
+        raise click.UsageError(f"{flags[0]} and {flags[1]} cannot be used together")
+
+
+def is_at_a_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from cuecard.clis.recording import newest
 from cuecard.commands import options, page
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import counted, emit, say, styled, tell
@@ -15,7 +16,7 @@ from cuecard.engine import Engine
 from cuecard.evidence.proof import Prover
 from cuecard.evidence.proof.verdicts import Proof
 from cuecard.evidence.proof.words import evidence, findings
-from cuecard.evidence.replay import Replay
+from cuecard.evidence.replay import Replay, replays
 from cuecard.evidence.transcripts import Warn, recent_transcripts
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.reminder import Reminder
@@ -154,6 +155,12 @@ class Past:
                     watch(replay)
             self._warn = ignore  # once is enough
         return prover.proofs(self.commits)
+
+    def latest(self) -> list[Replay]:
+        """The sessions in the transcript that was written last."""
+        files = newest(self.transcripts.files)[:1] if self.transcripts else []
+        engine = Prover(self.project, []).engine
+        return [one for file in files for one in replays(str(file), engine, ignore)]
 
     def summary(self, proof: Proof) -> str:
         commits, sessions = proof.commits, proof.sessions

@@ -86,10 +86,11 @@ def describe(engine: Engine, name: str) -> list[Answer]:
 
 
 def _waits_for(rule: Rule) -> str:
-    occasions = listed([trigger.occasion for trigger in rule.triggers], 400)
-    return (
-        f"it waits to fire {rule.in_words(occasions, _IF_IT_FAILS)}{_manner(rule)} ({rule.source})"
-    )
+    return f"it waits to fire {occasions_of(rule)}{_manner(rule)} ({rule.source})"
+
+
+def occasions_of(rule: Rule) -> str:
+    return rule.in_words(listed([trigger.occasion for trigger in rule.triggers], 400), _IF_IT_FAILS)
 
 
 def _play_alone(step: Step, sample: Sample) -> list[Judgement]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
+from pathlib import Path
 
 from cuecard.core.text import clipped
 from cuecard.evidence.proof.verdicts import Proof
 from cuecard.evidence.proof.words import evidence
 from cuecard.learning.drafts import without_key
-from cuecard.learning.passages import Passage
+from cuecard.learning.passages import REMEMBERED, Passage
 from cuecard.learning.study import Study
 
 BY_FILE = (
@@ -29,8 +30,14 @@ _CONTEXT_CHARS = 400
 _MARK_CHARS = 14
 
 
+def text_of(name: str) -> str:
+    return resources.files("cuecard.learning").joinpath(name).read_text(encoding="utf-8")
+
+
 def brief(material: str, how: str, is_repair: bool = False) -> str:
-    text = resources.files("cuecard.learning").joinpath("brief.md").read_text(encoding="utf-8")
+    text = text_of("brief.md")
+    if f"In {REMEMBERED} " in material:
+        text = text.replace("## Look before", f"{text_of('remembered.md')}## Look before")
     again = f"{AGAIN}\n\n" if is_repair else ""
     return f"{text}{how}\n\n## The passages\n\n{again}{material or 'None is open.'}"
 
@@ -83,6 +90,9 @@ def _section(study: Study, passage: Passage) -> list[str]:
 def _state(
     study: Study, passage: Passage, proofs: Mapping[str, Proof], refusals: list[str]
 ) -> Iterator[str]:
+    for one in passage.corrections:
+        yield f"The user said so on {one.date}, in {Path(one.file).name} after step {one.step}:"
+        yield from _marked("\n".join([*one.before, f"The user: {one.words}"]))
     for reason in refusals:
         yield "Refused:"
         yield from _marked(reason)

@@ -19,7 +19,8 @@ from cuecard.loading.reminder import parse
 
 Fields = dict[str, Any]
 _LONGEST_NAME = 48
-_OPENING = "The project's instructions say:"
+ONCE_A_SESSION = "triggers: [{event: start}, {event: prompt}]\nonce: true\n"
+_OPENINGS = {False: "The project's instructions say:", True: "The user asked you to remember:"}
 _HELD = "This call has not run."  # in a framework, a held call gets the cue as its whole result
 _AFTERWARDS = "If what you just did goes against this, please put it right."
 _CHECKSUM = re.compile(r"(?<=checksum )\w{8}(?=\]\n---\n)")
@@ -52,7 +53,11 @@ class Draft:
         learned = f"learned: [{', '.join([*origins, f'checksum {_BLANK}'])}]\n"
         lines = [_inert(f"> {words} ({passage.place})") for passage, words in self.quotes]
         held = [_HELD] if _holds(front) and _HELD not in self.advice else []
-        lines = [_OPENING] * bool(lines) + lines + [" ".join([*held, self.advice])]
+        lines = (
+            [_OPENINGS[passage.is_remembered] for passage, _ in self.quotes[:1]]
+            + lines
+            + [" ".join([*held, self.advice])]
+        )
         cue = "".join(
             char if char.isprintable() or char == "\n" else " " for char in "\n".join(lines)
         )

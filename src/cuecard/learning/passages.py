@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 from cuecard.core.text import secure_digest
 
+REMEMBERED = "remembered"  # in place of a file's name
 CODE_SPAN = re.compile(r"``.+?``|`[^`]+`")
 # With HTML on, a tag such as `<rules>` would swallow the Markdown below it.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
@@ -30,6 +31,22 @@ class Source:
     above: tuple[str, ...] = ()  # what may narrow all of it: its name, and where it is imported
 
 
+@dataclass
+class Correction:
+    """A prompt of a recorded session."""
+
+    date: str
+    file: str
+    run: int | None
+    step: int  # the calls before it
+    words: str
+    before: list[str]  # the last things that the agent had done
+
+    @property
+    def session(self) -> tuple[str, int | None]:
+        return self.file, self.run
+
+
 @dataclass(eq=False)
 class Passage:
     """A paragraph, a list item or a table row, with the code blocks that follow it."""
@@ -43,12 +60,18 @@ class Passage:
     code: list[str] = field(default_factory=list)
     is_item: bool = False
     has_items: bool = False
+    corrections: list[Correction] = field(default_factory=list)  # that led to a remembered one
+
+    @property
+    def is_remembered(self) -> bool:
+        return self.source.name == REMEMBERED and self.source.is_private
 
     @cached_property
     def id(self) -> str:
         """The same wherever it is moved, as long as its lead-in moves along."""
         words = " ".join((*self.leads, self.text, *self.code)).split()
-        return secure_digest(f"{self.source.folder}\n{' '.join(words)}")[:8]
+        scope = f"/{REMEMBERED}" if self.is_remembered else self.source.folder
+        return secure_digest(f"{scope}\n{' '.join(words)}")[:8]
 
     @property
     def place(self) -> str:

@@ -28,7 +28,9 @@ class Result:
             id
             for file in self.taken.written
             if (proof := self.proofs.get(file.name))
-            if proof.noise or (every_firing and (proof.samples() or proof.remarks))
+            if proof.noise
+            or file not in study.files
+            or (every_firing and (proof.samples() or proof.remarks))
             for id in file.ids[:1]
         }
         passages = study.passages.values()
@@ -40,11 +42,11 @@ def take_answer(study: Study, text: str, source: str, prove: Prove) -> Result:
     return Result(taken, hold_to_proof(study, taken.written, prove))
 
 
-def batches(study: Study) -> list[list[Passage]]:
+def batches(study: Study, passages: Sequence[Passage]) -> list[list[Passage]]:
     """A person's own passages go apart from the team's, whose reminders could repeat them."""
     found: list[list[Passage]] = []
     room = 0
-    for passage in study.waiting():
+    for passage in passages:
         size = briefing.size(study, passage)
         if size > room or passage.source.is_private != found[-1][-1].source.is_private:
             found.append([])
@@ -61,7 +63,7 @@ def consult(
     ask: Callable[[str], str],
     prove: Prove,
 ) -> Iterator[Result]:
-    """Each result is saved before it is yielded. An error loses only its round."""
+    """Yields after each answer, which the caller can then save."""
     material = briefing.material(study, batch, proofs, {})
     replies: list[str] = []
     for round in range(ROUNDS):
@@ -75,7 +77,6 @@ def consult(
                 result.taken.refused.setdefault(passage, [_UNANSWERED])
             elif result.taken.settled and passage not in result.taken.refused:
                 study.entry(passage).by = "agent"  # it saw the reminder, and had no objection
-        study.save()
         yield result
         again = result.to_repair(study, every_firing=not round)
         if not again:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from cuecard.evidence.proof.verdicts import Proof
 from cuecard.learning import templates
-from cuecard.learning.drafts import Draft
-from cuecard.learning.passages import Passage
+from cuecard.learning.drafts import ONCE_A_SESSION, Draft, slug
+from cuecard.learning.passages import Correction, Passage
 from cuecard.learning.shelf import LearnedFile
 from cuecard.learning.study import Study
 from cuecard.loading.reminder import Reminder
@@ -14,11 +14,23 @@ from cuecard.loading.reminder import Reminder
 Prove = Callable[[list[Reminder]], list[Proof]]
 
 
-def apply_templates(study: Study) -> None:
+def apply_templates(study: Study, passages: Sequence[Passage]) -> None:
     drafted = _drafted(study)
-    for id, passage in study.passages.items():
-        if study.entry(passage).by == "template" or (drafted[id] and study.is_open(passage)):
-            _settle(study, passage, drafted[id])
+    for passage in passages:
+        drafts = drafted[passage.id]
+        if study.entry(passage).by == "template" or (drafts and study.is_open(passage)):
+            _settle(study, passage, drafts)
+    _keep_remembered(study)
+
+
+def _keep_remembered(study: Study) -> None:
+    """A remembered sentence that has no other reminder is said once in each session."""
+    for passage in study.passages.values():
+        if passage.is_remembered and not study.reminders_of(passage):
+            name = slug(" ".join(passage.text.split()[:5]))
+            if not name or study.holder_of(name, study.own):
+                name = f"{name or 'remembered'}-{passage.id[:4]}"
+            study.put(Draft(name, ONCE_A_SESSION, "", [(passage, passage.text)]))
 
 
 def narrowed(study: Study) -> list[Passage]:
@@ -69,7 +81,7 @@ def _place(study: Study, passage: Passage, draft: Draft) -> None:
         study.covered[passage.id] = f"you switched {draft.name} off"
     elif twin and twin.kept:
         study.covered[passage.id] = f"{draft.name} is {twin.kept}, and stays as it is"
-    elif twin and draft.front in twin.text:
+    elif twin and draft.front in twin.text and not passage.is_remembered:
         study.covered[passage.id] = f"{draft.name} says the same"
     elif twin:
         study.put(replace(draft, name=_longer(draft, passage)))
@@ -86,9 +98,40 @@ def hold_to_proof(study: Study, files: Sequence[LearnedFile], prove: Prove) -> d
     ]
     found = prove([file.reminder for file in tried if file.reminder])
     for file, proof in zip(tried, found, strict=True):
-        if file.draft and proof.noise:
+        passage = study.passages[file.ids[0]] if file.ids else None
+        if not (file.draft and passage):
+            continue
+        if passage.is_remembered and (
+            study.entry(passage).by != "agent" or study.lacks_a_moment(passage)
+        ):
+            continue  # the person's own words need no proof
+        if fault := _misses(proof, passage.corrections):
+            study.remove(file)
+            study.entry(passage).by = ""
+            study.remarks[passage.id] = f"{file.name} is left out: {fault}"
+        elif proof.noise:
             _quieten(study, file, file.draft, proof)
+    _keep_remembered(study)
     return {proof.name: proof for proof in found}
+
+
+def _misses(proof: Proof, corrections: Sequence[Correction]) -> str:
+    """Why a reminder would not have spared the person a correction, or nothing."""
+    sessions = proof.sessions
+    judges = [one for one in corrections if one.session in sessions.names and sessions.can_judge]
+    fired = [
+        (place, one)
+        for place in sessions.breaks
+        for one in judges
+        if (place.file, place.run) == one.session
+    ]
+    if judges and not any((place.step or 0) <= one.step for place, one in fired):
+        return "it does not fire before the user had to say so"
+    # Of many corrections, some are followed by the same mistake again.
+    late = [
+        place.step for place, one in fired if (place.step or 0) > one.step and len(corrections) == 1
+    ]
+    return f"it still fires at step {late[0]}, after the correction" if late else ""
 
 
 def _quieten(study: Study, file: LearnedFile, draft: Draft, proof: Proof) -> None:

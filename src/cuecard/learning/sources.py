@@ -12,6 +12,7 @@ from cuecard.data.files import BUILD_FOLDERS, DEPENDENCY_FOLDERS
 from cuecard.learning import narrowing
 from cuecard.learning.passages import CODE_SPAN, Passage, Source, passages_of
 from cuecard.learning.sight import Sight
+from cuecard.loading import saving
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import read_text
 from cuecard.log import ignore
@@ -112,6 +113,25 @@ def read_sources(
     for path in _ignored(list(real), project):
         sources[real[path]] = replace(sources[real[path]], is_private=True)
     return list(sources.values())
+
+
+def append(project: str, sentence: str) -> None:
+    """Add a rule to the team's instruction file, under a heading that does not narrow it."""
+    found = read_sources(instruction_files(project, subfolders=False), project, _raise)
+    shared = [
+        one for one in found if not (one.is_private or one.above) and has_usual_name(one.name)
+    ]
+    source = shared[0] if shared else Source("AGENTS.md", "", "")
+    passages = passages_of(source)
+    if sentence not in [passage.text for passage in passages]:
+        is_plain = passages and passages[-1].is_item and not narrowing.above(passages[-1])
+        heading = "" if is_plain else "\n## Rules\n\n"
+        text = f"{source.text.rstrip()}\n{heading}- {sentence}\n".lstrip("\n")
+        saving.save(saving.folder_to_write(project, Path(source.name)), text)
+
+
+def _raise(problem: Problem) -> None:
+    raise problem
 
 
 def may_miss_imports(sources: list[Source], project: str, sight: Sight) -> bool:

@@ -7,8 +7,8 @@ from itertools import groupby
 from pathlib import Path
 
 from cuecard import places
-from cuecard.learning import lineage, sources
-from cuecard.learning.drafts import Draft
+from cuecard.learning import lineage, memory, sources
+from cuecard.learning.drafts import ONCE_A_SESSION, Draft
 from cuecard.learning.passages import Passage, Source, passages_of
 from cuecard.learning.shelf import FOLDER, HIDDEN, OFF, RECORD, Entry, LearnedFile, Shelf
 from cuecard.learning.sight import Sight
@@ -37,6 +37,7 @@ class Study:
             raise Problem(str(self.team.folder), 1, cause)
         self.sources = self._read(named)
         self.everywhere = [passage for source in self.sources for passage in passages_of(source)]
+        self.everywhere += memory.passages(project)
         self.copies: dict[str, list[Passage]] = {}  # by their id
         for passage in self.everywhere:
             self.copies.setdefault(passage.id, []).append(passage)
@@ -88,6 +89,11 @@ class Study:
         files = self.reminders_of(passage)
         return self.entry(passage).by != "agent" and any(not file.kept for file in files)
 
+    def lacks_a_moment(self, passage: Passage) -> bool:
+        """Whether it is remembered, and only said once in each session."""
+        files = self.reminders_of(passage)
+        return passage.is_remembered and any(ONCE_A_SESSION in file.text for file in files)
+
     def waiting(self) -> list[Passage]:
         """What the agent has yet to see."""
         return [
@@ -135,8 +141,9 @@ class Study:
                 file.pause(file.is_stale)
         self._follow_renames()
 
-    def save(self) -> None:
-        self.team.save()
+    def save(self, team: bool) -> None:
+        if team:
+            self.team.save()
         if self.own.files or self.own.entries:
             personal.make_folder(str(self.own.folder))
         self.own.save()
@@ -208,7 +215,7 @@ class Study:
         """The passages that now hold a stale file's rules."""
         if known := [one for one in self.passages.values() if file.name in self.entry(one).was]:
             return known
-        new = [one for one in self.new if file in self.shelf(one).files]
+        new = [one for one in self.new if file in self.shelf(one).files and not one.is_remembered]
         reworded = lineage.rewording(file, [one for one in new if not self.reminders_of(one)])
         return [*(self.passages[id] for id in file.ids), *filter(None, [reworded])]
 

@@ -68,7 +68,7 @@ class Library:
 
     def notice_mutes(self) -> None:
         """Files are looked at once a second, but a person who mutes expects silence at once."""
-        earlier, self._personal = self._personal, self._sources.survey_personal()
+        earlier, self._personal = self._personal, self._sources.survey_personal(reminders=True)
         if earlier != self._personal:
             for shelf in list(self._shelves.values()):
                 shelf.due = 0.0

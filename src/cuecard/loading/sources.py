@@ -67,19 +67,27 @@ class Sources:
         layers += [("built-in", survey(path)) for path in self.built_in]
         if self.discovers:
             layers.append(("user", survey(os.path.join(self.user, "reminders"))))
-            layers.append(("personal", survey(os.path.join(self._personal, "reminders"))))
+            layers.append(self._survey_remembered())
             # ConnectOnion's folder belongs to the agent that starts there, and does not stack.
             for name, start in ((connectonion, self.start), (ours, self.project)):
                 if root := places.nearest(start, name):
                     layers.append(("project", survey(os.path.join(root, name), root)))
         return layers + [("given", survey(path, required=True)) for path in self.paths]
 
-    def survey_personal(self) -> Layers:
-        """The files that `cuecard mute` writes, and the count of overrides."""
+    def _survey_remembered(self) -> tuple[str, list[Entry]]:
+        """A repository that could have supplied them must not speak as the person."""
+        found = survey(os.path.join(self._personal, "reminders"))
+        return "personal", [] if found and places.may_be_shipped(
+            self._personal, self.project
+        ) else found
+
+    def survey_personal(self, reminders: bool = False) -> Layers:
+        """What `cuecard mute` writes, the count of overrides, and perhaps what is remembered."""
         return [
             ("user settings", survey(os.path.join(self.user, "config.toml"))),
             ("mute settings", survey(self._muted)),
             ("override settings", survey(self.overridden)),
+            *([self._survey_remembered()] if reminders else []),
         ]
 
     def _survey_settings(self, scope: str) -> list[Entry]:

@@ -83,6 +83,7 @@ class Prover:
 
     def add_session(self, replay: Replay) -> None:
         for subject in self._subjects:
+            subject.proof.sessions.names.add((replay.file, replay.number))
             subject.proof.sessions.tried += 1
             subject.proof.sessions.calls += replay.tool_calls
         for number, row in enumerate(replay.rows):

@@ -70,6 +70,7 @@ class InCommits:
 
 @dataclass
 class InSessions:
+    names: set[tuple[str, int | None]] = field(default_factory=set)  # each one's file and run
     tried: int = 0
     calls: int = 0
     can_judge: bool = False  # else only a firing says something

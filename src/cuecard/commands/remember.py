@@ -1,0 +1,210 @@
+"""`cuecard remember`, and the part of `cuecard learn --corrections` that leads up to it."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from cuecard.commands import options, prove
+from cuecard.commands.learn_run import Run, project_here
+from cuecard.commands.output import emit, say, table, tell
+from cuecard.core.text import printable
+from cuecard.evidence.why import occasions_of
+from cuecard.learning import answers, briefing, corrections, memory, sources
+from cuecard.learning.passages import Correction, Passage
+from cuecard.learning.shelf import LearnedFile
+from cuecard.learning.study import Study
+from cuecard.loading.compile import compiled
+from cuecard.loading.shapes import suggestion
+
+
+@click.command()
+@click.argument("text", required=False)
+@click.option("--share", is_flag=True, help="Put it into the project's instruction file instead.")
+@click.option("--forget", metavar="NAME", help="Drop the sentence whose reminder has this name.")
+@click.option(
+    "--corrected",
+    metavar="N",
+    type=click.IntRange(1),
+    help="The Nth last prompt of the latest session was the correction, to prove the reminder on.",
+)
+@click.option(
+    "--prompt", "as_brief", is_flag=True, help="If no template settles it, print an agent's brief."
+)
+@click.option(
+    "--answer",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+    help="Check, write and prove the agent's answer to that brief.",
+)
+@prove.history
+@options.as_json
+def remember(
+    text: str | None,
+    share: bool,
+    forget: str | None,
+    corrected: int | None,
+    as_brief: bool,
+    answer: str | None,
+    sessions: tuple[Path, ...],
+    as_json: bool,
+) -> None:
+    """Remember a correction, for you in this project. With no TEXT, list what is remembered.
+
+    A plain sentence gets its reminder at once. Any other is said once in each session, until your
+    agent has found its moment.
+
+    \b
+    Examples:
+      cuecard remember "Never run git stash."
+      cuecard remember --forget no-git-stash
+    """
+    if sum(given is not None for given in (text, forget, answer)) > 1:
+        raise click.UsageError("give one of a sentence, --forget and --answer")
+    if (share or corrected or as_brief) and text is None:
+        raise click.UsageError("give the sentence to remember")
+    project = project_here()
+    if forget:
+        _forget(Run(sessions, private_only=True).study, forget)
+    elif answer:
+        run = Run(sessions, private_only=True)
+        run.begin(proves_all=False)
+        settled = run.take_answer(answer)
+        run.save(shared=not all(passage.source.is_private for passage in settled))
+        _show(run.study, settled, as_json)
+        sys.exit(run.failed)
+    elif text is None:
+        list_remembered(Run(sessions, private_only=True).study, as_json)
+    else:
+        try:
+            sentence = memory.as_sentence(text)
+        except ValueError as error:
+            raise click.UsageError(str(error)) from None
+        if share:
+            sources.append(project, sentence)
+        else:
+            memory.keep(
+                project, sentence, _at_hand(project, sessions, corrected) if corrected else []
+            )
+        _settle(Run(sessions, private_only=not share), sentence, as_brief, as_json)
+
+
+def _at_hand(project: str, sessions: tuple[Path, ...], corrected: int) -> list[Correction]:
+    typed = [list(corrections.typed_in(one)) for one in prove.Past(project, 0, sessions).latest()]
+    prompts = typed[-1] if typed else []
+    if len(prompts) < corrected:
+        tell("That prompt is in no recorded session, so the reminder cannot be proven on it.")
+    return prompts[-corrected:][:1] if len(prompts) >= corrected else []
+
+
+def _settle(run: Run, sentence: str, as_brief: bool, as_json: bool) -> None:
+    study = run.study
+    run.begin(proves_all=False)
+    run.save()
+    found = [one for one in study.passages.values() if one.text == sentence]
+    passages = [one for one in found if one.source.is_private == run.private_only][-1:]
+    unsettled = [one for one in passages if study.is_open(one) or study.lacks_a_moment(one)]
+    if as_brief and unsettled:
+        how = briefing.BY_FILE.replace("cuecard learn", "cuecard remember")
+        say(briefing.brief(briefing.material(study, unsettled, {}, {}), how))
+    else:
+        _show(study, passages, as_json)
+
+
+def _show(study: Study, passages: list[Passage], as_json: bool) -> None:
+    rows = _rows(study, passages)
+    if as_json:
+        emit(rows)
+    for row in rows if not as_json else ():
+        where = "Remembered" if row["source"] == "remembered" else f"Added to {row['source']}"
+        say(f"{where}{' as ' + row['name'] if row['name'] else ''}: {row['rule']}\n{row['when']}")
+
+
+def list_remembered(study: Study, as_json: bool = False) -> None:
+    rows = _rows(study, [one for one in study.passages.values() if one.is_remembered])
+    if as_json:
+        emit(rows)
+    elif rows:
+        table(
+            ("Name", "Rule", "When"),
+            [(row["name"] or "", row["rule"], row["when"]) for row in rows],
+        )
+    else:
+        say("Nothing is remembered in this project.")
+
+
+def _rows(study: Study, passages: list[Passage]) -> list[dict[str, str]]:
+    rows = []
+    for passage in passages:
+        about = {"id": passage.id, "source": passage.source.name, "rule": passage.text}
+        files = study.reminders_of(passage)
+        rows += [about | {"name": one.name, "when": _when(study, passage, one)} for one in files]
+        if not files:
+            when = "Agents read it there. `cuecard learn` can find its moment."
+            rows.append(about | {"name": "", "when": when})
+    return rows
+
+
+def _when(study: Study, passage: Passage, file: LearnedFile) -> str:
+    if study.lacks_a_moment(passage):
+        return (
+            "It is said once in each session, until `cuecard learn --with HOST` finds its moment."
+        )
+    if not (file.reminder and file.reminder.enabled):
+        return "It is switched off."
+    rule = compiled(file.reminder, study.assembly.patterns)
+    return f"It {'interrupts the agent' if rule.interrupts else 'is said'} {occasions_of(rule)}."
+
+
+def _forget(study: Study, name: str) -> None:
+    remembered = [one for one in study.passages.values() if one.is_remembered]
+    by_name = {file.name: one for one in remembered for file in study.reminders_of(one)}
+    if name not in by_name:
+        hint = suggestion(name, by_name) or "; `cuecard remember` lists them"
+        raise click.ClickException(f"nothing is remembered as '{name}'{hint}")
+    for file in study.reminders_of(by_name[name]):
+        study.remove(file)
+    del study.own.entries[by_name[name].id]
+    study.own.save()
+    memory.drop(study.project, by_name[name].text)
+    say(f"Forgot {name}: {by_name[name].text}")
+
+
+def find_corrections(
+    sessions: tuple[Path, ...], ask: Callable[[str], str] | None, answer: str | None
+) -> bool:
+    """With neither `ask` nor the text of an `answer`, the brief is printed. True if one is kept."""
+    project = project_here()
+    past = prove.Past(project, 0, sessions)
+    typed: list[Correction] = []
+    past.proofs([], lambda replay: typed.extend(corrections.typed_in(replay)))
+    if len({prompt.session for prompt in typed}) < corrections.FEWEST_SESSIONS:
+        raise click.ClickException(
+            "found fewer than two recorded sessions; name some with --history"
+        )
+    prompts, known = corrections.by_id(typed), [one.text for one in memory.passages(project)]
+    if ask:
+        answer = ask(corrections.brief(prompts, known, briefing.BY_REPLY))
+    elif answer is None:
+        how = "Save that JSON in a file, and run `cuecard learn --corrections --answer FILE`."
+        say(corrections.brief(prompts, known, how))
+        return False
+    found = corrections.repeated(answers.entries_in(answer, "the answer"), prompts)
+    if not found:
+        say("Nothing was found that you said in two sessions or more.")
+    kept = [one for one, said in found.items() if one not in known and _propose(project, one, said)]
+    return bool(kept)
+
+
+def _propose(project: str, sentence: str, said: list[Correction]) -> bool:
+    say(f"\n{sentence}")
+    for one in said:
+        say(f"  {one.date}  {printable(one.words, 110)}")
+    if not options.is_at_a_terminal():
+        say(f"  To keep it: cuecard remember -- {shlex.quote(sentence)}")
+    elif click.confirm("Remember it?"):
+        memory.keep(project, sentence, said)
+        return True
+    return False
