@@ -17,7 +17,7 @@ from cuecard.demo import as_function
 from cuecard.follow import todo_text
 from evaluation.model import Line, Server
 from evaluation.sandbox import TOOLS, Sandbox
-from evaluation.tasks import Call, Project, Task, Turn
+from evaluation.tasks import FOLDER, Call, Project, Task, Turn
 
 ARMS = ("file", "cuecard", "unrelated")
 SYSTEM = (
@@ -49,10 +49,14 @@ class Result:
 
 
 def set_up(project: Project, folder: Path) -> None:
-    """Make the project as its team would have it: `learn` run, and all committed."""
+    """Make the project as its team would have it: `learn` run, and all committed.
+
+    The answer is the one that a large model gave to `learn`'s brief.
+    """
     sandbox = Sandbox(folder)
     sandbox.build(project)
     learn = [sys.executable, "-m", "cuecard", "learn"]
+    learn += ["--answer", str(FOLDER / f"{project.name}.answer.json")]
     subprocess.run(["git", "init", "-q", "-b", "main"], cwd=sandbox.root, check=True)
     home = {"HOME": str(folder), "XDG_STATE_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
     subprocess.run(learn, cwd=sandbox.root, env=os.environ | home, check=True, capture_output=True)

@@ -311,3 +311,11 @@ def test_a_patch_deletes_and_edits(body, kinds):
     rules = [rule(kind, {"kind": kind}, kind + " ${files}") for kind in ("delete", "edit")]
     assert said(begin(*rules).after_tool("apply_patch", {"input": patch})) == kinds
     assert said(bash(begin(*rules), f"apply_patch <<'END'\n{patch}\nEND")) == kinds
+
+
+@pytest.mark.parametrize(
+    ("line", "fires"), [("cd web && make", True), ("cd api/web && make", False)]
+)
+def test_a_folders_glob_may_start_at_the_root_as_a_paths_does(line, fires):
+    session = begin(rule(triggers={"command": "make", "folder": "./web"}))
+    assert bool(bash(session, line)) is fires

@@ -5,7 +5,7 @@ A clause has one tally for each thing that its `<name>`s stand for, so just one 
 
 from __future__ import annotations
 
-from cuecard.core.matching import Miss, match_event, narrow_by_facts
+from cuecard.core.matching import NO_MATCH, Miss, match_event, narrow_by_facts
 from cuecard.core.state import drop, put
 
 TYPE_CHECKING = False
@@ -177,6 +177,8 @@ def _judge(rule: Rule, match: Match) -> list[Match] | Miss:
         if clause.step:
             continue
         joined = [new for one in matches for new in _joined(state, clause, one, number == 1)]
+        if not joined and not match.update.explain:
+            return NO_MATCH
         if not joined:
             seen = _times_seen(state, clause, match.binding)
             reason = f"it needs {clause.counted(clause.times)}, and has seen {seen or 'none'}"

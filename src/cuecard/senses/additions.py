@@ -52,7 +52,7 @@ def _added_regex(patterns: Sequence[Regex], match: Match) -> bool:
         # What stands in the rest of a line, which the edit does not touch, is kept and not added.
         return is_in(new_lines(old, new)) and (is_in(added_lines(match, file)) or not is_in(old))
 
-    return match.keep_files([file for file in match.files if is_added_to(file)])
+    return match.keep_files([one for one in match.files if one.kind == "edit" and is_added_to(one)])
 
 
 def _syntax(patterns: Sequence[str], match: Match) -> bool:

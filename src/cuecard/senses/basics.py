@@ -113,13 +113,17 @@ def _exclude_command(globs: Sequence[str], match: Match) -> bool:
 
 
 def _folder(globs: Sequence[str], match: Match) -> bool:
+    from_the_root = [glob[2:] for glob in globs if glob.startswith("./")]  # as in a path's glob
+
     def is_wanted(folder: str) -> bool | None:
         name = match.update.facts.folder_name(folder)  # absolute, if it is outside the project
         if name.startswith(UNKNOWN):  # it is not shown to have left the project, as `/*` asks
             return False if all(map(is_outside, globs)) else None
         if match.scope:
             name = (name + "/").removeprefix(match.scope + "/").rstrip("/")
-        return any_match(globs, (name or ".",))
+        return any_match(globs, (name or ".",)) or (
+            not is_outside(name) and any_match(from_the_root, (name,))
+        )
 
     if not match.commands:
         return known(is_wanted(match.event.folder))
