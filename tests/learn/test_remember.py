@@ -11,9 +11,8 @@ import pytest
 
 import cuecard
 from cuecard.clis.hook import Responder
-from cuecard.commands import options
 from tests.learn.support import cues_at_last, edit, sh, transcript
-from tests.support import cli, cli_json, hook, names, payload, said, write
+from tests.support import cli, cli_json, hook, names, payload, reminder, said, write
 
 WATCH = "After a push, watch the CI run."
 PUSH, WATCHING, DONE = sh("git push"), sh("gh run watch"), {"say": "Done."}
@@ -68,7 +67,7 @@ def test_any_other_sentence_is_said_once_in_a_session(sentence):
 
 
 def test_it_is_listed_and_forgotten_by_name():
-    for sentence in ("Never run git stash.", WATCH, WATCH):
+    for sentence in ("Never run git stash.", WATCH, "never run `git stash`"):
         cli("remember", sentence)
     assert [row["name"] for row in cli_json("remember")] == [
         "no-git-stash",
@@ -110,9 +109,10 @@ def test_sharing_puts_it_into_the_instruction_file(before, after):
 
 def with_moment(front, corrected=2):
     events = [PUSH, DONE, says("Did CI pass?"), PUSH, WATCHING, DONE, says("Remember that.")]
-    history = ("--history", transcript("../s/a.jsonl", events))
+    history = ("--history", transcript("../s/a.jsonl", events).parent)
+    transcript("../s/b.jsonl", [says("Another agent's work, written later.")])
     brief = cli("remember", "--prompt", "--corrected", corrected, *history, WATCH).stdout
-    (id,) = re.findall(r"(?m)^\[(\w{8})\] \| After a push", brief)
+    id = cli_json("remember")[0]["id"]
     text = f"---\nname: watch-ci\n{front}\n---\n> {WATCH}\nPlease do."
     path = write("../answer.json", json.dumps({"passages": [{"id": id, "reminders": [text]}]}))
     return brief, cli("remember", "--answer", path, *history)
@@ -124,7 +124,10 @@ def test_the_agent_finds_its_moment_and_it_is_proven_on_the_session_at_hand():
     assert "A remembered passage" in brief
     assert result.stdout.splitlines()[-1].startswith("It interrupts the agent at a stop, after the")
     assert (at_the_start(), Path(".cuecard").exists()) == ([], False)
-    assert cues_at_last([PUSH, {"event": "stop"}])
+    (cue,) = cues_at_last([PUSH, {"event": "stop"}])
+    assert (cue.name, "Please do." in cue.text) == ("watch-ci", False)
+    with_moment(UNWATCHED.replace("git push", "git tag"))
+    assert cues_at_last([PUSH, {"event": "stop"}]) == [cue]
 
 
 @pytest.mark.parametrize(
@@ -160,6 +163,27 @@ def test_a_clone_cannot_ship_what_is_remembered(project, monkeypatch):
     assert (result.exit_code, "inside the project" in result.stderr) == (1, True)
 
 
+def test_a_project_can_neither_replace_nor_disable_it():
+    cli("remember", "Never run git stash.")
+    reminder("no-git-stash")
+    write(".cuecard/config.toml", 'disable = ["no-git-stash"]')
+    assert "asked you to remember" in cues_at_last(sh("git stash"))[0].text
+
+
+def test_reminders_go_with_their_sentences(home):
+    cli("remember", "Never run git stash.")
+    next(home.rglob("remembered.json")).unlink()
+    assert (cli_json("remember"), cues_at_last(sh("git stash"))) == ([], [])
+
+
+@pytest.mark.parametrize(("ignored", "text"), [("AGENTS.md", "- Mine.\n"), ("", "```\nopen\n")])
+def test_sharing_is_refused_where_it_would_not_be_shared(ignored, text):
+    subprocess.run(["git", "init", "-q"], check=True)
+    write(".gitignore", ignored)
+    path = write("AGENTS.md", text)
+    assert (cli("remember", "--share", "Be brief.").exit_code, path.read_text()) == (1, text)
+
+
 # From the past
 
 KEY = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
@@ -193,19 +217,10 @@ def test_the_brief_is_bounded(past):
     assert len(cli("learn", *past, "--prompt").stdout) < 100_000
 
 
-def test_only_what_was_said_in_two_sessions_is_proposed_and_nothing_is_kept_unasked(past):
+def test_only_what_was_said_in_two_sessions_is_listed_and_nothing_is_kept(past):
     shown = proposed(past, (WATCH, ["Did", "Check"]), ("Mind the hats.", ["Check", "And"])).stdout
     assert f"{WATCH}\n  1970-01-02  Did CI pass?\n  1970-01-03  Check CI!" in shown
     assert ("hats" in shown, cli_json("remember")) == (False, [])
-
-
-def test_the_person_accepts_each(past, monkeypatch):
-    monkeypatch.setattr(options, "is_at_a_terminal", lambda: True)
-    answers = iter([True, False])
-    monkeypatch.setattr("click.confirm", lambda _: next(answers))
-    proposed(past, (WATCH, ["Did", "Check"]), ("Be kind.", ["Did", "Check"]))
-    assert [row["rule"] for row in cli_json("remember")] == [WATCH]
-    assert "The user: Did CI pass?" in cli("learn", "--prompt").stdout
 
 
 def test_no_agent_is_called_unasked(past):

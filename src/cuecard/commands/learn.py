@@ -7,11 +7,11 @@ from typing import NoReturn
 import click
 
 from cuecard.commands import options, prove
+from cuecard.commands.corrections import list_corrections
 from cuecard.commands.learn_report import print_changes, print_entries, print_summary
 from cuecard.commands.learn_run import Run, project_here, read_answer
 from cuecard.commands.options import DRY_RUN_NOTE
 from cuecard.commands.output import counted, say, tell
-from cuecard.commands.remember import find_corrections, list_remembered
 from cuecard.learning import agents, briefing, rounds
 from cuecard.learning.passages import Passage
 from cuecard.learning.study import Study
@@ -50,7 +50,7 @@ _WHAT_YOU_TYPED = (
 @click.option(
     "--corrections",
     is_flag=True,
-    help="Learn from what you typed in recorded sessions, in place of the instruction files.",
+    help="In place of learning, have the agent list what you keep repeating in recorded sessions.",
 )
 @prove.history
 @options.dry_run
@@ -83,8 +83,8 @@ def learn(
     options.refuse_together(prompt=as_brief, json=as_json)
     options.refuse_together(with_=agent, dry_run=dry_run)
     if corrections:
-        options.refuse_together(corrections=True, check=only_check, dry_run=dry_run, json=as_json)
-        _learn_corrections(sessions, agent, model, as_brief, answer)
+        options.refuse_together(corrections=True, check=only_check)
+        _learn_corrections(sessions, agent, model, as_brief, answer, as_json)
     run = Run(sessions, files)
     study = run.study
     if only_check:
@@ -94,7 +94,8 @@ def learn(
     if as_brief:
         say(
             briefing.brief(
-                briefing.material(study, study.waiting(), run.proofs, {}), briefing.BY_FILE
+                briefing.material(study, study.waiting(), run.proofs, {}),
+                briefing.BY_FILE.format(command="learn"),
             )
         )
         sys.exit(run.failed)
@@ -122,6 +123,7 @@ def _learn_corrections(
     model: str | None,
     as_brief: bool,
     answer: str | None,
+    as_json: bool,
 ) -> NoReturn:
     project = project_here()
     if not (agent or as_brief or answer):
@@ -136,15 +138,8 @@ def _learn_corrections(
         except agents.AgentError as error:
             raise click.ClickException(str(error)) from None
 
-    if not find_corrections(sessions, ask if agent else None, answer and read_answer(answer)):
-        sys.exit(0)
-    run = Run(sessions, private_only=True)
-    run.begin(proves_all=False)
-    run.save()
-    if agent:
-        run.consult(agent, model)
-    list_remembered(run.study)
-    sys.exit(run.failed)
+    list_corrections(sessions, ask if agent else None, answer and read_answer(answer), as_json)
+    sys.exit(0)
 
 
 def _agreed(project: str, purpose: str) -> str | None:

@@ -1,6 +1,6 @@
 """One run of learning, with its progress and errors told. `learn` and `remember` share it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -67,7 +67,10 @@ class Run:
         for name in sorted(study.hidden):
             tell(f"{name} is out of sight here, so its reminders stay as they are")
         study.follow_changes()
-        apply_templates(study, self._own(study.passages.values()))
+        passages = study.passages.values()
+        apply_templates(
+            study, [p for p in passages if p.source.is_private or not self.private_only]
+        )
         files = [file for file in study.files if proves_all or file.draft]
         self.proofs = hold_to_proof(study, files, lambda ones: self._prove(ones, proves_all))
         for draft, _ in self.slips.found():
@@ -89,7 +92,7 @@ class Run:
         return result.taken.settled
 
     def consult(self, agent: str, model: str | None) -> None:
-        batches = rounds.batches(self.study, self._own(self.study.waiting()))
+        batches = rounds.batches(self.study, self.study.waiting())
         replies: list[agents.Reply] = []
 
         def ask(prompt: str) -> str:
@@ -121,9 +124,6 @@ class Run:
                 tell(f"  {len(taken.settled)} settled ({written}), {len(taken.refused)} not")
                 self.save()
                 yield result
-
-    def _own(self, passages: Iterable[Passage]) -> list[Passage]:
-        return [one for one in passages if one.source.is_private or not self.private_only]
 
     def _note(self, result: rounds.Result) -> None:
         self.proofs |= result.proofs

@@ -156,9 +156,9 @@ class Past:
             self._warn = ignore  # once is enough
         return prover.proofs(self.commits)
 
-    def latest(self) -> list[Replay]:
-        """The sessions in the transcript that was written last."""
-        files = newest(self.transcripts.files)[:1] if self.transcripts else []
+    def latest(self, count: int) -> list[Replay]:
+        """The sessions that were written last, newest first."""
+        files = newest(self.transcripts.files)[:count] if self.transcripts else []
         engine = Prover(self.project, []).engine
         return [one for file in files for one in replays(str(file), engine, ignore)]
 

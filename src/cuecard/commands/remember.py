@@ -1,8 +1,6 @@
 """`cuecard remember`, and the part of `cuecard learn --corrections` that leads up to it."""
 
-import shlex
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -10,14 +8,16 @@ import click
 from cuecard.commands import options, prove
 from cuecard.commands.learn_run import Run, project_here
 from cuecard.commands.output import emit, say, table, tell
-from cuecard.core.text import printable
+from cuecard.evidence.replay import Replay
 from cuecard.evidence.why import occasions_of
-from cuecard.learning import answers, briefing, corrections, memory, sources
-from cuecard.learning.passages import Correction, Passage
+from cuecard.learning import briefing, corrections, memory, sources
+from cuecard.learning.passages import Passage, Prompt
 from cuecard.learning.shelf import LearnedFile
 from cuecard.learning.study import Study
 from cuecard.loading.compile import compiled
 from cuecard.loading.shapes import suggestion
+
+_AT_ONCE = 4  # sessions that may be running in one project
 
 
 @click.command()
@@ -66,8 +66,14 @@ def remember(
     if (share or corrected or as_brief) and text is None:
         raise click.UsageError("give the sentence to remember")
     project = project_here()
-    if forget:
-        _forget(Run(sessions, private_only=True).study, forget)
+    if forget or not (answer or text is not None):
+        run = Run(sessions, private_only=True)
+        run.study.follow_changes()
+        run.save()
+        if forget:
+            _forget(run.study, forget)
+        else:
+            _list(run.study, as_json)
     elif answer:
         run = Run(sessions, private_only=True)
         run.begin(proves_all=False)
@@ -75,28 +81,34 @@ def remember(
         run.save(shared=not all(passage.source.is_private for passage in settled))
         _show(run.study, settled, as_json)
         sys.exit(run.failed)
-    elif text is None:
-        list_remembered(Run(sessions, private_only=True).study, as_json)
     else:
         try:
-            sentence = memory.as_sentence(text)
+            sentence = memory.as_sentence(text or "")
         except ValueError as error:
             raise click.UsageError(str(error)) from None
         if share:
             sources.append(project, sentence)
+            memory.drop(project, sentence)
         else:
-            memory.keep(
-                project, sentence, _at_hand(project, sessions, corrected) if corrected else []
-            )
+            correction = _at_hand(project, sessions, corrected) if corrected else None
+            sentence = memory.keep(project, sentence, correction)
         _settle(Run(sessions, private_only=not share), sentence, as_brief, as_json)
 
 
-def _at_hand(project: str, sessions: tuple[Path, ...], corrected: int) -> list[Correction]:
-    typed = [list(corrections.typed_in(one)) for one in prove.Past(project, 0, sessions).latest()]
-    prompts = typed[-1] if typed else []
+def _at_hand(project: str, sessions: tuple[Path, ...], corrected: int) -> Prompt | None:
+    """Of several agents' sessions, it is the one whose last turn speaks of remembering."""
+
+    def is_asking(replay: Replay) -> bool:
+        prompts = [at for at, row in enumerate(replay.rows) if row.kind == "prompt"] or [0]
+        return any("remember" in row.text.lower() for row in replay.rows[prompts[-1] :])
+
+    latest = prove.Past(project, 0, sessions).latest(_AT_ONCE)
+    replay = max(latest, key=is_asking, default=None)
+    prompts = list(corrections.typed_in(replay)) if replay else []
     if len(prompts) < corrected:
         tell("That prompt is in no recorded session, so the reminder cannot be proven on it.")
-    return prompts[-corrected:][:1] if len(prompts) >= corrected else []
+        return None
+    return prompts[-corrected]
 
 
 def _settle(run: Run, sentence: str, as_brief: bool, as_json: bool) -> None:
@@ -107,7 +119,7 @@ def _settle(run: Run, sentence: str, as_brief: bool, as_json: bool) -> None:
     passages = [one for one in found if one.source.is_private == run.private_only][-1:]
     unsettled = [one for one in passages if study.is_open(one) or study.lacks_a_moment(one)]
     if as_brief and unsettled:
-        how = briefing.BY_FILE.replace("cuecard learn", "cuecard remember")
+        how = briefing.BY_FILE.format(command="remember")
         say(briefing.brief(briefing.material(study, unsettled, {}, {}), how))
     else:
         _show(study, passages, as_json)
@@ -122,7 +134,7 @@ def _show(study: Study, passages: list[Passage], as_json: bool) -> None:
         say(f"{where}{' as ' + row['name'] if row['name'] else ''}: {row['rule']}\n{row['when']}")
 
 
-def list_remembered(study: Study, as_json: bool = False) -> None:
+def _list(study: Study, as_json: bool) -> None:
     rows = _rows(study, [one for one in study.passages.values() if one.is_remembered])
     if as_json:
         emit(rows)
@@ -170,41 +182,3 @@ def _forget(study: Study, name: str) -> None:
     study.own.save()
     memory.drop(study.project, by_name[name].text)
     say(f"Forgot {name}: {by_name[name].text}")
-
-
-def find_corrections(
-    sessions: tuple[Path, ...], ask: Callable[[str], str] | None, answer: str | None
-) -> bool:
-    """With neither `ask` nor the text of an `answer`, the brief is printed. True if one is kept."""
-    project = project_here()
-    past = prove.Past(project, 0, sessions)
-    typed: list[Correction] = []
-    past.proofs([], lambda replay: typed.extend(corrections.typed_in(replay)))
-    if len({prompt.session for prompt in typed}) < corrections.FEWEST_SESSIONS:
-        raise click.ClickException(
-            "found fewer than two recorded sessions; name some with --history"
-        )
-    prompts, known = corrections.by_id(typed), [one.text for one in memory.passages(project)]
-    if ask:
-        answer = ask(corrections.brief(prompts, known, briefing.BY_REPLY))
-    elif answer is None:
-        how = "Save that JSON in a file, and run `cuecard learn --corrections --answer FILE`."
-        say(corrections.brief(prompts, known, how))
-        return False
-    found = corrections.repeated(answers.entries_in(answer, "the answer"), prompts)
-    if not found:
-        say("Nothing was found that you said in two sessions or more.")
-    kept = [one for one, said in found.items() if one not in known and _propose(project, one, said)]
-    return bool(kept)
-
-
-def _propose(project: str, sentence: str, said: list[Correction]) -> bool:
-    say(f"\n{sentence}")
-    for one in said:
-        say(f"  {one.date}  {printable(one.words, 110)}")
-    if not options.is_at_a_terminal():
-        say(f"  To keep it: cuecard remember -- {shlex.quote(sentence)}")
-    elif click.confirm("Remember it?"):
-        memory.keep(project, sentence, said)
-        return True
-    return False

@@ -99,7 +99,8 @@ def _settle(study: Study, passage: Passage, entry: dict[str, object]) -> list[Le
     _refuse_private_words(study, passage, " ".join([skip, *map(str, texts)]))
     own = study.owned_by(passage)
     drafts = [_draft(study, passage, text) for text in texts]
-    _keep_names(drafts, own)
+    if not study.lacks_a_moment(passage):  # that name was only the sentence's first words
+        _keep_names(drafts, own)
     if faults := list(_faults(study, passage, drafts)):
         raise Refused(*faults, *(f"You sent:\n{text}" for text in texts))
     for file in own:
@@ -111,7 +112,10 @@ def _settle(study: Study, passage: Passage, entry: dict[str, object]) -> list[Le
     study.remarks.pop(passage.id, None)
     for quoted in {quoted for draft in drafts for quoted, _ in draft.quotes}:
         study.entry(quoted).by, study.entry(quoted).skip = "agent", ""
-    return [study.put(draft) for draft in drafts]
+    written = [study.put(draft) for draft in drafts]
+    if len(written) == 1:
+        written[0].replaces = own
+    return written
 
 
 def _draft(study: Study, passage: Passage, text: object) -> Draft:
@@ -134,6 +138,8 @@ def _draft(study: Study, passage: Passage, text: object) -> Draft:
         quotes, advice = quoting.split(parts.body, passage, neighbours)
     except ValueError as error:
         raise Refused(str(error), sent) from None
+    if passage.is_remembered:  # the person has seen no other words
+        advice = "Please keep to that."
     front = without_key("learned", without_key("name", parts.front))
     return Draft(reminder.name, front, advice, quotes)
 

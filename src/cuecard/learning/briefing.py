@@ -12,9 +12,9 @@ from cuecard.learning.passages import REMEMBERED, Passage
 from cuecard.learning.study import Study
 
 BY_FILE = (
-    "Save that JSON in a file outside the project, and run `cuecard learn --answer FILE`. It prints"
-    " what to look at again: answer that in the same way, twice at most. Write no reminder file"
-    " yourself."
+    "Save that JSON in a file outside the project, and run `cuecard {command} --answer FILE`. It"
+    " may print something to look at again: answer that in the same way, twice at most. Write no"
+    " reminder file yourself."
 )
 BY_REPLY = "Reply with that JSON, and nothing else."
 AGAIN = (
@@ -90,7 +90,7 @@ def _section(study: Study, passage: Passage) -> list[str]:
 def _state(
     study: Study, passage: Passage, proofs: Mapping[str, Proof], refusals: list[str]
 ) -> Iterator[str]:
-    for one in passage.corrections:
+    if one := passage.correction:
         yield f"The user said so on {one.date}, in {Path(one.file).name} after step {one.step}:"
         yield from _marked("\n".join([*one.before, f"The user: {one.words}"]))
     for reason in refusals:

@@ -10,17 +10,16 @@ from cuecard.core.text import printable, secure_digest
 from cuecard.evidence.masking import masked
 from cuecard.evidence.replay import Replay, Row
 from cuecard.learning import briefing, memory
-from cuecard.learning.passages import Correction
+from cuecard.learning.passages import Prompt
 
 FEWEST_SESSIONS = 2
 _MAX_CHARS = 90_000  # of all prompts in one brief. The oldest are left out.
 _PROMPT_CHARS, _BEFORE_CHARS = 500, 160
 _CALLS_BEFORE, _CALLS_IN_A_BRIEF = 8, 2
-_MOST_KEPT = 6  # corrections of one sentence
 _DATE = re.compile(rb'"(?:timestamp|startTime)":\s*"(\d{4}-\d\d-\d\d)')
 
 
-def typed_in(replay: Replay) -> Iterator[Correction]:
+def typed_in(replay: Replay) -> Iterator[Prompt]:
     """Each prompt, with keys masked."""
     day = _date_of(Path(replay.file))
     turn: list[Row] = []
@@ -28,7 +27,7 @@ def typed_in(replay: Replay) -> Iterator[Correction]:
         if row.kind == "prompt":
             before = [_line(one) for one in turn[-_CALLS_BEFORE:]]
             words = printable(masked(row.text), _PROMPT_CHARS)
-            yield Correction(day, replay.file, replay.number, row.step, words, before)
+            yield Prompt(day, replay.file, replay.number, row.step, words, before)
             turn = []
         elif row.kind == "stop" or (row.kind == "call" and not row.by_subagent):
             turn.append(row)
@@ -45,7 +44,7 @@ def _date_of(path: Path) -> str:
     return found[1].decode() if found else str(date.fromtimestamp(file_of(path).stat().st_mtime))
 
 
-def by_id(prompts: Iterable[Correction]) -> dict[str, Correction]:
+def by_id(prompts: Iterable[Prompt]) -> dict[str, Prompt]:
     """The latest that fit into a brief, oldest first."""
     found, room = {}, _MAX_CHARS
     for prompt in sorted(prompts, key=lambda prompt: prompt.date)[::-1]:
@@ -56,7 +55,7 @@ def by_id(prompts: Iterable[Correction]) -> dict[str, Correction]:
     return dict(reversed(found.items()))
 
 
-def brief(prompts: Mapping[str, Correction], known: Iterable[str], how: str) -> str:
+def brief(prompts: Mapping[str, Prompt], known: Iterable[str], how: str) -> str:
     """`known` holds the sentences that are remembered already."""
     text = briefing.text_of("corrections.md")
     lines = [f"{text}{how}", "", "## Remembered already", "", *(f"| {one}" for one in known)]
@@ -72,8 +71,8 @@ def brief(prompts: Mapping[str, Correction], known: Iterable[str], how: str) -> 
 
 
 def repeated(
-    entries: list[dict[str, object]], prompts: Mapping[str, Correction]
-) -> dict[str, list[Correction]]:
+    entries: list[dict[str, object]], prompts: Mapping[str, Prompt]
+) -> dict[str, list[Prompt]]:
     """The answer's sentences for which it names prompts of enough sessions, the most said first."""
     found = {}
     for entry in entries:
@@ -82,5 +81,4 @@ def repeated(
             said = {one.session: one for id, one in prompts.items() if id in ids}
             if len(said) >= FEWEST_SESSIONS and 0 < len(sentence.strip()) <= memory.MAX_CHARS:
                 found[memory.as_sentence(sentence)] = list(said.values())
-    in_order = sorted(found.items(), key=lambda pair: -len(pair[1]))
-    return {sentence: said[-_MOST_KEPT:] for sentence, said in in_order}
+    return dict(sorted(found.items(), key=lambda pair: -len(pair[1])))

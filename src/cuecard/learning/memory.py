@@ -2,10 +2,9 @@
 
 import os
 from dataclasses import asdict
-from datetime import date
 
 from cuecard import places
-from cuecard.learning.passages import REMEMBERED, Correction, Passage, Source
+from cuecard.learning.passages import REMEMBERED, Passage, Prompt, Source
 from cuecard.loading import personal
 from cuecard.loading.problems import Problem
 
@@ -13,29 +12,35 @@ MAX_CHARS = 600
 
 
 def passages(project: str) -> list[Passage]:
+    """None where the project's own files could have supplied them."""
     if places.may_be_shipped(_path(project), project):
         return []
     found = []
     for number, (sentence, kept) in enumerate(personal.read(_path(project)).items(), 1):
         try:
-            said = [Correction(**one) for one in kept["corrections"]]
-        except (TypeError, LookupError):
+            correction = Prompt(**kept) if kept else None
+        except TypeError:
             raise Problem(_path(project), 1, "it is damaged; delete it to start afresh") from None
         source = Source(REMEMBERED, "", sentence, is_private=True)
-        found.append(Passage(source, number, number, sentence, corrections=said))
+        found.append(Passage(source, number, number, sentence, correction=correction))
     return found
 
 
-def keep(project: str, sentence: str, corrections: list[Correction]) -> None:
+def keep(project: str, sentence: str, correction: Prompt | None) -> str:
+    """Returns the sentence as it is kept, which may be an earlier spelling of it."""
     if places.may_be_shipped(_path(project), project):
         cause = "it lies inside the project, whose files anyone may write; move CUECARD_HOME out"
         raise Problem(_path(project), 1, cause)
-    kept = {"date": date.today().isoformat(), "corrections": [asdict(one) for one in corrections]}
-    personal.put(_path(project), sentence, kept)
+    for known in passages(project):
+        if _words(known.text) == _words(sentence):
+            sentence, correction = known.text, correction or known.correction
+    personal.put(_path(project), sentence, asdict(correction) if correction else {})
+    return sentence
 
 
 def drop(project: str, sentence: str) -> None:
-    personal.put(_path(project), sentence, None)
+    if sentence in [passage.text for passage in passages(project)]:
+        personal.put(_path(project), sentence, None)
 
 
 def as_sentence(text: str) -> str:
@@ -44,6 +49,10 @@ def as_sentence(text: str) -> str:
     if not 0 < len(sentence) <= MAX_CHARS:
         raise ValueError(f"a sentence to remember has from 1 to {MAX_CHARS} characters")
     return sentence
+
+
+def _words(sentence: str) -> str:
+    return sentence.replace("`", "").rstrip(".!").casefold()
 
 
 def _path(project: str) -> str:

@@ -32,8 +32,8 @@ class Source:
 
 
 @dataclass
-class Correction:
-    """A prompt of a recorded session."""
+class Prompt:
+    """What a person typed in a recorded session."""
 
     date: str
     file: str
@@ -60,7 +60,7 @@ class Passage:
     code: list[str] = field(default_factory=list)
     is_item: bool = False
     has_items: bool = False
-    corrections: list[Correction] = field(default_factory=list)  # that led to a remembered one
+    correction: Prompt | None = None  # that led to a remembered one
 
     @property
     def is_remembered(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cuecard.evidence.proof.verdicts import Proof
 from cuecard.learning import templates
 from cuecard.learning.drafts import ONCE_A_SESSION, Draft, slug
-from cuecard.learning.passages import Correction, Passage
+from cuecard.learning.passages import Passage, Prompt
 from cuecard.learning.shelf import LearnedFile
 from cuecard.learning.study import Study
 from cuecard.loading.reminder import Reminder
@@ -105,8 +105,9 @@ def hold_to_proof(study: Study, files: Sequence[LearnedFile], prove: Prove) -> d
             study.entry(passage).by != "agent" or study.lacks_a_moment(passage)
         ):
             continue  # the person's own words need no proof
-        if fault := _misses(proof, passage.corrections):
+        if fault := _misses(proof, passage.correction):
             study.remove(file)
+            study.own.files += [one for one in file.replaces if one not in study.own.files]
             study.entry(passage).by = ""
             study.remarks[passage.id] = f"{file.name} is left out: {fault}"
         elif proof.noise:
@@ -115,23 +116,16 @@ def hold_to_proof(study: Study, files: Sequence[LearnedFile], prove: Prove) -> d
     return {proof.name: proof for proof in found}
 
 
-def _misses(proof: Proof, corrections: Sequence[Correction]) -> str:
+def _misses(proof: Proof, correction: Prompt | None) -> str:
     """Why a reminder would not have spared the person a correction, or nothing."""
     sessions = proof.sessions
-    judges = [one for one in corrections if one.session in sessions.names and sessions.can_judge]
-    fired = [
-        (place, one)
-        for place in sessions.breaks
-        for one in judges
-        if (place.file, place.run) == one.session
-    ]
-    if judges and not any((place.step or 0) <= one.step for place, one in fired):
+    if not (correction and sessions.can_judge and correction.session in sessions.names):
+        return ""
+    steps = [one.step or 0 for one in sessions.breaks if (one.file, one.run) == correction.session]
+    if not steps or steps[0] > correction.step:
         return "it does not fire before the user had to say so"
-    # Of many corrections, some are followed by the same mistake again.
-    late = [
-        place.step for place, one in fired if (place.step or 0) > one.step and len(corrections) == 1
-    ]
-    return f"it still fires at step {late[0]}, after the correction" if late else ""
+    is_late = steps[-1] > correction.step
+    return f"it still fires at step {steps[-1]}, after the correction" if is_late else ""
 
 
 def _quieten(study: Study, file: LearnedFile, draft: Draft, proof: Proof) -> None:

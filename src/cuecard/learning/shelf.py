@@ -37,6 +37,7 @@ class LearnedFile:
     def __init__(self, path: Path, text: str, draft: Draft | None = None) -> None:
         self.path, self.text = path, text
         self.draft = draft  # where this run has written it
+        self.replaces: list[LearnedFile] = []  # likewise
         self.reminder, _ = reminders.parse(text, str(path))
         self.learned: list[str] = self.reminder.fields.get("learned", []) if self.reminder else []
         self.origins = [found for entry in self.learned if (found := _ORIGIN.fullmatch(entry))]

@@ -122,12 +122,18 @@ def append(project: str, sentence: str) -> None:
         one for one in found if not (one.is_private or one.above) and has_usual_name(one.name)
     ]
     source = shared[0] if shared else Source("AGENTS.md", "", "")
-    passages = passages_of(source)
-    if sentence not in [passage.text for passage in passages]:
-        is_plain = passages and passages[-1].is_item and not narrowing.above(passages[-1])
-        heading = "" if is_plain else "\n## Rules\n\n"
-        text = f"{source.text.rstrip()}\n{heading}- {sentence}\n".lstrip("\n")
-        saving.save(saving.folder_to_write(project, Path(source.name)), text)
+    path, passages = saving.folder_to_write(project, Path(source.name)), passages_of(source)
+    if not shared and (path.exists() or _ignored([str(path)], project)):
+        raise Problem(str(path), 1, "it is not shared through git, so nothing was added")
+    if sentence in [passage.text for passage in passages]:
+        return
+    is_plain = passages and passages[-1].is_item and not narrowing.above(passages[-1])
+    heading = "" if is_plain else "\n## Rules\n\n"
+    text = f"{source.text.rstrip()}\n{heading}- {sentence}\n".lstrip("\n")
+    if sentence not in [passage.text for passage in passages_of(replace(source, text=text))]:
+        cause = "Markdown would not read the sentence as a list item here; add it by hand"
+        raise Problem(str(path), text.count("\n"), cause)
+    saving.save(path, text)
 
 
 def _raise(problem: Problem) -> None:

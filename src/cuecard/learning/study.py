@@ -104,7 +104,7 @@ class Study:
         return (list(ones) for _, ones in groupby(self.everywhere, lambda passage: passage.source))
 
     def holder_of(self, name: str, shelf: Shelf) -> str:
-        """The reminder that has this name, or nothing. A person's own gives way to the team's."""
+        """The reminder that has this name, or nothing. A person's own does not stop the team's."""
         for file in [*self.team.files, *shelf.files]:
             if file.name == name:
                 return str(file.path)

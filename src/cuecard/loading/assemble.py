@@ -174,7 +174,7 @@ def _why_off(item: Listed, winner: Listed, settings: Settings, muted: dict[str, 
         return f"overridden by {winner.file.source}"
     if item.file.summary is None:
         return "enabled: false"
-    if name in muted or name in settings.disable:
+    if name in muted or (name in settings.disable and item.layer != "personal"):
         return muted.get(name, _DISABLED)
     if not settings.plan and (name in _ABOUT_THE_PLAN or item.file.shows_plan):
         return "plan = false in the settings"

@@ -67,11 +67,11 @@ class Sources:
         layers += [("built-in", survey(path)) for path in self.built_in]
         if self.discovers:
             layers.append(("user", survey(os.path.join(self.user, "reminders"))))
-            layers.append(self._survey_remembered())
             # ConnectOnion's folder belongs to the agent that starts there, and does not stack.
             for name, start in ((connectonion, self.start), (ours, self.project)):
                 if root := places.nearest(start, name):
                     layers.append(("project", survey(os.path.join(root, name), root)))
+            layers.append(self._survey_remembered())
         return layers + [("given", survey(path, required=True)) for path in self.paths]
 
     def _survey_remembered(self) -> tuple[str, list[Entry]]:
