@@ -155,7 +155,8 @@ def test_code_older_than_the_rule_counts_and_is_marked(learned):
     history(3, [0, 1])
     if learned:
         commit({"AGENTS.md": "# Rules\nNo print.\n"})
-        reminder("no-print", f"{NO_PRINT}\nlearned: ['AGENTS.md:2 00000000']")
+        moved = "It says:\n> No print. (AGENTS.md:9)"
+        reminder("no-print", f"{NO_PRINT}\nlearned: ['AGENTS.md:9 00000000']", moved)
     else:
         path = reminder("no-print", NO_PRINT)
         commit({str(path): path.read_text()})
@@ -322,3 +323,10 @@ def test_commits_whose_text_a_partial_clone_lacks_are_not_called_quiet(project, 
     reminder("no-print", NO_PRINT)
     assert proof()["verdict"] == "untried"
     assert "that git could not read" in cli("prove").stderr
+
+
+def test_a_regex_that_times_out_is_reported_with_its_place(monkeypatch):
+    monkeypatch.setattr("cuecard.core.values.DEADLINE_SECONDS", 0.01)
+    reminder("r", "triggers: [{command_regex: '^(a|aa)+$'}]")
+    (remark,) = proof("--history", session("a", "ls", "a" * 80 + "b"))["remarks"]
+    assert remark.endswith("a.json, step 2: a regex ran past its deadline")

@@ -23,11 +23,14 @@ from cuecard.loading.assemble import Assembly
 from cuecard.loading.compile import compiled
 from cuecard.loading.forms import globs
 from cuecard.loading.indexing import rulebook
+from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
+from cuecard.loading.textfiles import read_text
 from cuecard.log import Record
 from cuecard.workspace import Layout, Workspace
 from cuecard.workspace.commits import Commit, Commits
 
+_QUOTE_START = 30  # characters. The rest may be on another line.
 _NOT_BY_HAND = ["@generated", "@lock_files", "**/.cuecard/*"]
 
 
@@ -138,9 +141,9 @@ class Prover:
 
     def _note_failure(self, record: Record) -> None:
         for subject in self._subjects if record["kind"] == "error" else ():
-            text, remarks = record["text"], subject.proof.remarks
-            if text.startswith(f"{subject.rule.source}: ") and not remarks:
-                remarks.append(f"It failed: {text.removeprefix(f'{subject.rule.source}: ')}")
+            place, is_its, cause = record["text"].partition(f"{subject.rule.source}: ")
+            if is_its and not subject.proof.remarks:
+                subject.proof.remarks.append(f"It failed: {place}{cause}")
 
 
 class _Books:
@@ -198,6 +201,19 @@ def _mark_older(subject: _Subject, commits: Commits, project: str) -> None:
     path, line = reminder.learned_from or (reminder.source, reminder.line("name"))
     path = os.path.join(project, path)
     if places.is_inside(path, project):
+        if reminder.learned_from:
+            line = _line_of_quote(reminder.text, path) or line
         older = commits.older_than(os.path.relpath(path, project).replace(os.sep, "/"), line)
         for place in fired:
             place.older = place.commit in older
+
+
+def _line_of_quote(text: str, path: str) -> int:
+    """A rule that was moved still cites its old line. 0 if no line is like it."""
+    try:
+        lines = read_text(path).split("\n")
+    except Problem:
+        return 0
+    quote = text.partition("\n> ")[2].partition("\n")[0].rpartition(" (")[0]
+    starts = (number for number, line in enumerate(lines, 1) if quote[:_QUOTE_START] in line)
+    return next(starts, 0) if quote else 0
