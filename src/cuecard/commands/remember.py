@@ -1,4 +1,4 @@
-"""`cuecard remember`, and the part of `cuecard learn --corrections` that leads up to it."""
+"""`cuecard remember`."""
 
 import sys
 from pathlib import Path
