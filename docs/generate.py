@@ -1,16 +1,46 @@
-"""Rewrite the docs' tables and the JSON Schema from the code and the built-in files."""
+"""Rewrite the docs' tables, the JSON Schema and the plugin's manifests from the code."""
 
+import copy
 import json
 import re
+import shlex
 from pathlib import Path
 
 from cuecard import places
+from cuecard.clis import hook_of, setup_of
+from cuecard.clis.lines import BOTH
+from cuecard.clis.setup import RESIDENT_SERVER
 from cuecard.commands import cli
 from cuecard.loading import fields, settings
 from cuecard.loading.reminder import read
 from cuecard.settings import Settings
+from cuecard.version import __version__
 
-RECIPES = Path(__file__).parent.parent / "examples" / "team-rules"
+ROOT = Path(__file__).parent.parent
+RECIPES = ROOT / "examples" / "team-rules"
+PLUGIN = "src/cuecard/plugin"
+MISSING = (
+    "The cuecard plugin does nothing until the cuecard program is on PATH. It is on no package"
+    " index: run pipx install . in a checkout of the repository that the plugin came from."
+)
+OPENCODE = """\
+// Written by docs/generate.py.
+import { join } from "node:path"
+import { Cuecard as hooks } from "./opencode.js"
+
+const MISSING = %s
+
+export const Cuecard = async (input) => {
+  let told
+  const body = { message: MISSING, variant: "warning" }
+  const onMissing = () => (told ??= input.client.tui.showToast({ body }).catch(() => {}))
+  const config = async (config) => {
+    const paths = [...(config.skills?.paths ?? []), join(import.meta.dirname, "extension/skills")]
+    config.skills = { ...config.skills, paths }
+  }
+  return { ...(await hooks(input, { onMissing })), config }
+}
+"""
 
 
 def _table(*rows):
@@ -88,7 +118,86 @@ def schema():
     return json.dumps(fields.json_schema(), indent=2) + "\n"
 
 
+def _words(host):
+    """A plugin cannot switch a todo tool on, so it counts only on one that is never off."""
+    has_todo_tool = setup_of(host).own_todo is None
+    return ["cuecard", "hook", "--host", host, *(["--todo-tool"] if has_todo_tool else [])]
+
+
+def _first_hook(setup, event):
+    """At a session's start: the usual command, or else how to get cuecard."""
+    hook = hook_of(setup.name, {"hook_event_name": event})
+    # Copilot CLI shows only a line of progress. Where nothing is shown, the agent passes it on.
+    reply = hook.tell_person(MISSING) or hook.add_context(f"Tell the user once: {MISSING}")
+    if setup.name == "copilot":
+        reply = {"type": "progress", "message": MISSING}
+    command, said = " ".join(_words(setup.name)), shlex.quote(json.dumps(reply))
+    again = shlex.quote('"source": ?"(compact|resume)"')
+    sh_says = f"grep -qE {again} || echo {said}"
+    sh = f"if command -v cuecard >/dev/null; then {command}; else {sh_says}; fi; exit 0"
+    powershell_says = f"if ([Console]::In.ReadToEnd() -notmatch {again}) {{ {said} }}"
+    powershell = f"try {{ & {command} }} catch {{ {powershell_says} }}; exit 0"
+    both = BOTH.format(sh=sh, powershell=powershell)
+    lines = {"command": both, "bash": sh, "powershell": powershell}
+    usual = setup.hook(event, _words(setup.name))
+    return {key: lines.get(key, value) for key, value in usual.items()}
+
+
+def _hooks(host, server=RESIDENT_SERVER, **more):
+    """What `install` would write, with the resident process wherever the host can call it."""
+    setup = copy.copy(setup_of(host))
+    setup.resident_name, hooks = server, {}
+    for event in setup.events:
+        hook = setup.resident_hook(event) or setup.hook(event, _words(host))
+        hook = (_first_hook(setup, event) if event == setup.events[0] else hook) | more
+        hooks[event] = [{"hooks": [hook]} if setup.groups_hooks else hook]
+    return {setting.key[0]: setting.value for setting in setup.required} | {"hooks": hooks}
+
+
+def _servers(host, **start):
+    server = {**start, "args": [*_words(host)[1:], "--resident"]}
+    entry = setup_of(host).resident_server(server, user=True)[0]
+    return {"mcpServers": {RESIDENT_SERVER: entry.value}}
+
+
+def manifests():
+    """Each generated file of the plugin, by its path in the repository."""
+    description = "The right reminder in front of an AI agent, at the moment it matters."
+    named = {"name": "cuecard", "description": description}
+    about = named | {"version": __version__}
+    manifest = about | {"author": {"name": "cuecard"}, "skills": "./extension/skills"}
+    plugins = [named | {"source": f"./{PLUGIN}"}]
+    market = {"name": "cuecard", "owner": manifest["author"], "plugins": plugins}
+    market["metadata"] = {"description": description}
+    files = {
+        # Claude Code and Qwen share a manifest. Qwen takes only the hooks that it names. Claude
+        # Code takes its own from the usual files, and skips Qwen's, whose `if` never matches.
+        ".claude-plugin/plugin.json": manifest | {"hooks": "./hooks/qwen.json"},
+        "hooks/qwen.json": _hooks("qwen", **{"if": "OnlyInQwen"}),
+        "hooks/hooks.json": _hooks("claude-code", f"plugin:cuecard:{RESIDENT_SERVER}"),
+        ".mcp.json": _servers("claude-code", command="${CLAUDE_PLUGIN_ROOT}/resident"),
+        ".codex-plugin/plugin.json": manifest
+        | {"hooks": "./hooks/codex.json", "mcpServers": "./.codex-plugin/mcp.json"},
+        "hooks/codex.json": _hooks("codex"),
+        ".codex-plugin/mcp.json": _servers("codex", command="./resident", cwd="."),
+        ".plugin/plugin.json": manifest | {"hooks": "./hooks/copilot.json", "mcpServers": {}},
+        "hooks/copilot.json": _hooks("copilot"),
+        ".cursor-plugin/plugin.json": manifest | {"hooks": "./hooks/cursor.json"},
+        "hooks/cursor.json": _hooks("cursor"),
+        "extension/gemini-extension.json": about,
+        "extension/hooks/hooks.json": _hooks("gemini"),
+        "package.json": about | {"private": True, "type": "module", "main": "index.js"},
+    }
+    files = {f"{PLUGIN}/{name}": content for name, content in files.items()}
+    files |= {f".{host}-plugin/marketplace.json": market for host in ("claude", "cursor")}
+    texts = {name: json.dumps(content, indent=2) + "\n" for name, content in files.items()}
+    return texts | {f"{PLUGIN}/index.js": OPENCODE % json.dumps(MISSING)}
+
+
 if __name__ == "__main__":
+    for name, text in manifests().items():
+        (ROOT / name).parent.mkdir(parents=True, exist_ok=True)
+        (ROOT / name).write_text(text, "utf-8")
     Path(__file__).with_name("reminder.schema.json").write_text(schema(), "utf-8")
     for page in Path(__file__).parent.glob("*.md"):
         page.write_text(generated(page.read_text("utf-8")), "utf-8")

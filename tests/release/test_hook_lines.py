@@ -110,5 +110,5 @@ def test_an_upgrade_gives_what_a_fresh_install_does(install):
 
 def meanings(found):
     """The order of a file's keys may differ."""
-    parsers = {".json": json.loads, ".toml": tomllib.loads, ".js": str}
+    parsers = {".json": json.loads, ".toml": tomllib.loads, ".js": str, ".md": str}
     return {path: parsers[Path(path).suffix]("\n".join(lines)) for path, lines in found.items()}

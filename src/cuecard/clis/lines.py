@@ -12,7 +12,7 @@ from collections.abc import Sequence
 AS_MODULE = ["-P", "-m", "cuecard"]
 _NEEDS_NO_QUOTES = re.compile(r"[\w./:+-]+", re.ASCII)
 # sh reads the first half and takes the rest for a comment. PowerShell does the opposite.
-_BOTH = "echo `# <#` >/dev/null; {sh} #> | Out-Null; {powershell}"
+BOTH = "echo `# <#` >/dev/null; {sh} #> | Out-Null; {powershell}"
 _CUECARD = re.compile(r"(?:.*[/\\])?cuecard(?:\.exe|(?:@|==)\S+)?", re.I)
 _PYTHON = re.compile(r"(?:.*[/\\])?python[\d.]*(?:\.exe)?", re.I)
 _OPTIONS = re.compile(r"(?: --host[ =][\w-]+| --todo-tool| --resident)*")
@@ -35,12 +35,12 @@ def hook_line(words: Sequence[str], silent: bool = False) -> str:
     """A line for either shell. `silent`: not even stderr may say that cuecard is missing."""
     if not silent and all(map(_NEEDS_NO_QUOTES.fullmatch, words)):
         return f"{' '.join(words)}; exit 0"
-    return _BOTH.format(sh=sh_line(words), powershell=powershell_line(words))
+    return BOTH.format(sh=sh_line(words), powershell=powershell_line(words))
 
 
 def own_words(line: str) -> list[str] | None:
     """The command in a line that `install` wrote, or could have. None for any other line."""
-    sh_half = line.removeprefix(_BOTH.partition("{sh}")[0]).partition(" #> ")[0]
+    sh_half = line.removeprefix(BOTH.partition("{sh}")[0]).partition(" #> ")[0]
     command = _ENDING.sub("", sh_half, count=1)
     try:
         words = shlex.split(command)

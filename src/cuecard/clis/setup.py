@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cuecard import places
+from cuecard.clis.base import table
 from cuecard.clis.lines import hook_line
 
 Key = tuple[str | int, ...]
@@ -19,6 +20,9 @@ COMMON_EVENTS = (
 )
 TIMEOUT_SECONDS = 10
 RESIDENT_SERVER = "cuecard-hooks"
+PLUGIN_ID = "cuecard@cuecard"  # the plugin, at its marketplace
+PLUGIN = Path(__file__).parent.parent / "plugin"
+SKILLS = PLUGIN / "extension/skills"  # there, since only Gemini cannot be told where to look
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,9 @@ class Setup:
     folder: str  # in a project
     home_variable: str  # names the user's settings folder
     next_step: str  # what the person must do before the hooks run
+    plugin_removal: str  # how the person removes the plugin that the host installed
     hooks_file = "settings.json"
+    plugin_folder = "extensions/cuecard"  # of a host that lists no plugins in its settings
     resident_file = ""  # holds the resident hooks, where other hosts read `hooks_file` too
     resident_name = RESIDENT_SERVER  # as a hook calls the server
     events: tuple[str, ...] = COMMON_EVENTS
@@ -61,6 +67,14 @@ class Setup:
     def is_trusted(self, project: str) -> bool:
         """False only if the host's own files suggest that it will skip the project's hooks."""
         return True
+
+    def has_plugin(self, project: str | None) -> bool:
+        """Whether the host itself has installed our plugin, for the user or in this project."""
+        for folder in (self.user_folder(), self.settings_folder(project)):
+            for name in ("settings.json", "settings.local.json"):
+                if table(read_json(folder, name), "enabledPlugins").get(PLUGIN_ID):
+                    return True
+        return os.path.isdir(os.path.join(self.user_folder(), self.plugin_folder))
 
     def commands(self, words: Sequence[str]) -> dict[str, str]:
         """The fields of a hook that hold its command line."""

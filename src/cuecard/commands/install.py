@@ -89,12 +89,15 @@ def _suggest_learning(project: str) -> None:
     help="Switch on the host's own todo tool, add cuecard's over MCP, or change neither.",
 )
 @click.option(
-    "--resident",
-    is_flag=True,
-    help="Answer the hooks from one long-running process, which is faster, if the host can.",
+    "--resident/--no-resident",
+    default=None,
+    help="Answer the hooks from one long-running process, which is faster, if the host can."
+    " It is the default for opencode, and for claude-code with --user.",
 )
-def install(names: tuple[str, ...], user: bool, dry_run: bool, todo: str, resident: bool) -> None:
-    """Add cuecard's hooks to a coding agent's settings.
+def install(
+    names: tuple[str, ...], user: bool, dry_run: bool, todo: str, resident: bool | None
+) -> None:
+    """Add cuecard's hooks and skills to a coding agent's settings.
 
     HOST is one of: {hosts}. With no HOST, it sets up each one that it finds.
 
@@ -128,7 +131,8 @@ def install(names: tuple[str, ...], user: bool, dry_run: bool, todo: str, reside
                 else "cannot keep a process running"
             )
             tell(f"{wiring.host.name}: it {why}, so --resident is ignored")
-        wiring.install(choice, resident and wiring.can_be_resident())
+        stays = wiring.is_plugin() if resident is None else resident and wiring.can_be_resident()
+        wiring.install(choice, stays)
         return f"{wiring.host.next_step} Then run `cuecard doctor`."
 
     if not _rewire(chosen, user, dry_run, edit):
@@ -144,7 +148,7 @@ install.help = (install.help or "").format(hosts=", ".join(NAMES))
 @_user
 @options.dry_run
 def uninstall(names: tuple[str, ...], user: bool, dry_run: bool) -> None:
-    """Remove cuecard's hooks from a coding agent's settings.
+    """Remove cuecard's hooks and skills from a coding agent's settings.
 
     With no HOST, it removes them from every host. Your reminder files stay.
 

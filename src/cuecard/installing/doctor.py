@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cuecard import clis
@@ -84,7 +84,12 @@ def _host(host: Setup, project: str, named: bool) -> Iterator[Finding]:
     # In a home folder, the project's settings are the user's.
     wirings = list({w.folder.path: w for w in (Wiring(host, project), Wiring(host, None))}.values())
     installed = [wiring for wiring in wirings if wiring.hooks()]
-    if not installed:
+    if host.has_plugin(project):
+        yield _plugin(wirings[-1])
+        if installed:
+            text = "it has both the plugin and hooks: an event counts once, but starts both"
+            yield Finding(name, "warning", text, f"for speed, {host.plugin_removal}")
+    elif not installed:
         if named:
             yield Finding(
                 name, "error", "cuecard is not in its settings", f"cuecard install {name}"
@@ -101,10 +106,18 @@ def _host(host: Setup, project: str, named: bool) -> Iterator[Finding]:
         if any(wiring.folder.has(switch) for wiring in wirings):
             fix = f"remove {'.'.join(map(str, switch.key))} from its settings"
             yield Finding(name, "error", "all hooks are switched off", fix)
-    if not host.is_trusted(project):
+    if installed and not host.is_trusted(project):
         yield Finding(
             name, "warning", "this project does not seem to be trusted there yet", host.next_step
         )
+
+
+def _plugin(users: Wiring) -> Finding:
+    """The host keeps the plugin's files, so this tries the command that they name."""
+    words = ["cuecard", "hook", "--host", users.host.name]
+    hook = InstalledHook("", "", (), shlex.join(words), words)
+    found = _try(users, hook, "install cuecard again")
+    return replace(found, text=f"as a plugin, {found.text}")
 
 
 def _hooks(wiring: Wiring, reinstall: str) -> Iterator[Finding]:

@@ -10,15 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from cuecard.clis.lines import AS_MODULE, calls_hook, is_cuecard, own_words
-from cuecard.clis.setup import APPEND, RESIDENT_SERVER, Key, Setting, Setup
+from cuecard.clis.setup import APPEND, RESIDENT_SERVER, SKILLS, Key, Setting, Setup
 from cuecard.core.text import secure_digest
 from cuecard.installing.folder import SettingsFolder
+from cuecard.loading.problems import Problem
 from cuecard.log import ignore
 from cuecard.workspace import Layout
 from cuecard.workspace.git import Git
 
 _PLUGINS_COMMAND = re.compile(r"^const COMMAND = (\[.*\])", re.M)
-_SEAL = "// Unchanged since it was installed, if this still matches: "
+# The last line of a file that is wholly ours, around the digest of the rest.
+_CODE_SEAL = ("// Unchanged since it was installed, if this still matches: ", "")
+SKILL_SEAL = ("<!-- `cuecard install` wrote this file. It is unchanged if this matches: ", " -->")
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,8 @@ class InstalledHook:
     is_resident: bool = False
 
 
-def _sealed(plugin: str) -> str:
-    return f"{plugin}{_SEAL}{secure_digest(plugin)}\n" if plugin else ""
+def _sealed(text: str, seal: tuple[str, str]) -> str:
+    return f"{text}{secure_digest(text).join(seal)}\n" if text else ""
 
 
 def own_program() -> list[str]:
@@ -55,13 +58,13 @@ class Wiring:
         # A project's settings are shared, so they name no path.
         self.program = ["cuecard"] if project else own_program()
         self.left_alone: list[str] = []
-        self._has_plugin = host.plugin(self.program) is not None
+        self._is_script = host.plugin(self.program) is not None
         self._installing = False
 
     # Reading
 
     def hooks(self) -> list[InstalledHook]:
-        if not self._has_plugin:
+        if not self._is_script:
             files = filter(None, (self.host.hooks_file, self.host.resident_file))
             return [hook for file in files for hook in self._hooks_in(file)]
         found = _PLUGINS_COMMAND.search(self.folder.file(self.host.hooks_file).text)
@@ -121,7 +124,11 @@ class Wiring:
         return [path for path in paths if git.ask(checkout, *question, os.path.realpath(path))]
 
     def can_be_resident(self) -> bool:
-        return self._has_plugin or bool(self._resident_settings())
+        return self._is_script or bool(self._resident_settings())
+
+    def is_plugin(self) -> bool:
+        """Whether the resident process would be a plugin's, which disturbs no teammate."""
+        return self._is_script or bool(self.host.resident_file and not self.project)
 
     def server_words(self, settings: list[Setting]) -> list[str]:
         """The command of the MCP server that these settings name, whoever wrote it."""
@@ -144,10 +151,11 @@ class Wiring:
     def install(self, todo: str, resident: bool = False) -> None:
         """`todo` chooses the todo tool: the `host`'s own, ours over `mcp`, or `none`."""
         self._installing = True
+        self._write_skills()
         arguments = ["hook", "--host", self.host.name] + ([] if todo == "none" else ["--todo-tool"])
         staying = [*arguments, "--resident"]
         if plugin := self.host.plugin([*self.program, *(staying if resident else arguments)]):
-            self._write_plugin(plugin)
+            self._write_whole(self.host.hooks_file, plugin, _CODE_SEAL)
             return
         was_resident = any(hook.is_resident and hook.words for hook in self.hooks())
         self._remove_former_server()
@@ -209,19 +217,34 @@ class Wiring:
                 name = self._file_for(bool(resident_hook))
                 self.folder.put(Setting(name, ("hooks", event, APPEND), entry))
 
-    def _write_plugin(self, text: str) -> None:
+    def _write_skills(self) -> None:
+        """The hooks work without them, so a skill that cannot be written stops nothing."""
+        for source in sorted(SKILLS.glob("*/SKILL.md")):
+            name, text = source.parent.name, source.read_text("utf-8") if self._installing else ""
+            if text and any(Path(self.folder.path).glob(f"commands/{name}.*")):
+                self.left_alone.append(f"your own command /{name}, which a skill would hide,")
+                continue
+            try:
+                self._write_whole(f"skills/{name}/SKILL.md", text, SKILL_SEAL)
+            except Problem as problem:
+                self.left_alone.append(problem.file)
+
+    def _write_whole(self, name: str, text: str, seal: tuple[str, str]) -> None:
         """An empty text removes it. A file that a person has edited stays."""
-        file = self.folder.file(self.host.hooks_file)
+        file = self.folder.file(name)
         present = file.text.replace("\r\n", "\n")  # git may have changed the line ends
-        if present == _sealed(present.rpartition(_SEAL)[0]):
-            file.text = _sealed(text)
+        if present == _sealed(present.rpartition(seal[0])[0], seal):
+            file.text = _sealed(text, seal)
         else:
             self.left_alone.append(f"{file.path}, which is not as cuecard writes it,")
 
     def uninstall(self) -> None:
         self.folder.restore_texts()
-        if self._has_plugin:
-            self._write_plugin("")
+        self._write_skills()
+        if self.host.has_plugin(self.project):
+            self.left_alone.append(f"the plugin (to remove it, {self.host.plugin_removal})")
+        if self._is_script:
+            self._write_whole(self.host.hooks_file, "", _CODE_SEAL)
             return
         self._remove_former_server()
         self._remove_hooks()

@@ -9,6 +9,7 @@ from pathlib import Path
 from cuecard import places
 from cuecard.clis.recording import home
 from cuecard.data.files import BUILD_FOLDERS, DEPENDENCY_FOLDERS
+from cuecard.installing.wiring import SKILL_SEAL
 from cuecard.learning import narrowing
 from cuecard.learning.passages import CODE_SPAN, Passage, Source, passages_of
 from cuecard.learning.sight import Sight
@@ -46,6 +47,7 @@ def instruction_files(project: str, subfolders: bool = True) -> list[str]:
             for name in inner
             if name in _HOSTS_FOLDERS or (subfolders and _belongs(os.path.join(folder, name)))
         )
+    found = [path for path in found if not _is_cuecards(path)]
     ignored = _ignored([*found, *(_home_of(path, project) for path in found)], project)
     found = [path for path in found if _home_of(path, project) not in ignored]
     # An override that is one person's leaves the team's file in force for the team.
@@ -149,6 +151,14 @@ def _scope_of(path: str, project: str) -> tuple[str, ...]:
         return (f"the skill {Path(path).parent.name}",)
     topic = usual["topic"] if usual else None
     return (topic,) if topic and not narrowing.says_nothing(topic) else ()
+
+
+def _is_cuecards(path: str) -> bool:
+    """The skills that `install` brings say how to use cuecard, and are no rules of the project."""
+    try:
+        return os.path.basename(path) == "SKILL.md" and SKILL_SEAL[0] in read_text(path)
+    except Problem:
+        return False  # it is reported when it is read
 
 
 def _home_of(path: str, project: str) -> str:

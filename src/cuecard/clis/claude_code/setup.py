@@ -13,6 +13,7 @@ TODO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList")
 class ClaudeCodeSetup(Setup):
     name = "claude-code"
     program = "claude"
+    plugin_removal = "run `claude plugin uninstall cuecard`"
     folder = ".claude"
     home_variable = "CLAUDE_CONFIG_DIR"
     next_step = "Start a new session, and accept the folder trust dialog if it appears."

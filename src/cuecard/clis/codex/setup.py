@@ -6,7 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cuecard.clis.setup import RESIDENT_SERVER, TIMEOUT_SECONDS, Setting, Setup, is_under_any
+from cuecard.clis.base import table
+from cuecard.clis.setup import (
+    PLUGIN_ID,
+    RESIDENT_SERVER,
+    TIMEOUT_SECONDS,
+    Setting,
+    Setup,
+    is_under_any,
+)
 
 _OWN_TODO = Setting("config.toml", ("tools", "update_plan", "enabled"), True)
 # Codex starts a server with almost no environment, so it would look for other files than the hook.
@@ -34,6 +42,7 @@ _SENT = {
 class CodexSetup(Setup):
     name = "codex"
     program = "codex"
+    plugin_removal = "run `codex plugin remove cuecard@cuecard`"
     folder = ".codex"
     home_variable = "CODEX_HOME"
     next_step = (
@@ -64,6 +73,9 @@ class CodexSetup(Setup):
             return tomllib.loads(Path(self.user_folder(), "config.toml").read_text("utf-8-sig"))
         except (OSError, ValueError):
             return {}
+
+    def has_plugin(self, project: str | None) -> bool:
+        return bool(table(table(self.user_config(), "plugins"), PLUGIN_ID).get("enabled"))
 
     def is_trusted(self, project: str) -> bool:
         try:

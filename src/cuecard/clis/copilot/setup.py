@@ -14,6 +14,7 @@ _FILE = "hooks/cuecard.json"
 class CopilotSetup(Setup):
     name = "copilot"
     program = "copilot"
+    plugin_removal = "run `copilot plugin uninstall cuecard@cuecard`"
     folder = ".github"
     home_variable = "COPILOT_HOME"
     next_step = (

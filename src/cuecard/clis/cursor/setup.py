@@ -11,6 +11,8 @@ from cuecard.clis.setup import Setting, Setup
 class CursorSetup(Setup):
     name = "cursor"
     program = "cursor-agent"
+    plugin_removal = "delete ~/.cursor/plugins/local/cuecard"
+    plugin_folder = "plugins/local/cuecard"
     folder = ".cursor"
     next_step = "Open a new chat in a trusted workspace."
     hooks_file = "hooks.json"

@@ -13,6 +13,7 @@ _OWN_TODO = Setting("settings.json", ("experimental", "taskTracker"), True)
 class GeminiSetup(Setup):
     name = "gemini"
     program = "gemini"
+    plugin_removal = "run `gemini extensions uninstall cuecard`"
     folder = ".gemini"
     home_variable = "GEMINI_CLI_HOME"
     next_step = (

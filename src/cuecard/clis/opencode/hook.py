@@ -1,4 +1,4 @@
-"""What `plugin.js` passes on: the name of opencode's hook, with its `input` and `output`."""
+"""What `opencode.js` passes on: the name of opencode's hook, with its `input` and `output`."""
 
 from __future__ import annotations
 

@@ -2,17 +2,21 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from cuecard.clis.opencode.hook import EVENTS
-from cuecard.clis.setup import Setup
+from cuecard.clis.setup import PLUGIN, Setup
+
+_LISTED = re.compile(rb'(?m)^(?!\s*//).*cuecard[/\\]+plugin/?"')
 
 
 class OpencodeSetup(Setup):
     name = "opencode"
     program = "opencode"
+    plugin_removal = "take it out of `plugin` in opencode.json"
     folder = ".opencode"
     next_step = "Restart opencode."
     hooks_file = "plugins/cuecard.js"
@@ -24,8 +28,15 @@ class OpencodeSetup(Setup):
         return os.path.join(config, "opencode")
 
     def plugin(self, words: Sequence[str]) -> str:
-        source = Path(__file__).with_name("plugin.js").read_text("utf-8")
-        return source.replace('["cuecard", "hook"]', json.dumps(list(words), ensure_ascii=False))
+        source = (PLUGIN / "opencode.js").read_text("utf-8")
+        command = json.dumps(list(words), ensure_ascii=False)
+        return re.sub(r"(?<=const COMMAND = ).*", lambda _: command, source)
+
+    def has_plugin(self, project: str | None) -> bool:
+        """Its settings, which may have comments, list the plugin by its folder."""
+        folders = {self.user_folder(), self.settings_folder(project), project or self.user_folder()}
+        files = (file for folder in folders for file in Path(folder).glob("opencode.json*"))
+        return any(_LISTED.search(file.read_bytes()) for file in files if file.is_file())
 
     def sample_edit(self, project: str, file: str) -> dict[str, Any]:
         return {

@@ -11,6 +11,7 @@ _OWN_TODO = Setting("settings.json", ("tools", "todoWrite", "enabled"), True)
 class QwenSetup(Setup):
     name = "qwen"
     program = "qwen"
+    plugin_removal = "run `qwen extensions uninstall cuecard`"
     folder = ".qwen"
     home_variable = "QWEN_HOME"
     next_step = "Start a new session, and trust the folder if you are asked."

@@ -1,12 +1,12 @@
-// Passes opencode's events to cuecard. `cuecard install opencode` wrote this file.
+// Passes opencode's events to cuecard. `cuecard install opencode` writes a copy of this file.
 // Without cuecard it does nothing.
 import { spawn } from "node:child_process"
 import { createInterface } from "node:readline"
 
-const COMMAND = ["cuecard", "hook"]
+const COMMAND = ["cuecard", "hook", "--host", "opencode", "--todo-tool", "--resident"]
 const EVENTS = ["session.created", "session.compacted", "session.idle"]
 
-export const Cuecard = async ({ client, directory }) => {
+export const Cuecard = async ({ client, directory }, { onMissing } = {}) => {
   const held = new Set()
   let queue = Promise.resolve() // opencode does not wait for `event`, and order matters
   let kept // with --resident, one process answers line after line
@@ -14,6 +14,7 @@ export const Cuecard = async ({ client, directory }) => {
   const start = () => {
     const child = spawn(COMMAND[0], COMMAND.slice(1), { stdio: ["pipe", "pipe", "ignore"] })
     const failed = new Promise((done) => child.on("error", () => done({})))
+    child.on("error", () => onMissing?.())
     const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
     child.stdin.on("error", () => {})
     return { child, nextLine: async () => (await Promise.race([lines.next(), failed])).value }
