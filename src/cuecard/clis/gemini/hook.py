@@ -43,6 +43,17 @@ class GeminiHook(Hook):
         transcript = os.path.basename(self.field("transcript_path"))
         return own_event or transcript.startswith("session-")
 
+    def prompt(self) -> str:
+        """Gemini takes `/skill` off the prompt, and records a call that no model made."""
+        try:
+            record = last_record(self.field("transcript_path"), '"type":"gemini"')
+            call = record["content"][0]["functionCall"]
+            if call["name"] == "activate_skill" and record["tokens"] is None:
+                return f"/{call['args']['name']} {super().prompt()}"
+        except UNEXPECTED:
+            pass
+        return super().prompt()
+
     def follows_interrupt(self) -> bool:
         notice = '"content":"Request cancelled."'
         return comes_last(self.field("transcript_path"), notice, '"type":"gemini"')
