@@ -166,20 +166,24 @@ def manifests():
     named = {"name": "cuecard", "description": description}
     about = named | {"version": __version__}
     manifest = about | {"author": {"name": "cuecard"}, "skills": "./extension/skills"}
-    plugins = [named | {"source": f"./{PLUGIN}"}]
-    market = {"name": "cuecard", "owner": manifest["author"], "plugins": plugins}
-    market["metadata"] = {"description": description}
+    market = {
+        "name": "cuecard",
+        "owner": manifest["author"],
+        "metadata": {"description": description},
+    }
+    entry = named | {"source": f"./{PLUGIN}"}
+    server = _servers("claude-code", command="${CLAUDE_PLUGIN_ROOT}/resident")
     files = {
         # Claude Code and Qwen share a manifest. Qwen takes only the hooks that it names. Claude
-        # Code takes its own from the usual files, and skips Qwen's, whose `if` never matches.
-        ".claude-plugin/plugin.json": manifest | {"hooks": "./hooks/qwen.json"},
+        # Code takes its own from hooks.json, and skips Qwen's, whose `if` never matches.
+        ".claude-plugin/plugin.json": manifest | server | {"hooks": "./hooks/qwen.json"},
         "hooks/qwen.json": _hooks("qwen", **{"if": "OnlyInQwen"}),
         "hooks/hooks.json": _hooks("claude-code", f"plugin:cuecard:{RESIDENT_SERVER}"),
-        ".mcp.json": _servers("claude-code", command="${CLAUDE_PLUGIN_ROOT}/resident"),
         ".codex-plugin/plugin.json": manifest
         | {"hooks": "./hooks/codex.json", "mcpServers": "./.codex-plugin/mcp.json"},
         "hooks/codex.json": _hooks("codex"),
         ".codex-plugin/mcp.json": _servers("codex", command="./resident", cwd="."),
+        # Copilot's, which would start Claude Code's server if it named none.
         ".plugin/plugin.json": manifest | {"hooks": "./hooks/copilot.json", "mcpServers": {}},
         "hooks/copilot.json": _hooks("copilot"),
         ".cursor-plugin/plugin.json": manifest | {"hooks": "./hooks/cursor.json"},
@@ -189,7 +193,9 @@ def manifests():
         "package.json": about | {"private": True, "type": "module", "main": "index.js"},
     }
     files = {f"{PLUGIN}/{name}": content for name, content in files.items()}
-    files |= {f".{host}-plugin/marketplace.json": market for host in ("claude", "cursor")}
+    # Qwen takes an entry's servers in place of the manifest's, while Claude Code takes both.
+    files[".claude-plugin/marketplace.json"] = market | {"plugins": [entry | {"mcpServers": {}}]}
+    files[".cursor-plugin/marketplace.json"] = market | {"plugins": [entry]}
     texts = {name: json.dumps(content, indent=2) + "\n" for name, content in files.items()}
     return texts | {f"{PLUGIN}/index.js": OPENCODE % json.dumps(MISSING)}
 

@@ -1,6 +1,7 @@
 """The plugin, installed by each host's own commands, and the skills that `install` brings."""
 
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 from cuecard.clis import setup_of
 from docs.generate import MISSING, PLUGIN
 from proofs.conftest import CLIS, ROOT
-from proofs.steps import DONE, QUESTION
+from proofs.steps import DONE, QUESTION, call
 from proofs.test_hosts import HELD, RESIDENT, assert_the_main_path, hosts, reminders  # noqa: F401
 
 # As docs/cli-hosts.md gives them. REPO is a checkout.
@@ -76,11 +77,77 @@ def test_the_plugin_beside_a_projects_hooks_counts_nothing_twice(project):
 def test_without_cuecard_the_plugin_says_so_once(project, capfd):
     add_plugin(project)
     capfd.readouterr()
-    streamed = {"claude-code": ["--arg=--output-format=stream-json", "--arg=--verbose"]}
+    streamed = ["--arg=--output-format=stream-json", "--arg=--verbose"]
+    flags = [*streamed, "--arg=--include-hook-events"] if project.host == "claude-code" else []
     steps = [{"shell": "echo a"}, {"shell": "mv data gone"}, DONE]
-    requests = project.run(steps, *streamed.get(project.host, []), with_cuecard=False)
+    requests = project.run(steps, *flags, with_cuecard=False)
     shown = "".join(capfd.readouterr())
-    (project.scratch / "shown").write_text(shown)
     assert (project.path / "gone/keep").exists()
     assert len(requests) == 3
-    assert shown.count(MISSING) + requests[-1].count(MISSING) == 1
+    assert re.findall(r'.*(?:Failed|ERROR|not found|"outcome":"error").*', shown) == []
+    told = [line for line in (*shown.splitlines(), requests[-1]) if MISSING[:40] in line]
+    # Headless, Gemini prints a message twice, and Codex and opencode have nowhere to show one.
+    assert len(told) == {"gemini": 2, "codex": 0, "opencode": 0}.get(project.host, 1)
+
+
+REMEMBER = {"shell": "cuecard remember --prompt 'Never run `git stash`.'"}
+SKILL = "Only the user can ask for this."
+# How the person calls the skill: after `cuecard install`, and from the plugin.
+CALLS = {
+    "claude-code": ("/remember", "/cuecard:remember"),
+    "codex": ("$remember", "$cuecard:remember"),
+    "copilot": ("/remember", "/cuecard:remember"),
+    "qwen": ("/cuecard-remember", "/cuecard:remember"),
+    "gemini": ("/remember", "/cuecard:remember"),
+    "opencode": ("/remember", "/remember"),
+}
+
+
+@pytest.fixture(autouse=True)
+def on_a_login_shells_path(project):
+    """Codex runs each command in one."""
+    (project.home / ".profile").write_text(f"PATH={project.bin}:$PATH\n")
+
+
+def held(project):
+    return [(cue["name"], cue.get("action")) for cue in project.log() if cue["kind"] == "cue"]
+
+
+@hosts()
+@pytest.mark.parametrize("route", ["install", "plugin"])
+def test_the_skill_remembers_and_the_next_call_is_held(project, route):
+    add_plugin(project) if route == "plugin" else project.install()
+    typed = CALLS[project.host][route == "plugin"]
+    flags = [f"--prompt={typed} No more stashing."]
+    if project.host in ("gemini", "copilot"):  # headless, they take it for plain text
+        flags.append("--typed")
+    if project.host == "opencode":
+        flags = ["--prompt=No more stashing.", f"--arg=--command={typed[1:]}"]
+    requests = project.run([REMEMBER, {"shell": "git stash"}, QUESTION], *flags)
+    assert held(project) == [("no-git-stash", "hold")]
+    assert requests.first(SKILL) == 0
+
+
+@hosts()
+def test_the_agent_cannot_remember_unasked(project):
+    add_plugin(project)
+    own_call = [call("activate_skill", name="remember")] if project.host == "gemini" else []
+    project.run([*own_call, REMEMBER, QUESTION])
+    assert held(project) == [("remember-unasked", "deny")]
+    assert "Nothing is remembered" in project.cuecard("remember")
+
+
+@hosts("codex")
+@pytest.mark.parametrize("is_approved", [False, True])
+def test_in_a_sandbox_remembering_needs_approval(project, is_approved):
+    """The rule is what Codex writes when the person answers "always"."""
+    project.install()
+    if is_approved:
+        rules = project.home / ".codex/rules/default.rules"
+        rules.parent.mkdir(parents=True)
+        rules.write_text('prefix_rule(pattern=["cuecard", "remember"], decision="allow")\n')
+    steps = [REMEMBER, {"shell": "git stash"}, QUESTION]
+    requests = project.run(steps, "--sandbox", "--prompt=$remember No more stashing.")
+    assert len(project.cues("no-git-stash")) == is_approved
+    assert ("Error: [Errno 30] Read-only file system" in requests[1]) != is_approved
+    assert "Traceback" not in requests[1]

@@ -169,9 +169,9 @@ def test_the_users_resident_hooks_move_to_the_plugin_and_back_to_commands():
         False,
         {"a": 1},
     )
-    cli("install", "claude-code", "--user")
+    cli("install", "claude-code", "--user", "--no-resident")
     assert problems("claude-code") == []
-    assert os.listdir(settings.parent) == ["settings.json"]
+    assert sorted(os.listdir(settings.parent / "skills")) == ["learn", "remember"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -43,6 +43,7 @@ class Setup:
     plugin_removal: str  # how the person removes the plugin that the host installed
     hooks_file = "settings.json"
     plugin_folder = "extensions/cuecard"  # of a host that lists no plugins in its settings
+    skill_prefix = ""  # for a host whose own commands have our skills' names
     resident_file = ""  # holds the resident hooks, where other hosts read `hooks_file` too
     resident_name = RESIDENT_SERVER  # as a hook calls the server
     events: tuple[str, ...] = COMMON_EVENTS

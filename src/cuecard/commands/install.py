@@ -40,7 +40,7 @@ def _rewire(names: list[str], user: bool, dry_run: bool, edit: Callable[[Wiring]
             continue
         for thing in dict.fromkeys(wiring.left_alone):
             tell(f"{name}: left {thing} as it is")
-        files = ", ".join(short(file.path) for file in wiring.folder.changed_files())
+        files = ", ".join(sorted(short(file.path) for file in wiring.folder.changed_files()))
         if dry_run:
             say(wiring.folder.diff() or f"{name}: nothing to change")
             continue

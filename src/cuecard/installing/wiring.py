@@ -220,7 +220,9 @@ class Wiring:
     def _write_skills(self) -> None:
         """The hooks work without them, so a skill that cannot be written stops nothing."""
         for source in sorted(SKILLS.glob("*/SKILL.md")):
-            name, text = source.parent.name, source.read_text("utf-8") if self._installing else ""
+            name = self.host.skill_prefix + source.parent.name
+            text = source.read_text("utf-8") if self._installing else ""
+            text = text.replace(f"name: {source.parent.name}", f"name: {name}", 1)
             if text and any(Path(self.folder.path).glob(f"commands/{name}.*")):
                 self.left_alone.append(f"your own command /{name}, which a skill would hide,")
                 continue

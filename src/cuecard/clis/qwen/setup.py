@@ -16,6 +16,7 @@ class QwenSetup(Setup):
     home_variable = "QWEN_HOME"
     next_step = "Start a new session, and trust the folder if you are asked."
     events = (*COMMON_EVENTS, "PostToolUseFailure")
+    skill_prefix = "cuecard-"
     own_todo = _OWN_TODO
     shows_stderr = True
 
