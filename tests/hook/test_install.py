@@ -187,12 +187,12 @@ def test_the_line_of_the_first_release_is_upgraded(host):
 
 @pytest.mark.parametrize("host", ["codex", "opencode"])
 def test_from_commands_to_resident_and_back(host):
-    cli("install", host, "--no-resident")
+    cli("install", host)
     commands = hook_lines(host)
     cli("install", host, "--resident")
     assert any(line.endswith("--resident") for line in hook_lines(host))
     assert {f["level"] for f in cli_json("doctor", host) if "trusted" not in f["text"]} == {"ok"}
-    cli("install", host, "--no-resident")
+    cli("install", host)
     assert hook_lines(host) == commands
     assert not any(b"cuecard-hooks" in data for data in tree().values())
 

@@ -82,19 +82,6 @@ def test_skills_that_link_out_of_the_project_do_not_stop_the_hooks(tmp_path):
     assert Path(".codex/hooks.json").exists()
 
 
-@pytest.mark.parametrize(
-    ("host", "scope", "expected"),
-    [
-        ("opencode", "--project", True),
-        ("claude-code", "--user", True),
-        ("claude-code", "--project", False),
-        ("codex", "--project", False),
-    ],
-)
-def test_the_resident_process_is_the_default_only_in_a_plugin(host, scope, expected):
-    assert ("--resident" in cli("install", host, scope, "--dry-run").stdout) == expected
-
-
 LISTED = {
     "claude-code": (
         "settings.json",

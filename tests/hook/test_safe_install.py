@@ -169,7 +169,7 @@ def test_the_users_resident_hooks_move_to_the_plugin_and_back_to_commands():
         False,
         {"a": 1},
     )
-    cli("install", "claude-code", "--user", "--no-resident")
+    cli("install", "claude-code", "--user")
     assert problems("claude-code") == []
     assert sorted(os.listdir(settings.parent / "skills")) == ["learn", "remember"]
 

@@ -89,14 +89,11 @@ def _suggest_learning(project: str) -> None:
     help="Switch on the host's own todo tool, add cuecard's over MCP, or change neither.",
 )
 @click.option(
-    "--resident/--no-resident",
-    default=None,
-    help="Answer the hooks from one long-running process, which is faster, if the host can."
-    " It is the default for opencode, and for claude-code with --user.",
+    "--resident",
+    is_flag=True,
+    help="Answer the hooks from one long-running process, which is faster, if the host can.",
 )
-def install(
-    names: tuple[str, ...], user: bool, dry_run: bool, todo: str, resident: bool | None
-) -> None:
+def install(names: tuple[str, ...], user: bool, dry_run: bool, todo: str, resident: bool) -> None:
     """Add cuecard's hooks and skills to a coding agent's settings.
 
     HOST is one of: {hosts}. With no HOST, it sets up each one that it finds.
@@ -131,8 +128,7 @@ def install(
                 else "cannot keep a process running"
             )
             tell(f"{wiring.host.name}: it {why}, so --resident is ignored")
-        stays = wiring.is_plugin() if resident is None else resident and wiring.can_be_resident()
-        wiring.install(choice, stays)
+        wiring.install(choice, resident and wiring.can_be_resident())
         return f"{wiring.host.next_step} Then run `cuecard doctor`."
 
     if not _rewire(chosen, user, dry_run, edit):

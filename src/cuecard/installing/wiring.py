@@ -126,10 +126,6 @@ class Wiring:
     def can_be_resident(self) -> bool:
         return self._is_script or bool(self._resident_settings())
 
-    def is_plugin(self) -> bool:
-        """Whether the resident process would be a plugin's, which disturbs no teammate."""
-        return self._is_script or bool(self.host.resident_file and not self.project)
-
     def server_words(self, settings: list[Setting]) -> list[str]:
         """The command of the MCP server that these settings name, whoever wrote it."""
         server = self.folder.settings(settings[0].file).get(settings[0].key) if settings else None
