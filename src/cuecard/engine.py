@@ -41,6 +41,7 @@ class Engine:
         cache: keep compiled reminders on disk, for short-lived processes.
         namespace: keeps its sessions apart from those of other engines in the same store.
         strict: raise what is otherwise only reported. For tests.
+        fail_closed: refuse a call that an `ask` or `deny` could concern while it cannot be judged.
     """
 
     _built_in: tuple[str, ...] = (places.BUILTIN,)  # of two with one name, the later wins
@@ -57,6 +58,7 @@ class Engine:
         cache: bool = False,
         namespace: str = "",
         strict: bool = False,
+        fail_closed: bool = False,
     ) -> None:
         overrides = dict(settings or {})
         if builtins is not None:
@@ -69,6 +71,7 @@ class Engine:
         self.library = Library(found_in, cache, self.failed)
         self.project = self.library.project
         self.namespace = str(namespace or "")
+        self.fail_closed = fail_closed
         self._reporter = Reporter(self.project, log or to_logging, on_cue, strict)
         self.runtime = Runtime(self.library, self._open(store), self._reporter, self.namespace)
 
