@@ -9,13 +9,13 @@ from cuecard.loading.library import Library
 from cuecard.loading.sources import Sources
 from cuecard.log import to_logging
 from cuecard.reporting import Reporter
-from cuecard.runtime import Runtime
+from cuecard.runtime import OWNER, Runtime
 from cuecard.session import Session
 from cuecard.stores import open_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Mapping, Sequence
 
     from cuecard.core.cues import Cue
     from cuecard.core.facts import Facts
@@ -124,6 +124,15 @@ class Engine:
             facts=facts,
         )
 
+    def session_at(
+        self, path: Sequence[str], context: Mapping[str, object] | None = None
+    ) -> Session:
+        """For adapters: the session or subagent that has this `path`."""
+        session = self.session(path[0], context=context)
+        for id in path[1:]:
+            session = session.subagent(id)
+        return session
+
     def recent_sessions(self, seconds: float, *, ended: bool = False) -> list[Session]:
         """This project's sessions that were active within that time, newest first."""
         prefix, sessions = self.runtime.key(""), []
@@ -134,7 +143,8 @@ class Engine:
                 continue  # a newer release's
             is_listed = not state.parent and (ended or not state.ended)
             if is_listed and places.is_inside(state.project or os.sep, self.project):
-                sessions.append(self.session(key.removeprefix(prefix)))
+                path = document.get("notes", {}).get(OWNER) or [key.removeprefix(prefix)]
+                sessions.append(self.session_at(path))
         return sessions
 
     @property

@@ -24,8 +24,11 @@ if TYPE_CHECKING:
 
     Result = TypeVar("Result")
     Act = Callable[[Step], Result]
+    Path = tuple[str, ...]  # a main session's id, and those of the subagents on the way down
 
 KEY = "session:"
+OWNER = "owner"  # a note: the session's path, where another session could have the same id
+_APART = "//path"
 MAX_POSTPONED = 1000
 MAX_SCOPES = 64
 _TRIES_OUTSIDE_THE_LOCK = 5
@@ -41,43 +44,72 @@ class Runtime:
         self.layout = Layout()
         # With its length in front, no namespace can be the start of another.
         self.prefix = f"namespace:{len(namespace)}:{namespace}:" if namespace else ""
-        self._postponed: dict[str, Act[object]] = {}
+        self._postponed: dict[Path, Act[object]] = {}
 
     def key(self, id: str, kind: str = KEY) -> str:
         return (self.prefix + kind + id).encode("utf-8", "backslashreplace").decode()
 
-    def read(self, key: str) -> State:
-        return stored.load(self.store.get(key))
+    def locate(self, path: Path) -> tuple[str, Document | None]:
+        """A session's key, and what is stored there.
 
-    def forget(self, id: str) -> None:
-        """Delete all that is kept of a session and its subagents."""
+        `("a/b",)` and `("a", "b")` have the same id. The first to be stored has the key that
+        earlier releases give to both, so their workers still find it. The other is kept apart.
+        """
+        id = "/".join(path)
         key = self.key(id)
-        for subagent in self.read(key).subagents:
-            self.forget(subagent)
-        self._postponed.pop(key, None)
-        self.store.delete(self.key(id, "journal:"))
+        document = self.store.get(key)
+        if not _is_ambiguous(path) or (document and _is_owner(path, document)):
+            return key, document
+        apart = self.key(_APART + ascii(path))
+        own = self.store.get(apart)
+        return (apart, own) if own or document or id.startswith(_APART) else (key, None)
+
+    def path_of(self, id: str) -> Path | None:
+        """That of the stored session with this id: a main session, or else a subagent."""
+        if self.locate((id,))[1] is not None:
+            return (id,)
+        parent = (self.store.get(self.key(id)) or {}).get("parent")
+        if not parent:
+            return None
+        return (*(self.path_of(parent) or (parent,)), id.removeprefix(f"{parent}/"))
+
+    def read(self, path: Path) -> State:
+        return stored.load(self.locate(path)[1])
+
+    def forget(self, path: Path) -> None:
+        """Delete all that is kept of a session and its subagents."""
+        id, (key, document) = "/".join(path), self.locate(path)
+        for subagent in stored.load(document).subagents:
+            self.forget((*path, subagent.removeprefix(f"{id}/")))
+        self._postponed.pop(path, None)
+        if key == self.key(id):
+            self.store.delete(self.key(id, "journal:"))
         self.store.delete(key)  # last, so that a failure leaves the list for another try
 
-    def postpone(self, key: str, act: Act[object]) -> None:
+    def postpone(self, path: Path, act: Act[object]) -> None:
         """Have `act` run first in this session's next update. It replaces an earlier one."""
         if len(self._postponed) >= MAX_POSTPONED:
             self._postponed.pop(next(iter(self._postponed)), None)
-        self._postponed[key] = act
+        self._postponed[path] = act
 
-    def update(self, key: str, setup: Setup, facts: Facts, act: Act[Result]) -> tuple[Result, Step]:
+    def update(
+        self, path: Path, setup: Setup, facts: Facts, act: Act[Result]
+    ) -> tuple[Result, Step]:
         """Raises what the store raises, and then nothing was changed."""
-        postponed = self._postponed.get(key)
+        if _is_ambiguous(path):
+            act = _in_turn(lambda step: step.set_note(OWNER, list(path)), act)
+        postponed = self._postponed.get(path)
         if postponed:
             act = _in_turn(postponed, act)
         for _ in range(_TRIES_OUTSIDE_THE_LOCK):
-            read = self.store.get(key)
+            key, read = self.locate(path)
             result, step = self.rehearse(read, setup, facts, act)
             if self._replace(key, read, step.finish()):
                 break
         else:
-            result, step = self._update_inside_the_lock(key, setup, facts, act)
-        if postponed and self._postponed.get(key) is postponed:
-            self._postponed.pop(key, None)
+            result, step = self._update_inside_the_lock(self.locate(path)[0], setup, facts, act)
+        if postponed and self._postponed.get(path) is postponed:
+            self._postponed.pop(path, None)
         self.reporter.store_works()
         for problem in facts.problems:
             self.reporter.report(problem)
@@ -138,6 +170,18 @@ class Runtime:
             if folder:
                 scopes += self.rules.scopes_of(folder)
         return scopes
+
+
+def _is_ambiguous(path: Path) -> bool:
+    """A slash may lead to a subagent, and a backslash may spell half a character."""
+    return len(path) > 1 or any(sign in "/\\" or "\ud800" <= sign <= "\udfff" for sign in path[0])
+
+
+def _is_owner(path: Path, document: Document) -> bool:
+    """Earlier releases noted only a subagent's parent."""
+    if owner := document.get("notes", {}).get(OWNER):
+        return tuple(owner) == path
+    return bool(document.get("parent", "") == "/".join(path[:-1]))
 
 
 def _in_turn(first: Act[object], second: Act[Result]) -> Act[Result]:

@@ -18,8 +18,9 @@ ACTIVE_HOURS = 6
 )
 @options.session("Use this session")
 @options.store
+@options.namespace
 @options.as_json
-def plan(clear: bool, session_id: str | None, store: str, as_json: bool) -> None:
+def plan(clear: bool, session_id: str | None, store: str, namespace: str, as_json: bool) -> None:
     """Show or clear the agent's live plan.
 
     It uses this project's latest session that has a plan. Clearing leaves the host's own todo
@@ -30,7 +31,7 @@ def plan(clear: bool, session_id: str | None, store: str, as_json: bool) -> None
       cuecard plan
       cuecard plan --clear
     """
-    engine = options.open_engine(store=store)
+    engine = options.open_engine(store=store, namespace=namespace)
     if session_id:
         sessions = [options.chosen_session(engine, session_id)]
     else:
@@ -54,9 +55,15 @@ def plan(clear: bool, session_id: str | None, store: str, as_json: bool) -> None
 @click.argument("pairs", nargs=-1, metavar="[KEY=VALUE]...")
 @options.session("Send it to this session only")
 @options.store
+@options.namespace
 @options.as_json
 def signal(
-    name: str, pairs: tuple[str, ...], session_id: str | None, store: str, as_json: bool
+    name: str,
+    pairs: tuple[str, ...],
+    session_id: str | None,
+    store: str,
+    namespace: str,
+    as_json: bool,
 ) -> None:
     """Send a signal, such as "CI failed", to this project's running agents.
 
@@ -67,7 +74,8 @@ def signal(
     Example:
       cuecard signal ci-failed job=lint
     """
-    values, engine = options.key_values(pairs), options.open_engine(store=store)
+    values = options.key_values(pairs)
+    engine = options.open_engine(store=store, namespace=namespace)
     if session_id:
         sessions = [options.chosen_session(engine, session_id)]
     else:
@@ -75,8 +83,8 @@ def signal(
         if not sessions:
             cause = f"this project has no open session from the last {ACTIVE_HOURS} hours"
             raise click.ClickException(f"nobody would get it: {cause}")
-        # Another store's program may have reminders of its own.
-        if store == "shared" and not any(_awaits(session, name) for session in sessions):
+        is_ours = store == "shared" and not namespace  # a service has reminders of its own
+        if is_ours and not any(_awaits(session, name) for session in sessions):
             cause = f"no reminder here fires on the signal '{name}'"
             raise click.ClickException(f"nobody would get it: {cause}")
     reached = [session.id for session in sessions if session.signal(name, **values)]

@@ -26,7 +26,8 @@ _project = click.option(
 @_project
 @_session
 @options.store
-def mute(name: str, project: bool, session_id: str | None, store: str) -> None:
+@options.namespace
+def mute(name: str, project: bool, session_id: str | None, store: str, namespace: str) -> None:
     """Silence a reminder: everywhere, in this project or in one session.
 
     With no option, its name is added to `disable` in your own config.toml, so it is silent in
@@ -39,8 +40,8 @@ def mute(name: str, project: bool, session_id: str | None, store: str) -> None:
       cuecard mute test-reminder --project
       cuecard mute test-reminder --session last
     """
-    engine = _engine(project, session_id, store)
-    if store == "shared":  # another store's program may have reminders of its own
+    engine = _engine(project, session_id, store, namespace)
+    if store == "shared" and not namespace:  # a service has reminders of its own
         check_known(name, engine)
     if session_id:
         session = options.chosen_session(engine, session_id)
@@ -63,7 +64,8 @@ def mute(name: str, project: bool, session_id: str | None, store: str) -> None:
 @_project
 @_session
 @options.store
-def unmute(name: str, project: bool, session_id: str | None, store: str) -> None:
+@options.namespace
+def unmute(name: str, project: bool, session_id: str | None, store: str, namespace: str) -> None:
     """Let a muted reminder fire again.
 
     With no option, it undoes both `mute` and this project's `mute --project`.
@@ -73,7 +75,7 @@ def unmute(name: str, project: bool, session_id: str | None, store: str) -> None
       cuecard unmute test-reminder
       cuecard unmute test-reminder --session last
     """
-    engine = _engine(project, session_id, store)
+    engine = _engine(project, session_id, store, namespace)
     if session_id:
         session = options.chosen_session(engine, session_id)
         if name in session.state().muted:
@@ -100,12 +102,14 @@ def unmute(name: str, project: bool, session_id: str | None, store: str) -> None
                 )
 
 
-def _engine(project: bool, session_id: str | None, store: str) -> Engine:
+def _engine(project: bool, session_id: str | None, store: str, namespace: str) -> Engine:
     if project and session_id:
         raise click.UsageError("give either --project or --session")
     if not session_id and store != "shared":
         raise click.UsageError("--store needs --session")
-    return options.open_engine(store=store if session_id else None)
+    if not session_id and namespace:
+        raise click.UsageError("--namespace needs --session")
+    return options.open_engine(store=store if session_id else None, namespace=namespace)
 
 
 def _check_stored(stored: bool) -> None:

@@ -11,7 +11,6 @@ from cuecard.commands.output import tell
 from cuecard.engine import Engine
 from cuecard.loading.shapes import suggestion
 from cuecard.log import Record
-from cuecard.runtime import KEY
 from cuecard.session import Session
 from cuecard.stores import IDLE_SECONDS
 
@@ -26,6 +25,12 @@ store = click.option(
     metavar="URL",
     default="shared",
     help="Look for sessions in this store, such as your service's. Default: the hooks' store.",
+)
+namespace = click.option(
+    "--namespace",
+    metavar="NAME",
+    default="",
+    help="Look for sessions in this namespace, as given to your service's Engine.",
 )
 
 
@@ -79,13 +84,14 @@ def key_values(pairs: tuple[str, ...]) -> dict[str, str]:
 
 def chosen_session(engine: Engine, id: str) -> Session:
     """A stored session, by its id or as `last`."""
-    if engine.store.get(KEY + id) is not None:
-        return engine.session(id)
+    if path := engine.runtime.path_of(id):
+        return engine.session_at(path)
     if id == "last" and (recent := engine.recent_sessions(IDLE_SECONDS, ended=True)):
         return recent[0]
+    where = f" in the namespace '{engine.namespace}'" if engine.namespace else ""
     if id == "last":
-        raise click.ClickException("this project has no session yet")
-    raise click.ClickException(f"there is no session '{id}'; `cuecard log` shows their ids")
+        raise click.ClickException(f"this project has no session{where} yet")
+    raise click.ClickException(f"there is no session '{id}'{where}; `cuecard log` shows their ids")
 
 
 def check_known(name: str, engine: Engine) -> None:

@@ -11,7 +11,6 @@ from cuecard.core.events import EVENTS, KINDS
 from cuecard.core.facts import REPO_STATES
 from cuecard.evidence.examples import Sample
 from cuecard.evidence.why import describe, explain
-from cuecard.runtime import KEY
 
 
 @click.command()
@@ -58,6 +57,7 @@ from cuecard.runtime import KEY
 @click.option("--signal", help="A signal's name.")
 @options.session("Take this session's history and cooldowns into account")
 @options.store
+@options.namespace
 @options.reads_reminders
 @options.as_json
 def why(
@@ -66,6 +66,7 @@ def why(
     as_json: bool,
     session_id: str | None,
     store: str,
+    namespace: str,
     pairs: tuple[str, ...],
     context: tuple[str, ...],
     **described: Any,
@@ -85,9 +86,9 @@ def why(
         raise click.UsageError(
             "name a reminder, or describe a call, such as --kind edit --path src/app.py"
         )
-    engine, stored = make_engine(store=store), None
+    engine, stored = make_engine(store=store, namespace=namespace), None
     if session_id:
-        stored = engine.store.get(KEY + options.chosen_session(engine, session_id).id)
+        _, stored = engine.runtime.locate(options.chosen_session(engine, session_id).path)
     answers = []
     if fields:
         fields |= {"args": options.key_values(pairs), "context": options.key_values(context)}

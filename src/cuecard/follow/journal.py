@@ -276,7 +276,7 @@ class JournalStore:
     def update(self, session: Session, act: Act[Outcome], late: Act[None]) -> Outcome:
         """Change the state and the journal as one. If that raises, `late` waits for the store."""
         key, store = session.journal_key, session.engine.store
-        spare = self._spares.get(key) or {}
+        spare = self._spares.get(ascii(session.path)) or {}
         format_1 = None  # a journal of format 1 has a key of its own, until it is converted
 
         def change(step: Step, act: Act[Any]) -> tuple[Any, Document]:
@@ -293,10 +293,12 @@ class JournalStore:
             outcome, document = session.transact(lambda step: change(step, act))
         except Exception:
             missed = [*spare.get("missed", ()), late][-_MAX_MISSED:]
-            self._spares.update(key, lambda old: ({**spare, "missed": missed}, None))
+            self._spares.update(
+                ascii(session.path), lambda old: ({**spare, "missed": missed}, None)
+            )
             session.later(lambda step: [change(step, one) for one in missed])
             raise
-        self._spares.update(key, lambda old: ({"journal": document}, None))
+        self._spares.update(ascii(session.path), lambda old: ({"journal": document}, None))
         if format_1 is not None:
             with session.engine.harmless():
                 store.delete(key)
@@ -313,7 +315,7 @@ class JournalStore:
 
     def spare(self, session: Session) -> Journal:
         """The journal as this process last stored it."""
-        return load((self._spares.get(session.journal_key) or {}).get("journal"))
+        return load((self._spares.get(ascii(session.path)) or {}).get("journal"))
 
 
 def fork(source: Session, target: Session) -> None:

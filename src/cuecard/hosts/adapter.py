@@ -78,7 +78,7 @@ class Adapter(Follower):
             return self.session(name, self._values(carried), kinds)
         parent = caller.session
         if parent.engine is not self.engine:  # a subagent has the reminders of its own engine
-            parent = self.session(parent.id, parent.context)
+            parent = self.engine.session_at(parent.path, parent.context)
         # A subagent that is given nothing to carry has its parent's context.
         context = self._values(carried) if carried or not callable(self._context) else {}
         own_name = caller.id if str(name) == parent.id else str(name)

@@ -53,7 +53,7 @@ class Session:
         self.id = id
         self.project = project
         self._runtime: Runtime = engine.runtime
-        self._key = self._runtime.key(id)
+        self.path: tuple[str, ...] = (id,)  # unlike the id, it is never another session's too
         self.journal_key = self._runtime.key(id, "journal:")
         own_tools = {name.lower(): OwnTool(kind, (), ()) for name, kind in (kinds or {}).items()}
         self._setup = Setup(id, project, cwd, todo_tool=todo_tool, context=context, kinds=own_tools)
@@ -98,7 +98,7 @@ class Session:
             kinds=kinds,
             facts=self._given_facts,
         )
-        child._parent = self
+        child._parent, child.path = self, (*self.path, str(id))
         child._setup.parent = self.id
         child._setup.kinds = {**mine.kinds, **child._setup.kinds}
         return child
@@ -239,7 +239,7 @@ class Session:
         if resumable:
             return self._change(Step.end)
         with self._runtime.reporter.harmless():
-            self._runtime.forget(self.id)
+            self._runtime.forget(self.path)
             return True
         return False
 
@@ -277,7 +277,7 @@ class Session:
     def state(self) -> State:
         """What is stored. Its fields are not a public contract."""
         with self._runtime.reporter.harmless():
-            return self._runtime.read(self._key)
+            return self._runtime.read(self.path)
         return State()
 
     def snapshot(self) -> dict[str, Any]:
@@ -297,16 +297,16 @@ class Session:
             act = _silently(act)
         if self._parent:
             return self._transact_as_subagent(self._parent, act)
-        return self._runtime.update(self._key, self._setup, self._facts(), act)[0]
+        return self._runtime.update(self.path, self._setup, self._facts(), act)[0]
 
     def rehearse(self, act: Callable[[Step], Result]) -> Result:
         """Like `transact`, but nothing is stored or logged."""
-        document = self._runtime.store.get(self._key)
+        document = self._runtime.locate(self.path)[1]
         return self._runtime.rehearse(document, self._setup, self._facts(), act)[0]
 
     def later(self, act: Callable[[Step], object]) -> None:
         """While the store is down: have `act` run first in this process's next update."""
-        self._runtime.postpone(self._key, act)
+        self._runtime.postpone(self.path, act)
 
     def _transact_as_subagent(self, parent: Session, act: Callable[[Step], Result]) -> Result:
         is_new = False
@@ -315,10 +315,10 @@ class Session:
             nonlocal is_new
             is_new = not step.state.parent
             if is_new:
-                step.inherit(self._runtime.read(parent._key))
+                step.inherit(self._runtime.read(parent.path))
             return act(step)
 
-        result, step = self._runtime.update(self._key, self._setup, self._facts(), inherit_and_act)
+        result, step = self._runtime.update(self.path, self._setup, self._facts(), inherit_and_act)
         work = step.work_done()
         if work or is_new:
             parent._change(lambda step: step.adopt(self.id, work))

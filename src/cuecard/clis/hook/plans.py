@@ -40,7 +40,8 @@ def follow(step: Step, hook: Hook) -> None:
 
 
 def note_caller(session: Session) -> None:
-    engine, note = session.engine, {"session": session.id, "time": time.time()}
+    engine = session.engine
+    note = {"session": session.id, "path": list(session.path), "time": time.time()}
     engine.store.update(_CALLER + engine.project, lambda old: (note, None))
 
 
@@ -48,4 +49,4 @@ def todo_caller(engine: Engine) -> Session | None:
     """The session that last called our todo tool in this project, as the hook saw it."""
     note = engine.store.get(_CALLER + engine.project)
     is_fresh = note and time.time() - note["time"] < _CALLER_SECONDS
-    return engine.session(note["session"]) if note and is_fresh else None
+    return engine.session_at(note.get("path") or [note["session"]]) if note and is_fresh else None
