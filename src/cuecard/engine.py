@@ -68,7 +68,7 @@ class Engine:
             given += source if isinstance(source, (list, tuple)) else [source]
         self._cwd = os.path.abspath(project or ".")
         found_in = Sources(self._built_in, given if sources else None, self._cwd, overrides)
-        self.library = Library(found_in, cache, self.failed)
+        self.library = Library(found_in, cache, self.failed, fail_closed)
         self.project = self.library.project
         self.namespace = str(namespace or "")
         self.fail_closed = fail_closed
@@ -81,7 +81,9 @@ class Engine:
             store = "memory"
         elif store == "shared":
             store = settings.store or "sqlite:///" + os.path.join(places.state_folder(), "state.db")
-        return open_store(store, self.report) if isinstance(store, str) else store
+        if isinstance(store, str):  # a session that starts afresh would forget what a guard needs
+            return open_store(store, self.report, repair=not self.fail_closed)
+        return store
 
     @property
     def store(self) -> Store:

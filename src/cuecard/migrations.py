@@ -12,13 +12,7 @@ _REWORDED_IN_2 = {
     "13afb5e4a024": "8a204d185f57",  # failing-tests
     "417d6a282482": "7d84ddf32e08",  # lock-file
 }
-_REWORDED_IN_3 = {"20caedf2f98e": "688e49c7008b"}  # untested-changes, `unless`
 _GONE_IN_2 = ("counts", "held", "writing")
-# These served to infer who had made a file, or to read an answer for an offer to delete.
-_GONE_IN_3 = (
-    *("made", "began", "runs", "unnoticed_runs", "testing_since", "surveyed", "named_in_answer"),
-    *("offered_delete", "aside", "background", "background_until"),
-)
 
 
 def migrated(document: Document) -> Document:
@@ -31,30 +25,34 @@ def migrated(document: Document) -> Document:
 def _from_1(old: Document) -> Document:
     """It had a bare count for each clause, and a list of the calls that were held."""
     history: Document = {key: {"": (count, 0, [])} for key, count in old.get("counts", {}).items()}
+    # The old keys stay too, for a user's copy of a built-in.
+    history |= {new: history[key] for key, new in _REWORDED_IN_2.items() if key in history}
     return {
         **{key: value for key, value in old.items() if key not in _GONE_IN_2},
-        "history": _with_new_keys(history, _REWORDED_IN_2),
+        "history": history,
         "holds": {str(call): ("", [EVERY_RULE], False) for call in old.get("held", ())},
         "writing_since": int(old.get("writing", False)),
     }
 
 
 def _from_2(old: Document) -> Document:
-    """It kept scripts as rows, and counted background work in two places."""
+    """It kept scripts as rows, and counted background work in two places.
+
+    Workers of both releases may take turns, so what we stored ourselves is kept.
+    """
     notes = dict(old.get("notes", {}))
     last_turn = max(old.get("turn", 0), old.get("background_until", 0))
     jobs = list(notes.pop("background", {}).items()) or [("", last_turn)] * old.get("background", 0)
     new = {
-        **{key: value for key, value in old.items() if key not in _GONE_IN_3},
-        "history": _with_new_keys(old.get("history", {}), _REWORDED_IN_3),
+        **old,
         "holds": {
             call: (batch, rules or [EVERY_RULE], passed)
             for call, (batch, rules, passed) in old.get("holds", {}).items()
         },
-        "scripts": _scripts(old),
+        "scripts": [*old.get("scripts", ()), *_scripts(old)],
         "notes": notes,
-        "jobs": jobs,
-        "plan_rests": old.get("aside", False),
+        "jobs": [*old.get("jobs", ()), *jobs],
+        "plan_rests": old.get("aside", old.get("plan_rests", False)),
     }
     if old.get("writing_since") == 1:  # format 1 knew only that a script was running
         new["writing_since"] = old.get("noticed_until") or 1
@@ -76,8 +74,3 @@ def _scripts(old: Document) -> list[Document]:
         for began, ended, by, _, _, clock, folder, line in unnoticed
         if by != "tests"
     ]
-
-
-def _with_new_keys(history: Document, reworded: dict[str, str]) -> Document:
-    """The old keys stay too, for a user's copy of a built-in."""
-    return history | {new: history[key] for key, new in reworded.items() if key in history}

@@ -1,7 +1,9 @@
-"""Where cues and problems go: the log, `on_cue`, and with `strict` an exception."""
+"""Where cues and problems go: the log, `on_cue`, OpenTelemetry, and with `strict` an exception."""
 
 from __future__ import annotations
 
+import os
+import sys
 import time
 
 from cuecard.core.text import printable
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_REMEMBERED = 1000
 MAX_CHARS = 1000
+_CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"  # OpenTelemetry's own switch
 
 
 class Reporter:
@@ -78,8 +81,10 @@ class Reporter:
                 self.report(record["text"], record.get("error"))
             else:
                 self._write({"session": session, "project": project, **record})
-        if self._on_cue:
-            for cue in cues:
+        for cue in cues:
+            with self.harmless():
+                _trace(cue)
+            if self._on_cue:
                 with self.harmless():
                     self._on_cue(cue)
 
@@ -89,6 +94,18 @@ class Reporter:
         except Exception as error:
             if record["kind"] != "error":
                 self.failed(error)
+
+
+def _trace(cue: Cue) -> None:
+    """Add a cue to the current span. A program that has not imported OpenTelemetry has none."""
+    current_span = getattr(sys.modules.get("opentelemetry.trace"), "get_current_span", None)
+    if not (current_span and current_span().is_recording()):
+        return
+    facts = {"name": cue.name, "event": cue.event, "action": cue.action, "session": cue.session}
+    if os.environ.get(_CAPTURE, "").lower() in ("true", "span_only", "span_and_event"):
+        facts |= {"text": cue.text, "reason": cue.reason, "because": cue.because}
+    name = "cuecard.refusal" if cue.action in ("hold", "deny") else "cuecard.cue"
+    current_span().add_event(name, {f"cuecard.{key}": fact for key, fact in facts.items() if fact})
 
 
 class Harmless:

@@ -128,7 +128,7 @@ class Runtime:
         A step that reaches a subfolder with reminders of its own is run again, with those.
         """
         state = stored.load(document)
-        step = Step(self.rules.current(state.scopes), state, facts, setup)
+        step = self._step(state, facts, setup)
         result = act(step)
         if not self.rules.stacks:
             return result, step
@@ -138,8 +138,17 @@ class Runtime:
 
         afresh = stored.load(document)
         afresh.scopes = [*state.scopes, *dict.fromkeys(new)][-MAX_SCOPES:]
-        step = Step(self.rules.current(afresh.scopes), afresh, facts, setup)
+        step = self._step(afresh, facts, setup)
         return act(step), step
+
+    def _step(self, state: State, facts: Facts, setup: Setup) -> Step:
+        step = Step(self.rules.current(state.scopes), state, facts, setup)
+        if self.rules.fail_closed:
+            from cuecard import doubt
+
+            step.fail_closed = True
+            doubt.know_refusal(step)
+        return step
 
     def _update_inside_the_lock(
         self, key: str, setup: Setup, facts: Facts, act: Act[Result]

@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
+REFUSAL = "cannot-judge"  # the reminder that has the words for `fail_closed`
+
 
 class OwnTool:
     """What the settings say about a tool: its kind, and the arguments with its path and text."""

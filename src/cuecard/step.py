@@ -61,6 +61,8 @@ class ToolResult:
 class Step(Update):
     """Has a method for each event."""
 
+    fail_closed = False
+
     def __init__(self, book: Rulebook, state: State, facts: Facts, setup: Setup) -> None:
         super().__init__(book, state, facts, setup, senses.load(book.senses))
         if not state.project:
@@ -114,11 +116,21 @@ class Step(Update):
             cues = holds.decide(
                 self, event, identity(event), rules, can_ask=can_ask, batch=batch, repeated=repeated
             )
+        if self.fail_closed:
+            from cuecard import doubt
+
+            cues = doubt.settle(self, event, cues)
         history.close(self, endings)
         if not cues or cues[0].action == "ask":
             for sense in self.senses["will_run"]:
                 sense(self).will_run(event)
         return cues
+
+    def unjudged(self, call: ToolResult) -> list[Cue]:
+        """In place of `before_tool`, where the session's state is not to be had."""
+        from cuecard import doubt
+
+        return doubt.without_state(self, self._read("before_tool", call))
 
     def after_tools(self, results: Iterable[ToolResult]) -> None:
         state, finished = self.state, []

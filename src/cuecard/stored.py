@@ -1,8 +1,9 @@
 """The stored form of a session: one JSON object, which holds only what was ever set.
 
 Its keys are the attributes of `State`, and those that the senses declare. A new key needs no new
-format: a release that does not know it passes it on. A key whose name or meaning changes does,
-with a step in `migrations.py`.
+format: a release that does not know it passes it on. So a key whose meaning changes gets a new
+name, and `migrations.py` converts the old one. A new format would lock out the workers that have
+not been upgraded yet.
 """
 
 from __future__ import annotations
@@ -16,17 +17,26 @@ if TYPE_CHECKING:
 
     Document = dict[str, Any]
 
-FORMAT = 3
+FORMAT = 2
+REVISION = 1  # of that format. A release that does not know it passes it on too.
+# Only the release before writes these, and it may have done so since we last wrote the session.
+RETIRED = frozenset(
+    (
+        *("made", "began", "runs", "unnoticed_runs", "testing_since", "surveyed"),
+        *("named_in_answer", "offered_delete", "aside", "background", "background_until"),
+    )
+)
 
 
 def load(document: Document | None) -> State:
     state = State()
     if not document:
         return state
-    if document.get("format") != FORMAT:
+    is_ours = document.get("format") == FORMAT and "revision" in document
+    if not (is_ours and RETIRED.isdisjoint(document)):
         from cuecard.migrations import migrated
 
-        document = migrated(document)
+        document = {key: value for key, value in migrated(document).items() if key not in RETIRED}
     vars(state).update(document)
     if state.waiting:
         state.waiting = [_read_firing(row) for row in document["waiting"]]
@@ -34,7 +44,7 @@ def load(document: Document | None) -> State:
 
 
 def dump(state: State) -> Document:
-    document = {**vars(state), "format": FORMAT}
+    document = {**vars(state), "format": FORMAT, "revision": REVISION}
     if state.waiting:
         document["waiting"] = [_write_firing(firing) for firing in state.waiting]
     return document

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import ROOT, write
 
-OFFLINE = {"with_amplifier": "☐ Write hello.py", "with_opentelemetry": '"name": "test-reminder"'}
+OFFLINE = {"with_amplifier": "☐ Write hello.py", "with_opentelemetry": 'name": "test-reminder"'}
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "examples").glob("*.py")))

@@ -31,7 +31,7 @@ def keys(store):
 
 
 def test_a_key_of_a_later_release_is_passed_on():
-    document = {"format": stored.FORMAT, "calls": 3, "novelty": [1]}
+    document = {"format": stored.FORMAT, "revision": stored.REVISION, "calls": 3, "novelty": [1]}
     assert stored.dump(stored.load(document)) == document
 
 
@@ -203,3 +203,31 @@ def test_what_is_postponed_runs_first_and_once(make_engine, errors):
 def test_a_user_s_reminder_may_be_called_plan(make_engine):
     session = make_engine(Reminder("plan", "Think first.", {"event": "prompt"})).session()
     assert names(session.prompt("a")) == ["plan"]
+
+
+PATHS = [("a/b/c",), ("a", "b/c"), ("a/b", "c"), ("a", "b", "c"), ("\ud800",), ("\\ud800",)]
+PATHS.append(("//path" + ascii(PATHS[1]),))
+
+
+@pytest.mark.parametrize("first", range(len(PATHS)))
+def test_sessions_with_the_same_id_share_nothing(make_engine, first):
+    engine, paths = make_engine([]), PATHS[first:] + PATHS[:first]
+    sessions = [engine.session_at(path) for path in paths]
+    for count, session in enumerate(sessions, 1):
+        assert session.plan == []
+        session.set_plan(todos(*["pending"] * count))
+    listed = {session.path for session in engine.recent_sessions(60)}
+    assert listed >= {path for path in paths if len(path) == 1}
+    for count, session in enumerate(sessions, 1):
+        assert len(session.plan) == count
+        assert session.end()
+        assert session.plan == []
+
+
+def test_ending_a_session_spares_one_that_is_named_like_its_subagent(make_engine):
+    engine = make_engine([])
+    engine.session("acme/42").set_plan(todos("pending"))
+    engine.session("acme").subagent("42").set_plan(todos("completed"))
+    engine.session("acme").end()
+    assert keys(engine.store) == ["session:acme/42"]
+    assert engine.session("acme/42").plan == todos("pending")

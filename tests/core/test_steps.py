@@ -213,7 +213,7 @@ def test_a_session_in_format_1_goes_on():
     waiting = {"name": "w", "event": "stop", "reason": "stop", "values": {"file_path": "a"}}
     session.restore({"held": [int(call)], "waiting": [waiting], "counts": {"k": 2}, "new": 1})
     stored = session.snapshot()
-    assert (stored["format"], stored["writing_since"]) == (3, 0)
+    assert (stored["format"], stored["writing_since"]) == (2, 0)
     assert list(stored["history"]["k"][""]) == [2, 0, []]
     assert said(session.due()) == ["a"]
     session.after_tool("go", None, "Blocked by a hook", False)

@@ -131,4 +131,4 @@ def test_a_watched_file_is_read_only_when_its_stamp_has_changed():
 def test_a_new_session_stores_next_to_nothing():
     session = begin(rule())
     session.after_tool("other")
-    assert session.snapshot().keys() == {"format", "project", "calls", "idle", "folder"}
+    assert session.snapshot().keys() == {"format", "revision", "project", "calls", "idle", "folder"}

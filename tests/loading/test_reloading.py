@@ -140,3 +140,41 @@ def test_engines_share_the_built_ins_unless_their_patterns_differ(reads):
     assert reads == []
     settings = {"patterns": {"generated": ["*.pb"]}}
     assert "generated-file" in fired(Engine(settings=settings), "a.pb")
+
+
+GUARD = "action: deny\ntriggers: [{tool: refund}]"
+
+
+@pytest.mark.parametrize("cache", [True, False])
+@pytest.mark.parametrize("broken", ["", "---\nname: [", f"---\nname: guard\n{GUARD}x\n---\nNo."])
+def test_a_running_process_keeps_the_last_good_version(cache, broken, monkeypatch):
+    def denied(engine):
+        return [tool for tool in ("refund", "cancel") if engine.session().before_tool(tool)]
+
+    monkeypatch.setattr("cuecard.loading.library.RECHECK_SECONDS", 0)
+    path, log = reminder("guard", GUARD), []
+    engine = Engine(builtins=False, cache=cache, log=log.append)
+    write(path, broken)
+    assert denied(load(cache)) == []  # a new process has no earlier version
+    assert denied(engine) == ["refund"]
+    told = [record["text"] for record in log if record["kind"] == "error"]
+    assert told == list(map(str, engine.problems))
+    assert "guard.md:1: until this is mended, the version that last loaded" in told[-1]
+    reminder("other")
+    assert (denied(engine), denied(load(cache))) == (["refund"], [])
+
+    reminder("guard", GUARD.replace("refund", "cancel"))
+    assert (denied(engine), engine.problems) == (["cancel"], [])
+    write(path, broken)
+    assert denied(engine) == ["cancel"]
+    path.unlink()
+    assert (denied(engine), engine.problems) == ([], [])
+
+
+def test_a_file_that_was_named_as_a_source_is_gone_once_deleted(monkeypatch):
+    monkeypatch.setattr("cuecard.loading.library.RECHECK_SECONDS", 0)
+    path = reminder("guard", GUARD)
+    session = Engine(path, log=lambda record: None).session()
+    assert session.before_tool("refund")
+    path.unlink()
+    assert session.before_tool("refund") == []

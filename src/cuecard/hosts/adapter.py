@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+from cuecard.doubt import NO_CONTEXT
 from cuecard.engine import Engine
 from cuecard.follow import Follower, Options
 from cuecard.session import Session
@@ -88,7 +89,7 @@ class Adapter(Follower):
         with self.engine.harmless():
             given = self._context(carried) if callable(self._context) else self._context
             return dict(given or {})
-        return {}
+        return {NO_CONTEXT: True} if self.engine.fail_closed else {}
 
     def may_ask(self) -> bool:
         """Whether any reminder asks for approval. This may read files, so use it `aside`."""

@@ -1,10 +1,12 @@
 """Read the surveyed files, and settle which reminders are in force."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
 from cuecard.core.rulebook import Rulebook
-from cuecard.loading import demotion, personal
+from cuecard.core.rules import Rule
+from cuecard.loading import demotion, personal, stand_in
 from cuecard.loading import settings as settings_files
 from cuecard.loading.compiled_files import CompiledFile, Compiler, Memo
 from cuecard.loading.forms import Patterns
@@ -13,10 +15,11 @@ from cuecard.loading.problems import Problem, Unreadable
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.sources import Entry, Layers
 from cuecard.loading.textfiles import read_text
-from cuecard.settings import Settings
+from cuecard.settings import REFUSAL, Settings
 
 PLAN_REMINDERS = ("plan", "plan-open")
 _ABOUT_THE_PLAN = ("plan-done", "no-plan")  # besides those that show it
+_KEPT = "until this is mended, the version that last loaded stays in force"
 _DISABLED = "listed under disable in the settings"
 
 
@@ -46,6 +49,7 @@ class Assembly:
     settings_files: list[str]  # those without mistakes
     memo: Memo
     out_of_time: bool  # some files are not compiled yet
+    keeps_earlier: bool  # a broken file's last good version is in force
 
     @property
     def is_final(self) -> bool:
@@ -72,11 +76,14 @@ def assemble(
     stacks: bool = False,
     trust_user: bool = False,
     seconds: float | None = None,
+    running: Rulebook | None = None,
+    fail_closed: bool = False,
 ) -> Assembly:
     """`memo` is that of an earlier assembly, and `seconds` limits the time for compiling.
 
     `scope` is the subfolder that the reminders are for. `trust_user`: the user's own folder is
     really theirs, so its commands may run. `stacks`: subfolders can add reminders.
+    `running`: the book in force until now, whose rules stay where their files no longer load.
     """
     problems: list[Problem] = []
     # Mutes stay out of `disable`, by which `learn` decides what to write for the whole team.
@@ -87,6 +94,8 @@ def assemble(
     settings, patterns, sound_files = _settings(dict(layers), overrides, problems, muted)
     compiler = Compiler(scope, patterns, memo, seconds)
     listed: list[Listed] = []
+    unloaded: list[str] = []  # broken files, which no guard that has loaded stands in for
+    keeps_earlier = False
     for layer, entries in layers:
         if layer.endswith("settings") or (layer == "project" and not settings.project_reminders):
             continue
@@ -96,7 +105,16 @@ def assemble(
             trusted = layer == "user" and trust_user
             files = [compiler.file(entry, trusted) for entry in entries]
         problems += _problems_in(files)
-        listed += [Listed(file, layer) for file in files if file.name]
+        for file in files:
+            if file.name:
+                listed.append(Listed(file, layer))
+            elif any(problem.severity == "error" for problem in file.problems):
+                if earlier := _last_good(file.source, running):
+                    keeps_earlier = True
+                    listed += [Listed(CompiledFile.of(rule), layer) for rule in earlier]
+                    problems.append(Problem(file.source, 1, _KEPT))
+                if not any(rule.action in ("ask", "deny") for rule in earlier):
+                    unloaded.append(file.source)
     listed += [Listed(compiler.reminder(one, one.in_code), "given") for one in defined]
 
     winners = {item.file.name: item for item in listed}
@@ -104,11 +122,28 @@ def assemble(
         item.off = _why_off(item, winners[item.file.name], settings, muted)
     in_force = [item.file.summary for item in listed if item.file.summary and not item.off]
     in_force = [demotion.applied(summary, overridden) for summary in in_force]
+    if fail_closed:
+        words = winners[REFUSAL].file.reminder if REFUSAL in winners else None
+        in_force = [summary for summary in in_force if summary.name != REFUSAL]
+        in_force.append(stand_in.for_files(unloaded, words, scope))
     replaces = [*winners, *settings.disable] if scope else []
     book = rulebook(in_force, settings, scope, replaces, stacks)
     return Assembly(
-        book, listed, patterns, problems, sound_files, compiler.memo, compiler.out_of_time
+        book,
+        listed,
+        patterns,
+        problems,
+        sound_files,
+        compiler.memo,
+        compiler.out_of_time,
+        keeps_earlier,
     )
+
+
+def _last_good(path: str, running: Rulebook | None) -> list[Rule]:
+    """The rules that came from a file or folder, unless it was deleted."""
+    rules = running.rules() if running and os.path.exists(path) else []
+    return [rule for rule in rules if (rule.source + os.sep).startswith(path + os.sep)]
 
 
 def _personal(entries: list[Entry], problems: list[Problem]) -> dict[str, Any]:

@@ -15,6 +15,8 @@ Trigger = dict[str, Any]  # as validated
 FIELDS = senses.fields()
 VALUES = (*delivery.VALUES, *senses.values())  # those that any text may use
 _AT_PROMPTS = {"not", *(name for name, field in FIELDS.items() if "prompt" in field.events)}
+# A built-in's clause that was reworded keeps its key, which earlier releases count under.
+_EARLIER_KEYS = {"688e49c7008b": "20caedf2f98e"}  # untested-changes, `unless`
 _COPIED = "action cooldown even_if_asking every once per priority run shadow".split()
 
 
@@ -61,6 +63,7 @@ def _clause(given: dict[str, Any], patterns: Patterns, scope: str) -> Clause:
     seen, since = given["seen"], given.get("since", [])
     # From what the author wrote, so that a count outlives a reload or an upgrade.
     key = secure_digest(scope + repr((seen, since)))[:12]
+    key = _EARLIER_KEYS.get(key, key)
     times, step = given.get("times", 1), given.get("step", "")
     return Clause(key, _conditions(seen, patterns), _conditions(since, patterns), times, step)
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from cuecard.core.rules import Rule
 from cuecard.loading import reminder as reminders
 from cuecard.loading.compile import compiled
 from cuecard.loading.forms import Patterns
@@ -27,6 +28,10 @@ class CompiledFile(NamedTuple):
     shows_plan: bool = False
     summary: Summary | None = None  # None: it is switched off, or gives no reminder
     reminder: Reminder | None = None  # not kept on disk, since only commands look at it
+
+    @classmethod
+    def of(cls, rule: Rule) -> CompiledFile:
+        return cls(rule.source, name=rule.name, shows_plan=rule.is_live, summary=Summary.of(rule))
 
     @property
     def is_final(self) -> bool:

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         """What a session needs of a library."""
 
         stacks: bool
+        fail_closed: bool
 
         def current(self, scopes: Sequence[str] = ()) -> Rulebook: ...
         def scopes_of(self, folder: str) -> Sequence[str]: ...
@@ -40,13 +41,17 @@ if TYPE_CHECKING:
 
 
 class Library:
-    def __init__(self, sources: Sources, cache: bool, report: Callable[[Problem], None]) -> None:
+    def __init__(
+        self, sources: Sources, cache: bool, report: Callable[[Problem], None], fail_closed: bool
+    ) -> None:
+        self.fail_closed = fail_closed
         self._sources = sources
         self.start = self._sources.start
         self.stacks = self._sources.discovers  # subfolders can add reminders
         self.project = self._sources.project
         self._caches = (
             cache
+            and not fail_closed  # a cache may load only some of the files at first
             and not self._sources.defined  # a function cannot be stored
             and not places.may_be_shipped(places.cache_folder(), self.project)
         )
@@ -109,7 +114,8 @@ class Library:
         if scope not in self._shelves:
             name = " ".join((scope, *self._sources.paths))
             cache = Cache(self.project, name) if self._caches else None
-            self._shelves.setdefault(scope, Shelf(self._sources, scope, cache, self._report))
+            shelf = Shelf(self._sources, scope, cache, self._report, self.fail_closed)
+            self._shelves.setdefault(scope, shelf)
         return self._shelves[scope]
 
 
@@ -121,8 +127,14 @@ class Shelf:
     """Holds the rulebook of the project's root, or of one subfolder (its `scope`)."""
 
     def __init__(
-        self, sources: Sources, scope: str, cache: Cache | None, report: Callable[[Problem], None]
+        self,
+        sources: Sources,
+        scope: str,
+        cache: Cache | None,
+        report: Callable[[Problem], None],
+        fail_closed: bool,
     ) -> None:
+        self._fail_closed = fail_closed
         self._sources = sources
         self._scope = scope
         self._cache = cache
@@ -158,14 +170,15 @@ class Shelf:
             return
         inputs = (layers, self._sources.overrides, self._sources.trusts_user)
         stored = self._cache.book(inputs) if self._cache else None
-        if stored:
+        # Another process's book lacks the last good version of a file that is now broken.
+        if stored and not (self._book and stored[1]):
             self._book, self.problems = stored
             self._made_from = layers
         else:
             if self._cache:
                 assembly = self._assemble_with(self._cache, layers, inputs)
             else:
-                assembly = self._assemble(layers, self._memo)
+                assembly = self._assemble(layers, self._memo, self._book)
                 self._memo = assembly.memo
             self._book, self.problems = assembly.book, assembly.problems
             self._made_from = layers if assembly.is_final else []
@@ -176,9 +189,9 @@ class Shelf:
     def _assemble_with(self, cache: Cache, layers: Layers, inputs: object) -> Assembly:
         from cuecard.loading.compiled_files import Memo
 
-        assembly = self._assemble(layers, Memo.unpack(cache.memo()), COMPILE_SECONDS)
+        assembly = self._assemble(layers, Memo.unpack(cache.memo()), self._book, COMPILE_SECONDS)
         cache.save_memo(assembly.memo.pack())
-        if assembly.is_final:
+        if assembly.is_final and not assembly.keeps_earlier:
             cache.save_book(inputs, assembly.book, assembly.problems)
         elif assembly.out_of_time:
             self.due = time.monotonic() + PAUSE_SECONDS
@@ -187,7 +200,11 @@ class Shelf:
         return assembly
 
     def _assemble(
-        self, layers: Layers, memo: Memo | None, seconds: float | None = None
+        self,
+        layers: Layers,
+        memo: Memo | None,
+        running: Rulebook | None = None,
+        seconds: float | None = None,
     ) -> Assembly:
         from cuecard.loading.assemble import assemble  # imports the parsers, which are slow
 
@@ -201,4 +218,6 @@ class Shelf:
             stacks=sources.discovers,
             trust_user=sources.trusts_user,
             seconds=seconds,
+            running=running,
+            fail_closed=self._fail_closed,
         )

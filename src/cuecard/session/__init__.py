@@ -6,7 +6,7 @@ from cuecard import places
 from cuecard.calls import todos as plans
 from cuecard.core.state import State
 from cuecard.core.text import printable, text_of
-from cuecard.core.update import Setup
+from cuecard.core.update import Setup, Update
 from cuecard.settings import OwnTool
 from cuecard.step import Step
 from cuecard.step import ToolResult as ToolResult
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from cuecard.session.aio import AsyncSession
 
     Result = TypeVar("Result")
+    Fallback = TypeVar("Fallback")
 
 MAX_VALUES = 16
 PLAN_GIVEN = "plan_given"  # a note: no message set the plan, so a retry or an edit leaves it
@@ -32,8 +33,8 @@ class Session:
     """Made by `Engine.session`. All state is in the store, so the object is cheap and shareable.
 
     Only `set_plan`, `snapshot`, `transact` and `rehearse` raise. Any other failure is reported once
-    and gives no cues. With `deliver=False` an event's cues wait for the next delivery. An event
-    whose `event_id` has arrived before changes nothing.
+    and gives no cues, unless the engine fails closed. With `deliver=False` an event's cues wait
+    for the next delivery. An event whose `event_id` has arrived before changes nothing.
     """
 
     def __init__(
@@ -143,7 +144,8 @@ class Session:
             repeated = step.is_repeat(event_id)
             return step.before_tool(call, can_ask=can_ask, batch=text_of(batch), repeated=repeated)
 
-        return self._attempt(act, [])
+        cues = self._attempt(act, None)
+        return self.unjudged(tool, args, cwd) if cues is None else cues
 
     def after_tool(
         self,
@@ -280,6 +282,25 @@ class Session:
             return self._runtime.read(self.path)
         return State()
 
+    def unjudged(self, tool: str, args: object, cwd: str | None = None) -> list[Cue]:
+        """The answer about a call when judging it has failed: with `fail_closed`, a refusal."""
+        runtime, call = self._runtime, ToolResult(tool, args, cwd=cwd)
+        if self._silent or not runtime.rules.fail_closed:
+            return []
+        step: Update
+        try:
+            cues, step = runtime.rehearse(
+                None, self._setup, self._facts(), lambda step: step.unjudged(call)
+            )
+        except Exception as error:  # even the call cannot be read
+            from cuecard import doubt
+
+            runtime.reporter.failed(error)
+            step = Update(runtime.rules.current(), State(), self._facts(), self._setup, {})
+            cues = doubt.by_name(step, text_of(tool))
+        runtime.reporter.publish(self.id, self.project, step.records, cues)
+        return cues
+
     def snapshot(self) -> dict[str, Any]:
         """The state as JSON, to `restore` later."""
         return self.rehearse(Step.snapshot)
@@ -350,7 +371,7 @@ class Session:
             return True
         return False
 
-    def _attempt(self, act: Callable[[Step], Result], fallback: Result) -> Result:
+    def _attempt(self, act: Callable[[Step], Result], fallback: Fallback) -> Result | Fallback:
         try:
             return self.transact(act)
         except Exception as error:

@@ -28,8 +28,13 @@ class StoreError(Exception):
     """The store cannot be used just now. Nothing in it was changed."""
 
 
-def open_store(url: str, report: Callable[[str], None] = lambda message: None) -> Store:
-    """Nothing is read or connected until first use. `report` hears of damage that was repaired."""
+def open_store(
+    url: str, report: Callable[[str], None] = lambda message: None, *, repair: bool = True
+) -> Store:
+    """Nothing is read or connected until first use. `report` hears of damage that was repaired.
+
+    Without `repair`, what is damaged stays as it is, and an update of it raises `StoreError`.
+    """
     scheme, _, rest = url.partition("://")
     if scheme == "memory":
         from cuecard.stores.memory import MemoryStore
@@ -38,11 +43,11 @@ def open_store(url: str, report: Callable[[str], None] = lambda message: None) -
     if scheme == "sqlite" and rest.startswith("/") and rest != "/":
         from cuecard.stores.sqlite import SQLiteStore
 
-        return SQLiteStore(rest[1:], report)
+        return SQLiteStore(rest[1:], report, repair=repair)
     if scheme in ("redis", "rediss", "valkey", "valkeys"):
         from cuecard.stores.valkey import ValkeyStore
 
-        return ValkeyStore(url, report)
+        return ValkeyStore(url, report, repair=repair)
     # Nothing is quoted: in a mistyped URL, any part may be the password.
     raise ValueError(
         "unknown store: use memory, sqlite:///relative.db, sqlite:////absolute.db"

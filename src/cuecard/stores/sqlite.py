@@ -43,8 +43,10 @@ class SQLiteStore:
         report: Callable[[str], None] = lambda message: None,
         *,
         idle_seconds: float = IDLE_SECONDS,
+        repair: bool = True,
     ) -> None:
         self.path = os.path.abspath(os.path.expanduser(path))
+        self._repair = repair
         self._report, self._idle_seconds = report, idle_seconds
         self._lock = cpython.RLock()
         # By process id, since a connection may not cross a fork.
@@ -65,6 +67,8 @@ class SQLiteStore:
                 if text is None:  # a new key is a good time to clear out the idle ones
                     db.execute("DELETE FROM cuecard WHERE updated < ?", (now - self._idle_seconds,))
                 elif old is None:
+                    if not self._repair:
+                        raise StoreError(f"{self.path}: {key} is unreadable")
                     db.execute(
                         "UPDATE OR REPLACE cuecard SET key = 'damaged:' || key WHERE key = ?",
                         (key,),
@@ -110,14 +114,14 @@ class SQLiteStore:
     def _attempt(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
         """SQLite's own waiting backs off so far that a busy process can starve, so we wait here."""
         with self._lock:
-            began, repaired = time.monotonic(), False
+            began, may_repair = time.monotonic(), self._repair
             while True:
                 try:
                     return work(self._connection())
                 except (sqlite3.Error, OSError) as error:
                     code = getattr(error, "sqlite_errorname", "")
-                    if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) and not repaired:
-                        repaired = self._set_aside()
+                    if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) and may_repair:
+                        may_repair = not self._set_aside()
                     elif not (code.startswith("SQLITE_BUSY") and self._wait(began)):
                         raise StoreError(f"{self.path}: {error}") from error
 

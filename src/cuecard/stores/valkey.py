@@ -46,6 +46,7 @@ class ValkeyStore:
         report: Callable[[str], None] = lambda message: None,
         *,
         idle_seconds: float = IDLE_SECONDS,
+        repair: bool = True,
     ) -> None:
         try:
             self._client = _client_for(url)
@@ -57,6 +58,7 @@ class ValkeyStore:
         address = url.partition("://")[2]
         self._may_quote = bool(_ADDRESS_ALONE.fullmatch(address))
         self._name = f"the store at {address}" if self._may_quote else "the store"
+        self._repair = repair
         self._report, self._idle_ms = report, int(idle_seconds * 1000)
         self._paused_until = 0.0
         # An update usually follows a get. Starting from what that read saves a round trip.
@@ -126,6 +128,8 @@ class ValkeyStore:
     def _decoded_or_set_aside(self, key: str, stored: bytes) -> Document | None:
         document = _decoded(stored)
         if stored and document is None:
+            if not self._repair:
+                raise StoreError(f"{self._name}: {key} is unreadable")
             self._send(self._client.psetex, f"{PREFIX}damaged:{key}", self._idle_ms, stored)
             self._report(f"{self._name}: {key} was unreadable; it is kept as damaged:{key}")
         return document

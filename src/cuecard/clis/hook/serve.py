@@ -29,7 +29,7 @@ _OVER = ("completed", "failed", "killed", "stopped", "cancelled")  # of a job
 
 def serve(main: Session, hook: Hook) -> list[Cue]:
     """The cues for one payload. `main` is the main conversation's session."""
-    session, cues = speaker(main, hook), []
+    session, cues = speaker(main, hook), None
     with main.engine.harmless():
         # Read first, as a host's file can be slow to come and an update may be run again.
         answer = hook.answer() if hook.event() == "stop" and session is main else ""
@@ -42,7 +42,9 @@ def serve(main: Session, hook: Hook) -> list[Cue]:
             plans.note_caller(session)
         if hook.event() == "end" and session is not main:
             session.end()
-    return cues
+    if cues is None and hook.event() == "before_tool":
+        return session.unjudged(hook.tool(), hook.arguments(), hook.cwd())
+    return cues or []
 
 
 def expect_echo(session: Session) -> None:

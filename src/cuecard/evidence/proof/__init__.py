@@ -158,6 +158,7 @@ class _Books:
             for scope, like in {book.scope: book for book in (root, *originals)}.items()
         }
         self.stacks = len(self._books) > 1
+        self.fail_closed = False
 
     def current(self, scopes: Sequence[str] = ()) -> Rulebook:
         root = self._books[""]
