@@ -143,10 +143,14 @@ def test_engines_share_the_built_ins_unless_their_patterns_differ(reads):
 
 
 GUARD = "action: deny\ntriggers: [{tool: refund}]"
+TYPOS = [
+    f"---\nname: guard\n{GUARD.replace(word, word[1:])}\n---\nNo."
+    for word in ("action", "deny", "tool", "]")
+]
 
 
 @pytest.mark.parametrize("cache", [True, False])
-@pytest.mark.parametrize("broken", ["", "---\nname: [", f"---\nname: guard\n{GUARD}x\n---\nNo."])
+@pytest.mark.parametrize("broken", ["", "---\nname: [", *TYPOS])
 def test_a_running_process_keeps_the_last_good_version(cache, broken, monkeypatch):
     def denied(engine):
         return [tool for tool in ("refund", "cancel") if engine.session().before_tool(tool)]
@@ -158,7 +162,7 @@ def test_a_running_process_keeps_the_last_good_version(cache, broken, monkeypatc
     assert denied(load(cache)) == []  # a new process has no earlier version
     assert denied(engine) == ["refund"]
     told = [record["text"] for record in log if record["kind"] == "error"]
-    assert told == list(map(str, engine.problems))
+    assert told == [str(problem) for problem in engine.problems if problem.severity == "error"]
     assert "guard.md:1: until this is mended, the version that last loaded" in told[-1]
     reminder("other")
     assert (denied(engine), denied(load(cache))) == (["refund"], [])
@@ -169,6 +173,14 @@ def test_a_running_process_keeps_the_last_good_version(cache, broken, monkeypatc
     assert denied(engine) == ["cancel"]
     path.unlink()
     assert (denied(engine), engine.problems) == ([], [])
+
+
+def test_a_guard_can_be_made_a_hold_in_a_file_with_a_warning(monkeypatch):
+    monkeypatch.setattr("cuecard.loading.library.RECHECK_SECONDS", 0)
+    reminder("guard", f"owner: me\n{GUARD}")
+    session = load().session()
+    reminder("guard", f"owner: me\n{GUARD.replace('deny', 'hold')}")
+    assert session.before_tool("refund")[0].action == "hold"
 
 
 def test_a_file_that_was_named_as_a_source_is_gone_once_deleted(monkeypatch):

@@ -1,13 +1,12 @@
 """Read the surveyed files, and settle which reminders are in force."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
 from cuecard.core.rulebook import Rulebook
-from cuecard.core.rules import Rule
-from cuecard.loading import demotion, personal, stand_in
+from cuecard.loading import demotion, personal
 from cuecard.loading import settings as settings_files
+from cuecard.loading.broken import Trigger, is_broken, last_good, stand_in, unguarded_calls
 from cuecard.loading.compiled_files import CompiledFile, Compiler, Memo
 from cuecard.loading.forms import Patterns
 from cuecard.loading.indexing import rulebook
@@ -20,6 +19,7 @@ from cuecard.settings import REFUSAL, Settings
 PLAN_REMINDERS = ("plan", "plan-open")
 _ABOUT_THE_PLAN = ("plan-done", "no-plan")  # besides those that show it
 _KEPT = "until this is mended, the version that last loaded stays in force"
+_REFUSED = "until this is mended, the calls that it could concern are refused"
 _DISABLED = "listed under disable in the settings"
 
 
@@ -94,7 +94,7 @@ def assemble(
     settings, patterns, sound_files = _settings(dict(layers), overrides, problems, muted)
     compiler = Compiler(scope, patterns, memo, seconds)
     listed: list[Listed] = []
-    unloaded: list[str] = []  # broken files, which no guard that has loaded stands in for
+    unguarded: list[Trigger] = []
     keeps_earlier = False
     for layer, entries in layers:
         if layer.endswith("settings") or (layer == "project" and not settings.project_reminders):
@@ -106,15 +106,15 @@ def assemble(
             files = [compiler.file(entry, trusted) for entry in entries]
         problems += _problems_in(files)
         for file in files:
-            if file.name:
-                listed.append(Listed(file, layer))
-            elif any(problem.severity == "error" for problem in file.problems):
-                if earlier := _last_good(file.source, running):
-                    keeps_earlier = True
-                    listed += [Listed(CompiledFile.of(rule), layer) for rule in earlier]
+            versions = [file] if file.name else []
+            if is_broken(file):
+                if earlier := last_good(file.source, running):
+                    keeps_earlier, versions = True, list(map(CompiledFile.of, earlier))
                     problems.append(Problem(file.source, 1, _KEPT))
-                if not any(rule.action in ("ask", "deny") for rule in earlier):
-                    unloaded.append(file.source)
+                if fail_closed and (calls := unguarded_calls(file.source, earlier)):
+                    unguarded += calls
+                    problems.append(Problem(file.source, 1, _REFUSED))
+            listed += [Listed(version, layer) for version in versions]
     listed += [Listed(compiler.reminder(one, one.in_code), "given") for one in defined]
 
     winners = {item.file.name: item for item in listed}
@@ -125,7 +125,7 @@ def assemble(
     if fail_closed:
         words = winners[REFUSAL].file.reminder if REFUSAL in winners else None
         in_force = [summary for summary in in_force if summary.name != REFUSAL]
-        in_force.append(stand_in.for_files(unloaded, words, scope))
+        in_force.append(stand_in(unguarded, words, scope))
     replaces = [*winners, *settings.disable] if scope else []
     book = rulebook(in_force, settings, scope, replaces, stacks)
     return Assembly(
@@ -138,12 +138,6 @@ def assemble(
         compiler.out_of_time,
         keeps_earlier,
     )
-
-
-def _last_good(path: str, running: Rulebook | None) -> list[Rule]:
-    """The rules that came from a file or folder, unless it was deleted."""
-    rules = running.rules() if running and os.path.exists(path) else []
-    return [rule for rule in rules if (rule.source + os.sep).startswith(path + os.sep)]
 
 
 def _personal(entries: list[Entry], problems: list[Problem]) -> dict[str, Any]:

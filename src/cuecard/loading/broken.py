@@ -1,12 +1,15 @@
-"""The rule that `fail_closed` puts in the place of guards whose files have never loaded."""
+"""What takes the place of a file with a mistake: its last good version, or a refusal."""
 
 import os
 import re
 from typing import Any
 
-from cuecard import places
+from cuecard import places, senses
+from cuecard.core.rulebook import Rulebook, unpacked
+from cuecard.core.rules import Rule
 from cuecard.loading import frontmatter
 from cuecard.loading.compile import compiled
+from cuecard.loading.compiled_files import CompiledFile
 from cuecard.loading.indexing import Summary
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
@@ -23,14 +26,26 @@ _MAY_GUARD = re.compile(
 _EVERY_CALL: list[Trigger] = [{}]
 
 
-def for_files(paths: list[str], words: Reminder | None, scope: str) -> Summary:
-    """A `deny` of all that these files could concern. `words` has its text."""
+def is_broken(file: CompiledFile) -> bool:
+    if not (file.problems and file.summary):
+        return not file.name and any(problem.severity == "error" for problem in file.problems)
+    # A misspelt `action` is only a warning, and leaves a reminder that stops nothing.
+    return bool(unguarded_calls(file.source, [unpacked(file.summary.rule, senses.fields())]))
+
+
+def last_good(path: str, running: Rulebook | None) -> list[Rule]:
+    """The rules that came from a file or folder, unless it was deleted."""
+    rules = running.rules() if running and os.path.exists(path) else []
+    return [rule for rule in rules if (rule.source + os.sep).startswith(path + os.sep)]
+
+
+def stand_in(calls: list[Trigger], words: Reminder | None, scope: str) -> Summary:
+    """For `fail_closed`: a `deny` of these calls, if any. `words` has its text."""
     if not (words and words.text):
         path = os.path.join(places.BUILTIN, f"{REFUSAL}.md")
         words = Reminder.parse(read_text(path), path)
     rule = compiled(Reminder(REFUSAL, words.text, _EVERY_CALL, action="deny"), {}, scope)
-    guards = (_guard(trigger) for path in paths for trigger in _triggers(path))
-    rule.triggers = [one for guard in guards for one in compiled(guard, {}).triggers]
+    rule.triggers = [one for call in calls for one in compiled(_guard(call), {}).triggers]
     rule.source, rule.uses, rule.is_live = words.source, (), False
     return Summary.of(rule)
 
@@ -42,8 +57,10 @@ def _guard(trigger: Trigger) -> Reminder:
         return _guard({})
 
 
-def _triggers(path: str) -> list[Trigger]:
-    """The tools that a broken file names, or every call where that cannot be told."""
+def unguarded_calls(path: str, loaded: list[Rule]) -> list[Trigger]:
+    """If a file may be meant as a guard and none has loaded: its tools, or else every call."""
+    if any(rule.action in ("ask", "deny") for rule in loaded):
+        return []
     try:
         text = read_text(path)
         parts = frontmatter.split(text)
