@@ -181,14 +181,14 @@ def test_the_count_and_the_files_are_those_of_the_first_clause():
     assert said(session.after_tool("go")) == ["1 a"]
 
 
-def test_history_keeps_10_files_of_300_characters_for_64_names():
+def test_history_keeps_10_files_of_300_characters_for_256_names():
     session = counting({"kind": "edit"})
     bash(session, "tee " + " ".join("abcdefghijk"))
     assert said(session.after_tool("go")) == ["1 a, b, c, d, e, f, g, h, i, j"]
     session = counting({"path_pattern": "<app>/*"})
-    bash(session, "tee " + " ".join(f"{number}/{'x' * 400}" for number in range(65)))
+    bash(session, "tee " + " ".join(f"{number}/{'x' * 400}" for number in range(257)))
     (tallies,) = session.snapshot()["history"].values()
-    assert (len(tallies), len(tallies["app=1"][2][0])) == (64, 300)
+    assert (len(tallies), len(tallies["app=2"][2][0])) == (256, 300)
 
 
 @pytest.mark.parametrize(

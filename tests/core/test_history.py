@@ -99,7 +99,7 @@ def test_history_is_bounded(session_with):
         session, *(f"p/{n}/src/{m}" for n in range(MAX_BINDINGS + 5) for m in range(MAX_FILES + 1))
     )
     (tallies,) = session.state().history.values()
-    assert {len(files) for _, _, files in tallies.values()} == {MAX_FILES}
+    assert {len(files) for _, _, files in tallies.values()} == {MAX_FILES, 0}  # 0: the oldest
     assert len(tallies) == MAX_BINDINGS
 
 

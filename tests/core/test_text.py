@@ -3,6 +3,7 @@
 import pytest
 
 from cuecard.core import globs, text, values
+from cuecard.core.wanted import bindings
 from cuecard.loading.indexing import literals
 from cuecard.senses import keys
 
@@ -163,7 +164,7 @@ def test_values_at_a_dotted_name(holder, name, found):
     ],
 )
 def test_comparisons(wanted, value, holds):
-    assert values.satisfies([wanted], value) is holds
+    assert bool(bindings({"a": [wanted]}, {"a": value}, [{}], False)) is holds
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,21 @@
 """`when` and `unless`: count what a session has seen, and judge a match by those counts.
 
 A clause has one tally for each thing that its `<name>`s stand for, so just one if it has none.
+Past the limit, the oldest tallies are added up in one whose names are unknown. That may be about
+anything, so it counts for the `when` of an `ask` or `deny`, and for nothing else.
 """
 
 from __future__ import annotations
 
-from cuecard.core.matching import NO_MATCH, Miss, match_event, narrow_by_facts
+from cuecard.core.matching import (
+    MAX_BINDINGS,
+    NO_MATCH,
+    UNKNOWN,
+    Miss,
+    agree,
+    match_event,
+    narrow_by_facts,
+)
 from cuecard.core.state import drop, put
 
 TYPE_CHECKING = False
@@ -19,9 +29,9 @@ if TYPE_CHECKING:
     from cuecard.core.update import Update
 
 MAX_CLAUSES = 1024
-MAX_BINDINGS = 64
 MAX_FILES = 10
 MAX_PATH_CHARS = 300
+_SLASH = "\x1f"  # in a key, for one in a value. No value has a control character.
 _MAX_POSITIONS = 8  # matching commands of one line that are judged
 
 
@@ -48,7 +58,7 @@ def record(update: Update, rules: Iterable[Rule], event: Event, clock: int) -> l
             # A subfolder's rule must be set off under it, but can be satisfied from above.
             seen = happened(update, rule, clause.seen, event, from_above=clause in rule.unless)
             for since in happened(update, rule, clause.since, event):
-                ended = [match for match in seen if _agree(match.binding, since.binding)]
+                ended = [match for match in seen if agree(match.binding, since.binding)]
                 later = [match for match in ended if _is_later(match, since)]
                 endings.append(Ending(clause, since.binding, clock, later))
                 seen = [match for match in seen if match not in ended]
@@ -127,24 +137,34 @@ def _count(state: State, clause: Clause, matches: Sequence[Match], clock: int) -
         if len(files) < MAX_FILES:
             new_files = [file.relative[:MAX_PATH_CHARS] for file in match.own_files()]
             files = list(dict.fromkeys([*files, *new_files]))[:MAX_FILES]
-        tallies = put(tallies, key, (count, max(last_seen, clock), files), MAX_BINDINGS)
+        tallies = _bounded({**drop(tallies, key), key: (count, max(last_seen, clock), files)})
         state.history = put(state.history, clause.key, tallies, MAX_CLAUSES)
+
+
+def _bounded(tallies: dict[str, Tally]) -> dict[str, Tally]:
+    while len(tallies) > MAX_BINDINGS:
+        oldest = next(iter(tallies))
+        count, last_seen, _ = tallies.pop(oldest)
+        rest = _key(dict.fromkeys(_binding(oldest), UNKNOWN))
+        others, others_seen, _ = tallies.pop(rest, (0, 0, ()))
+        tallies[rest] = (count + others, max(last_seen, others_seen), ())
+    return tallies
 
 
 def _was_reset(state: State, clause: Clause, binding: Binding, clock: int) -> bool:
     """An edit is noticed late, and what ends its stretch of history may have come since."""
     resets = state.resets.get(clause.key, {})
-    return any(at >= clock and _agree(_binding(key), binding) for key, at in resets.items())
+    return any(at >= clock and agree(_binding(key), binding) for key, at in resets.items())
 
 
 def _forget(state: State, clause: Clause, binding: Binding, clock: int) -> None:
     """Drop the tallies that an ending covers, except those that were added to after it."""
     if clause.key not in state.history:
         return
-    kept = {}
+    kept, in_doubt = {}, any(condition.in_doubt for condition in clause.since)
     for key, tally in state.history[clause.key].items():
         _, last_seen, _ = tally
-        if last_seen > clock or not _agree(_binding(key), binding):
+        if last_seen > clock or not agree(_binding(key), binding, in_doubt):
             kept[key] = tally
     state.history = {**state.history, clause.key: kept} if kept else drop(state.history, clause.key)
 
@@ -217,16 +237,18 @@ def _with_missing_steps(state: State, rule: Rule, match: Match) -> list[Match]:
 
 
 def _joined(state: State, clause: Clause, match: Match, is_first: bool) -> list[Match]:
-    joined = []
+    joined: dict[str, Match] = {}
+    counts: dict[str, int] = {}
     for binding, (count, _, files) in _tallies(state, clause, match.binding):
-        if count >= clause.times:
-            new = match.copy()
-            new.binding = {**match.binding, **binding}
+        key = _key({**binding, **match.binding})  # several tallies may be about the same thing
+        counts[key] = counts.get(key, 0) + count
+        if counts[key] >= clause.times:
+            new = joined[key] = match.copy()
+            new.binding = {**binding, **match.binding}
             new.seen_files = match.seen_files or files
             if is_first:
-                new.count = count
-            joined.append(new)
-    return joined
+                new.count = counts[key]
+    return list(joined.values())
 
 
 def _times_seen(state: State, clause: Clause, binding: Binding) -> int:
@@ -235,7 +257,12 @@ def _times_seen(state: State, clause: Clause, binding: Binding) -> int:
 
 def _tallies(state: State, clause: Clause, binding: Binding) -> list[tuple[Binding, Tally]]:
     tallies = [(_binding(key), tally) for key, tally in state.history.get(clause.key, {}).items()]
-    return [(theirs, tally) for theirs, tally in tallies if _agree(theirs, binding)]
+    in_doubt = clause.in_doubt
+    return [
+        (theirs, tally)
+        for theirs, tally in tallies
+        if agree(theirs, binding, in_doubt) and (in_doubt or UNKNOWN not in theirs.values())
+    ]
 
 
 def _line_before(event: Event, position: int) -> Event:
@@ -252,15 +279,11 @@ def _line_before(event: Event, position: int) -> Event:
 # Bindings
 
 
-def _agree(one: Binding, other: Binding) -> bool:
-    return all(other.get(name, value) == value for name, value in one.items())
-
-
 def _key(binding: Binding) -> str:
-    """What a name stands for has no slash in it."""
-    return "/".join(f"{name}={value}" for name, value in sorted(binding.items()))
+    pairs = (f"{name}={value}" for name, value in sorted(binding.items()))
+    return "/".join(pair.replace("/", _SLASH) for pair in pairs)
 
 
 def _binding(key: str) -> Binding:
     pairs = (pair.partition("=") for pair in key.split("/") if pair)
-    return {name: value for name, _, value in pairs}
+    return {name: value.replace(_SLASH, "/") for name, _, value in pairs}

@@ -6,7 +6,7 @@ last the rule's own command. Each is reached only by what the stage before it le
 
 from __future__ import annotations
 
-from cuecard.core import history, pacing, values
+from cuecard.core import history, pacing
 from cuecard.core.matching import NO_MATCH, Miss, match_event, narrow_by_facts
 
 TYPE_CHECKING = False
@@ -181,10 +181,12 @@ def _predicate_holds(update: Update, rule: Rule, event: Event) -> bool:
 
 
 def _with_numbers(event: Event) -> Event:
+    from cuecard.core.comparing import amounts
+
     twin = event.copy()
     twin.args = dict(event.args)
     for name, value in event.args.items():
-        number = values.as_number(value) if isinstance(value, str) else None
-        if number is not None:
-            twin.args[name] = int(number) if number.is_integer() else number
+        numbers = amounts(value) if isinstance(value, str) else []
+        if len(numbers) == 1:
+            twin.args[name] = int(numbers[0]) if numbers[0].is_integer() else numbers[0]
     return twin

@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from cuecard.core.values import Regex
 
     Value = TypeVar("Value")
-    Binding = Mapping[str, str]  # what each `<name>` in a rule's paths stands for
+    Binding = Mapping[str, str]  # what each `<name>` in a rule stands for
 
 
+MAX_BINDINGS = 256
+UNKNOWN = ""  # what a name stands for if its value is missing or odd
 _SHOWN_CHARS = 200
 
 
@@ -55,6 +57,7 @@ class Match:
     found: Sequence[str] = ()  # the texts that regexes matched
     values: Mapping[str, object] = {}  # what its fields looked up, for the text
     reasons: Sequence[str] = ()  # what its fields found out, in words, for `why`
+    bindings: Sequence[Binding] = ()  # the ways in which its values have matched so far
     under_commands = False  # it is the `not` of a condition that picks out commands
     in_history = False  # it is counted, and fires nothing
     count = 0  # how often the rule's first `when` was seen
@@ -170,12 +173,15 @@ def match_event(
         return Miss(f"scope: it applies only in {rule.scope or 'other folders'}")
     if miss := _test(match, condition.cheap_fields, condition.cheap_negated):
         return miss
-    return _by_binding(match) if condition.has_names else [match]
+    return _by_binding(match)
 
 
 def narrow_by_facts(match: Match) -> Miss | None:
-    """Narrow a match by the fields that look at the project."""
-    return _test(match, match.condition.fact_fields, match.condition.fact_negated)
+    """Narrow a match by the fields that look at the project, or that need its names bound."""
+    condition = match.condition
+    if condition.compared:
+        match.bindings = [{**dict.fromkeys(condition.compared, UNKNOWN), **match.binding}]
+    return _test(match, condition.fact_fields, condition.fact_negated)
 
 
 def _test(match: Match, fields: Sequence[Field], negated: Sequence[Condition]) -> Miss | None:
@@ -233,16 +239,66 @@ def _without(other: Condition, match: Match) -> bool:
 
 def _trial(other: Condition, match: Match) -> Match:
     trial = match.copy()
+    trial.bindings = ()
     trial.condition, trial.under_commands = other, bool(match.own_commands())
     return trial
 
 
 def _holds(trial: Match) -> bool:
     condition = trial.condition
-    miss = _test(trial, condition.cheap_fields, condition.cheap_negated) or narrow_by_facts(trial)
-    if isinstance(miss, _UnknownFact):
+    misses = [_test(trial, condition.cheap_fields, condition.cheap_negated)]
+    if not misses[0]:
+        misses = [narrow_by_facts(one) for one in _by_binding(trial)]
+    if None not in misses and any(isinstance(miss, _UnknownFact) for miss in misses):
         raise Unknown
-    return miss is None
+    return None in misses
+
+
+# Names
+
+
+def same(one: str, other: str) -> bool | None:
+    """Whether two names stand for the same thing. A tool may or may not take `07` for `7`."""
+    if UNKNOWN in (one, other):
+        return None
+    if one == other:
+        return True
+    if one.removesuffix(".0") == other.removesuffix(".0") and one[:1] in "-0123456789":
+        return True
+    return None if _loosely(one) == _loosely(other) else False
+
+
+def _loosely(text: str) -> str:
+    text = text.casefold().lstrip("+0")
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def agree(one: Binding, other: Binding, in_doubt: bool = False) -> bool:
+    """Whether the names that both have stand for the same. `in_doubt`: the answer if they may."""
+    for name, value in one.items():
+        answer = same(value, other[name]) if name in other else True
+        if not (in_doubt if answer is None else answer):
+            return False
+    return True
+
+
+def _by_binding(match: Match) -> list[Match]:
+    """One match for each thing that the `<name>`s in its paths and values stand for."""
+    condition = match.condition
+    if not condition.has_names:
+        return [match]
+    groups: dict[tuple[tuple[str, str], ...], list[File]] = {}
+    for file in match.files:
+        binding = binding_of(condition.wanted.get("path_pattern", ()), file, match.scope) or {}
+        groups.setdefault(tuple(binding.items()), []).append(file)
+    matches = []
+    for names, files in groups.items() or [((), [])]:
+        for binding in match.bindings or [match.binding]:
+            if agree(dict(names), binding, condition.in_doubt):
+                one = match.copy()
+                one.binding, one.bindings, one.files = {**binding, **dict(names)}, (), files
+                matches.append(one)
+    return matches
 
 
 # Paths
@@ -270,21 +326,6 @@ def forms_of(file: File, scope: str) -> Sequence[str]:
     if scope:
         return (file.relative.removeprefix(f"{scope}/"),)
     return file.forms if file.forms[0] == file.relative else (file.relative, *file.forms)
-
-
-def _by_binding(match: Match) -> list[Match]:
-    """One match for each thing that the `<name>`s in its paths stand for."""
-    globs = match.condition.wanted["path_pattern"]
-    groups: dict[tuple[tuple[str, str], ...], list[File]] = {}
-    for file in match.files:
-        binding = binding_of(globs, file, match.scope) or {}
-        groups.setdefault(tuple(binding.items()), []).append(file)
-    matches = []
-    for names, files in groups.items():
-        one = match.copy()
-        one.binding, one.files = dict(names), files
-        matches.append(one)
-    return matches
 
 
 def _confine(match: Match, rule: Rule, from_above: bool) -> bool:

@@ -66,6 +66,9 @@ class Condition:
 
     `wanted` holds each field's compiled value, in the order in which they are tested. `written`
     says in words what each of them needs, and `words` says it of the whole.
+
+    `bound` and `compared` are the `<name>`s that its values bind, and only compare with.
+    `in_doubt`: whether a value matches if it cannot be read for certain.
     """
 
     def __init__(
@@ -76,8 +79,12 @@ class Condition:
         words: str,
         negated: Sequence[Condition],
         fields: Fields,
+        bound: Sequence[str] = (),
+        compared: Sequence[str] = (),
+        in_doubt: bool = False,
     ) -> None:
         self.event = event
+        self.bound, self.compared, self.in_doubt = bound, compared, in_doubt
         self.wanted = wanted
         self.written = written
         self.words = words
@@ -85,16 +92,19 @@ class Condition:
         self.fields = [fields[name] for name in wanted]
         self._known = fields
         self.cheap_fields = [field for field in self.fields if not field.is_fact]
-        self.fact_fields = [field for field in self.fields if field.is_fact]
+        # A comparison with a name is tested again with the facts, when `when` has bound it too.
+        self.fact_fields = [
+            field for field in self.fields if field.is_fact or (compared and field.form == "values")
+        ]
         subjects = {field.about for field in self.fields if not field.only_excludes}
         self.about_commands = "commands" in subjects
         kinds = set(wanted.get("kind", ()))
         self.about_files = "files" in subjects or bool(kinds and kinds <= _FILE_KINDS)
-        self.cheap_negated = [one for one in negated if not one.needs_facts]
-        self.fact_negated = [one for one in negated if one.needs_facts]
+        self.fact_negated = [one for one in negated if one.needs_facts or one.has_names]
+        self.cheap_negated = [one for one in negated if one not in self.fact_negated]
         self.needs_facts: bool = bool(self.fact_fields or self.fact_negated)
         self.needs_command = "command" in wanted or "command_pattern" in wanted
-        self.has_names = "<" in "".join(wanted.get("path_pattern", ()))
+        self.has_names: bool = bool(bound) or "<" in "".join(wanted.get("path_pattern", ()))
 
     def rank(self, name: str) -> int:
         """How late a field is tested, among all that there are. `not` comes last."""
@@ -132,6 +142,11 @@ class Clause:
     @property
     def counts_edits(self) -> bool:
         return any(condition.counts_edits for condition in (*self.seen, *self.since))
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether it counts what only may have happened."""
+        return any(condition.in_doubt for condition in self.seen)
 
     def counted(self, times: int) -> str:
         """What it counts, and from where."""
@@ -301,12 +316,13 @@ class Rule:
 
 def _pack(conditions: Sequence[Condition]) -> list[Any]:
     return [
-        (one.event, one.wanted, one.written, one.words, _pack(one.negated)) for one in conditions
+        (c.event, c.wanted, c.written, c.words, _pack(c.negated), c.bound, c.compared, c.in_doubt)
+        for c in conditions
     ]
 
 
 def _unpack(packed: list[Any], fields: Fields) -> list[Condition]:
     return [
-        Condition(event, wanted, written, words, _unpack(negated, fields), fields)
-        for event, wanted, written, words, negated in packed
+        Condition(event, wanted, written, words, _unpack(negated, fields), fields, *rest)
+        for event, wanted, written, words, negated, *rest in packed
     ]

@@ -1,8 +1,7 @@
-"""Look values up in arguments, results and the context, and compare them or search them."""
+"""Look values up in arguments, results and the context, or search them."""
 
 from __future__ import annotations
 
-from cuecard.core.globs import any_match
 from cuecard.core.text import text_of
 
 TYPE_CHECKING = False
@@ -19,80 +18,88 @@ if TYPE_CHECKING:
 WINDOW = 256 * 1024
 DEADLINE_SECONDS = 0.1
 PREFIXES = ("args.", "result.", "context.")
-_COMPARISONS = {">=": float.__ge__, "<=": float.__le__, ">": float.__gt__, "<": float.__lt__}
+LENGTH = "length"
 _MAX_JSON_CHARS = 1024 * 1024
+_MAX_STEPS = 100_000
+
+
+class _Unreadable:
+    """In place of a value that is there, or will be, but cannot be read. So are all its parts."""
+
+    def __str__(self) -> str:
+        return ""
+
+
+UNREADABLE = _Unreadable()
 
 
 def shown(name: str, event: Event) -> str:
     """The text for `${args.amount}` and its like. Empty if the event has no such value."""
     source, _, dotted = name.partition(".")
     holders = {"args": event.args, "result": event.output, "context": event.context}
-    return ", ".join(_as_text(value) for value in look_up(holders[source], dotted))
+    return ", ".join(as_text(value) for value in look_up(holders[source], dotted))
 
 
 def look_up(holder: object, dotted: str) -> list[object]:
     """The values at a dotted name. A list on the way, or at the end, gives each of its entries."""
-    if isinstance(holder, dict) and dotted in holder:  # a key may have a dot in it
-        return _entries([holder[dotted]])
-    found = [holder]
-    for name in dotted.split("."):
-        found = [inner for value in found for inner in _inside(_parsed(value), name)]
-    return _entries(found)
+    found, todo = [], [(holder, dotted)]
+    for _ in range(_MAX_STEPS):  # a list may hold itself
+        if not todo:
+            break
+        value, rest = todo.pop()
+        value = opened(value, rest)
+        step, rest = next_step(value, rest)
+        if step:
+            todo += [(inner, rest) for inner in reversed(inside(value, step))]
+        elif value is not None:
+            found.append(value)
+    return found
 
 
-def satisfies(wanted: Sequence[str], value: object) -> bool:
-    """Whether a value matches one of the globs, or meets one of the comparisons."""
-    text = _as_text(value)
-    if text and any_match(wanted, (text,)):
-        return True
-    number = as_number(text)
-    return number is not None and any(_compares(number, one) for one in wanted)
+def opened(value: object, dotted: str) -> object:
+    """The structure in which to look for a name: that in JSON text, or in MCP's content block."""
+    if not dotted:
+        return value
+    name = dotted.partition(".")[0]
+    if name == LENGTH and isinstance(value, list) and len(value) == 1 and _is_block(value[0], name):
+        value = value[0]
+    if isinstance(value, dict) and _is_block(value, name):
+        value = value.get("text")
+    if not isinstance(value, str):
+        return value
+    if value.lstrip().startswith(("{", "[")):
+        if len(value) > _MAX_JSON_CHARS:
+            return UNREADABLE
+        import json
+
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return UNREADABLE if name == LENGTH else value
 
 
-def as_number(text: str) -> float | None:
-    """Also from the ways in which a model writes an amount: `900`, `1,200.50`, `$900`."""
-    plain = text.strip().lstrip("$€£¥")
-    whole, _, _ = plain.partition(".")
-    if all(len(group) == 3 for group in whole.split(",")[1:]):
-        plain = plain.replace(",", "")
-    try:
-        return float(plain)
-    except ValueError:
-        return None
+def _is_block(value: object, name: str) -> bool:
+    return isinstance(value, dict) and value.get("type") == "text" and name not in value
 
 
-def comparison(text: str) -> tuple[str, float] | None:
-    """The sign and the number in a text such as `>= 500`."""
-    for sign in _COMPARISONS:
-        if text.startswith(sign):
-            limit = as_number(text[len(sign) :])
-            return None if limit is None else (sign, limit)
-    return None
+def next_step(value: object, dotted: str) -> tuple[str, str]:
+    """Where to go in a value, and the name that is left then. No step: this is the value."""
+    if isinstance(value, dict) and dotted in value:  # a key may have a dot in it
+        return dotted, ""
+    name, _, rest = dotted.partition(".")
+    if isinstance(value, (list, tuple)) and not (name in ("*", LENGTH) or name.isdecimal()):
+        return "*", dotted
+    return name, rest
 
 
-def _compares(number: float, wanted: str) -> bool:
-    if parts := comparison(wanted):
-        sign, limit = parts
-        return _COMPARISONS[sign](number, limit)
-    return number.is_integer() and f"{number:.0f}" == wanted  # 500.0 is 500
-
-
-def all_match(wanted: Wanted, holder: object) -> bool:
-    return all(
-        any(satisfies(choices, value) for value in look_up(holder, name))
-        for name, choices in wanted.items()
-    )
-
-
-def _inside(value: object, name: str) -> list[object]:
+def inside(value: object, name: str) -> list[object]:
+    if value is UNREADABLE:
+        return [value]
     if isinstance(value, (list, tuple)):
-        if name.isdecimal():
-            return list(value[int(name) : int(name) + 1])
-        if name == "*":
-            return list(value)
-        return [inner for entry in value for inner in _inside(entry, name)]
-    if isinstance(value, dict) and value.get("type") == "text" and name not in value:
-        return _inside(_parsed(value.get("text")), name)  # a content block, as MCP returns it
+        if name == LENGTH:
+            return [len(value)]
+        return list(value if name == "*" else value[int(name) : int(name) + 1])
     if hasattr(value, "items") and hasattr(value, "get"):
         return list(dict(value).values()) if name == "*" else [value.get(name)]  # type: ignore[call-overload]
     if isinstance(value, (str, bytes, int, float)) or name.startswith("_"):
@@ -100,27 +107,7 @@ def _inside(value: object, name: str) -> list[object]:
     return [getattr(value, name, None)]  # a dataclass or a model
 
 
-def _entries(values: list[object]) -> list[object]:
-    entries: list[object] = []
-    for value in values:
-        entries += value if isinstance(value, (list, tuple)) else [value]
-    return [entry for entry in entries if entry is not None]
-
-
-def _parsed(value: object) -> object:
-    if not isinstance(value, str) or len(value) > _MAX_JSON_CHARS:
-        return value
-    if not value.lstrip().startswith(("{", "[")):
-        return value
-    import json
-
-    try:
-        return json.loads(value)
-    except (ValueError, RecursionError):
-        return value
-
-
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else text_of(value)
 
 

@@ -7,6 +7,7 @@ from cuecard.core import delivery
 from cuecard.core.holds import ACTIONS
 from cuecard.core.rules import Clause, Condition, Rule
 from cuecard.core.text import placeholders, secure_digest, tagged
+from cuecard.core.wanted import names_of
 from cuecard.loading.forms import Patterns, compile_value
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.wording import words
@@ -27,6 +28,8 @@ def compiled(
     event = default_event(given)
     triggers = [{**implied, **one, "event": events_of(one, event)} for one in given["triggers"]]
     may_be_demoted = "learned" in given and given.get("action", "hold") == "hold"
+    guards = given.get("action") in ("ask", "deny")
+    when, unless = given.get("when", ()), given.get("unless", ())
     return Rule(
         reminder.name,
         source=reminder.source,
@@ -34,9 +37,9 @@ def compiled(
         template=tagged(reminder.text),
         uses=uses,
         is_live=senses.is_live(uses),
-        triggers=_conditions(triggers, patterns),
-        when=[_clause(clause, patterns, scope) for clause in given.get("when", ())],
-        unless=[_clause(clause, patterns, scope) for clause in given.get("unless", ())],
+        triggers=_conditions(triggers, patterns, guards),
+        when=[_clause(one, patterns, scope, "seen" if guards else "") for one in when],
+        unless=[_clause(one, patterns, scope, "since" if guards else "") for one in unless],
         expect=_conditions(given.get("expect", ()), patterns),
         learned=secure_digest(repr((given, reminder.text)))[:16] if may_be_demoted else "",
         trusted=trusted,
@@ -57,25 +60,42 @@ def events_of(trigger: Trigger, default: str = "after_tool") -> list[str]:
     return ["signal"] if "signal" in trigger else list(trigger.get("event", [default]))
 
 
-def _clause(given: dict[str, Any], patterns: Patterns, scope: str) -> Clause:
-    seen, since = given["seen"], given.get("since", [])
+def _clause(given: dict[str, Any], patterns: Patterns, scope: str, wary: str) -> Clause:
+    """`wary` names the part that matches in doubt: the one that brings a refusal nearer."""
+    seen = _conditions(given["seen"], patterns, wary == "seen")
+    since = _conditions(given.get("since", []), patterns, wary == "since")
     # From what the author wrote, so that a count outlives a reload or an upgrade.
-    key = secure_digest(scope + repr((seen, since)))[:12]
-    times, step = given.get("times", 1), given.get("step", "")
-    return Clause(key, _conditions(seen, patterns), _conditions(since, patterns), times, step)
+    written = scope + repr((given["seen"], given.get("since", [])))
+    if any(map(_may_doubt, given.get(wary, ()))):
+        written += wary  # it cannot share its count with the same entry in another role
+    key = secure_digest(written)[:12]
+    return Clause(key, seen, since, given.get("times", 1), given.get("step", ""))
 
 
-def _conditions(triggers: list[Trigger], patterns: Patterns) -> list[Condition]:
+def choices_in(trigger: Trigger) -> list[str]:
+    """All that its `args`, `result` and `context` ask of a value."""
+    tables = [trigger[name] for name in trigger if name in FIELDS and FIELDS[name].form == "values"]
+    return [choice for table in tables for choices in table.values() for choice in choices]
+
+
+def _may_doubt(trigger: Trigger) -> bool:
+    compares = any("<" in one or one.startswith((">", "!=")) for one in choices_in(trigger))
+    return compares or any(map(_may_doubt, trigger.get("not", ())))
+
+
+def _conditions(triggers: list[Trigger], patterns: Patterns, wary: bool = False) -> list[Condition]:
     found = []
     for trigger in triggers:
         for event in events_of(trigger):
             # `tests` says for itself how the call ended.
             defaults = {"outcome": "ok"} if event == "after_tool" and "tests" not in trigger else {}
-            found.append(_condition(event, trigger, patterns, defaults))
+            found.append(_condition(event, trigger, patterns, defaults, wary))
     return found
 
 
-def _condition(event: str, trigger: Trigger, patterns: Patterns, defaults: Trigger) -> Condition:
+def _condition(
+    event: str, trigger: Trigger, patterns: Patterns, defaults: Trigger, in_doubt: bool
+) -> Condition:
     given = defaults | trigger
     wanted = {
         name: compile_value(field, given[name], patterns)
@@ -83,9 +103,12 @@ def _condition(event: str, trigger: Trigger, patterns: Patterns, defaults: Trigg
         if name in given
     }
     others = [inner for inner in trigger.get("not", ()) if event in events_of(inner, event)]
-    negated = [_condition(event, inner, patterns, {}) for inner in others]
+    negated = [_condition(event, inner, patterns, {}, not in_doubt) for inner in others]
     written = {name: words(event, {name: value}) for name, value in given.items() if name in wanted}
     if others:
         written["not"] = words(event, {"not": others})
     whole = words(event, {**trigger, "not": others})
-    return Condition(event, wanted, written, whole, negated, FIELDS)
+    names = [names_of(choice) for choice in choices_in(wanted)]
+    bound = [name for binds, _ in names for name in binds]
+    compared = [name for _, compares in names for name in compares]
+    return Condition(event, wanted, written, whole, negated, FIELDS, bound, compared, in_doubt)

@@ -9,9 +9,9 @@ from typing import Any
 
 from cuecard.calls.arguments import compile_pattern
 from cuecard.calls.tools import aliases
+from cuecard.core.comparing import amounts, comparison
 from cuecard.core.globs import expand
 from cuecard.core.rules import Field
-from cuecard.core.values import comparison
 from cuecard.loading.frontmatter import Path
 from cuecard.loading.needles import needles
 from cuecard.loading.shapes import BOOLEAN, TEXT, Findings, Shape, choice, some, table
@@ -66,7 +66,8 @@ def _words_size(text: str) -> int:
 
 
 def _check_comparison(text: str) -> None:
-    if comparison(text) is None:
+    sign, limit = comparison(text)
+    if not (sign and amounts(limit)):
         raise ValueError('must be a comparison, such as ">300"')
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from cuecard import senses
 from cuecard.calls.tools import TOOLS, kind_of
+from cuecard.core.comparing import comparison
 from cuecard.core.globs import matches, names_in
 from cuecard.core.rules import Rule
 from cuecard.core.text import placeholders
-from cuecard.core.values import PREFIXES, comparison
+from cuecard.core.values import PREFIXES
 from cuecard.loading.compile import FIELDS, VALUES, Trigger, default_event, events_of
 from cuecard.loading.forms import Patterns
 from cuecard.loading.problems import Problem
@@ -101,7 +102,7 @@ def _misspelt(trigger: Trigger, patterns: Patterns) -> Iterator[str]:
                 yield f"there is no pattern set {glob}{suggestion(glob[1:], patterns)}"
         for choices in trigger.get(name, {}).values() if field.form == "values" else ():
             for choice in choices:
-                if re.match(r"(?:[<>]|=[<>]|[!=]=)=?\s*\d", choice) and not comparison(choice):
+                if re.match(r"(?:[<>]|=[<>]|[!=]=)=?\s*\d", choice) and not comparison(choice)[0]:
                     yield f"'{choice}' is taken as text; compare with >, >=, < or <= and a number"
     for name, known in (("tool", TOOLS), ("signal", senses.signals())):
         for given in trigger.get(name, ()):
@@ -147,6 +148,7 @@ def _known_values(rule: Rule) -> list[str]:
     for condition in (*rule.triggers, *(seen for clause in rule.when for seen in clause.seen)):
         for glob in condition.wanted.get("path_pattern", ()):
             known += names_in(glob)
+        known += condition.bound
         if "changed_lines" in condition.wanted:
             known.append("changed_lines")
         if "loses_work" in condition.wanted:

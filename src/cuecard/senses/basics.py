@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cuecard.core import values
 from cuecard.core.events import KINDS
-from cuecard.core.globs import any_match
+from cuecard.core.globs import any_match, with_names
 from cuecard.core.matching import Unknown, binding_of, forms_of, known, those_known
 from cuecard.core.paths import UNKNOWN, is_outside
 from cuecard.core.rules import ANY_EVENT, CALLS, WITH_FILES, Field
@@ -64,6 +64,8 @@ def _outcome(wanted: str, match: Match) -> bool:
 
 
 def _path_pattern(globs: Sequence[str], match: Match) -> bool:
+    if match.binding:  # under a `not`
+        globs = [with_names(glob, match.binding) for glob in globs]
     kept = [file for file in match.files if binding_of(globs, file, match.scope) is not None]
     return match.keep_files(kept)
 
@@ -151,16 +153,24 @@ def _line_regex(patterns: Sequence[Regex], match: Match) -> bool:
 # Values
 
 
+def _has(wanted: Wanted, holder: object, match: Match) -> bool:
+    from cuecard.core.wanted import bindings  # most rules have no values
+
+    given = match.bindings or [match.binding]
+    match.bindings = bindings(wanted, holder, given, match.condition.in_doubt)
+    return bool(match.bindings)
+
+
 def _args(wanted: Wanted, match: Match) -> bool:
-    return values.all_match(wanted, match.event.args)
+    return _has(wanted, match.event.args, match)
 
 
 def _result(wanted: Wanted, match: Match) -> bool:
-    return values.all_match(wanted, match.event.output)
+    return _has(wanted, match.event.output, match)
 
 
 def _context(wanted: Wanted, match: Match) -> bool:
-    return values.all_match(wanted, match.event.context)
+    return _has(wanted, match.event.context, match)
 
 
 def _output_regex(patterns: Sequence[Regex], match: Match) -> bool:

@@ -9,7 +9,6 @@ from cuecard.core.matching import Unknown, known, those_known
 from cuecard.core.paths import inside, is_outside, is_under
 from cuecard.core.rules import ANY_EVENT, WITH_FILES, Field
 from cuecard.core.update import Sense
-from cuecard.core.values import satisfies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,7 +100,10 @@ def _changed_lines(wanted: tuple[Sequence[str], Sequence[str]], match: Match) ->
             total += lines
     match.values = {**match.values, "changed_lines": total}
     match.explain(f"{total} lines have changed")
-    return satisfies(comparisons, total)
+    from cuecard.core.comparing import amounts, compare, comparison  # seldom needed
+
+    limits = map(comparison, comparisons)
+    return any(compare(total, sign, amounts(limit)[:1]) for sign, limit in limits)
 
 
 def _committed(wanted: bool, match: Match) -> bool:

@@ -142,4 +142,5 @@ def _end_of(trigger: Condition) -> Condition:
 def _like(
     condition: Condition, event: str, wanted: dict[str, object], negated: Sequence[Condition]
 ) -> Condition:
-    return Condition(event, wanted, condition.written, condition.words, negated, FIELDS)
+    names = condition.bound, condition.compared
+    return Condition(event, wanted, condition.written, condition.words, negated, FIELDS, *names)
