@@ -16,6 +16,7 @@ from cuecard.core import history
 from cuecard.core.events import LOOKING, File
 from cuecard.core.globs import any_match
 from cuecard.core.judge import judge_all
+from cuecard.core.rules import RUNNING
 from cuecard.core.state import append, drop
 from cuecard.core.text import digest
 from cuecard.core.update import Update
@@ -61,6 +62,9 @@ class ToolResult:
 class Step(Update):
     """Has a method for each event."""
 
+    _event_id = 0  # of the latest event that has one
+    _outlived: Iterable[str] = ()  # the clauses whose counts were kept in a rollback
+
     def __init__(self, book: Rulebook, state: State, facts: Facts, setup: Setup) -> None:
         super().__init__(book, state, facts, setup, senses.load(book.senses))
         if not state.project:
@@ -89,6 +93,7 @@ class Step(Update):
             for sense in self.senses["notice"]:
                 sense(self).notice(text)
             return
+        self._give_up_running()
         state.turn += 1
         for sense in self.senses["prompt"]:
             sense(self).prompt(text)
@@ -111,13 +116,22 @@ class Step(Update):
         if rules or self.state.holds or self.state.interruptions:
             from cuecard.core import holds
 
+            if self.state.running:
+                from cuecard.core import running
+
+                id = holds.id_of(batch)
+                self.ahead = running.ahead(self.state, identity(event), self._event_id, id)
             cues = holds.decide(
                 self, event, identity(event), rules, can_ask=can_ask, batch=batch, repeated=repeated
             )
+            self.ahead = ()
         history.close(self, endings)
         if not cues or cues[0].action == "ask":
             for sense in self.senses["will_run"]:
                 sense(self).will_run(event)
+            if batch and (rules := self.book.concerned(event, RUNNING)):
+                self._let_through(rules, event, batch, asked=bool(cues))
+        self._event_id = 0
         return cues
 
     def after_tools(self, results: Iterable[ToolResult]) -> None:
@@ -128,6 +142,10 @@ class Step(Update):
             event = self._read("after_tool", result)
             state.calls += 1
             state.idle, state.folder = False, event.folder
+            if state.running:
+                from cuecard.core import running
+
+                running.end(state, identity(event))
             if state.holds:
                 from cuecard.core import holds
 
@@ -175,12 +193,15 @@ class Step(Update):
     def catch_up(self, past: Iterable[str | ToolResult]) -> None:
         """Learn the plan and the history from earlier prompts and calls, without firing."""
         was_silent, self.silent = self.silent, True
+        counted = {key: one for key, one in self.state.history.items() if key in self._outlived}
         for earlier in past:
             if isinstance(earlier, str):
                 self.prompt(earlier)
             else:
                 self.after_tools([earlier])
         self.silent = was_silent
+        if counted:  # these have seen the same calls before
+            self.state.history = {**self.state.history, **counted}
 
     def deliver(self) -> list[Cue]:
         """All that is due, as far as it fits."""
@@ -263,7 +284,7 @@ class Step(Update):
         """Whether an event of this id has arrived already. From now on it has."""
         if not event_id:
             return False
-        key = digest(event_id)
+        key = self._event_id = digest(event_id)
         if key in self.state.event_ids:
             return True
         self.state.event_ids = append(self.state.event_ids, key, MAX_EVENT_IDS)
@@ -284,23 +305,46 @@ class Step(Update):
         self.state.notes = others if value is None else {**others, name: value}
 
     def snapshot(self) -> dict[str, Any]:
-        """The state as JSON, without the notes."""
+        """The state as JSON, without the notes and the calls that are running."""
         document = stored.dump(self.state)
-        document.pop("notes", None)
+        for key in ("notes", "running", "running_in"):
+            document.pop(key, None)
         return document
 
     def restore(self, snapshot: dict[str, Any] | None) -> None:
-        """Go back to a snapshot, or with None to the start. Mutes and users' signals stay."""
+        """Go back to a snapshot, or with None to the start. Mutes and users' signals stay.
+
+        So do the counts of clauses with `even_if_rolled_back`.
+        """
+        self._give_up_running()
         todo_tool, ours = Plan(self).todo_tool, senses.signals()
         now, self.state = self.state, stored.load(snapshot)
         self.state.project, self.state.parent = now.project, now.parent
         self.state.subagents, Plan(self).todo_tool = now.subagents, todo_tool
         self.state.notes, self.state.muted = now.notes, now.muted
+        self._outlived = lasting = history.lasting(now)
+        if lasting:
+            self.state.history = {**self.state.history, **lasting}
         own = [(name, values) for name, values in self.state.signals if name in ours]
         others = [(name, values) for name, values in now.signals if name not in ours]
         self.state.signals = own + others
 
     # The parts of an event
+
+    def _let_through(self, rules: list[Rule], event: Event, batch: Batch, asked: bool) -> None:
+        if not isinstance(batch, str):  # it is slow to find out, and only a refusal is worth that
+            rules = [rule for rule in rules if rule.guards(event)]
+        if rules:
+            from cuecard.core import holds, running
+
+            if (effects := running.effects_of(self, rules, event)) and (id := holds.id_of(batch)):
+                running.begin(self.state, identity(event), self._event_id, id, asked, effects)
+
+    def _give_up_running(self) -> None:
+        if self.state.running:
+            from cuecard.core import running
+
+            running.give_up(self.state)
 
     def _is_hold(self, text: object) -> bool:
         from cuecard.core import holds

@@ -7,6 +7,8 @@ import pytest
 
 from cuecard.core.comparing import amounts
 from cuecard.core.matching import MAX_BINDINGS
+from cuecard.loading.compile import compiled
+from cuecard.loading.lint import lint
 from tests.core.support import begin, rule, said
 
 CANCEL = {"tool": "cancel", "args": {"id": "<id>"}}
@@ -217,3 +219,41 @@ def test_an_id_past_the_limit_of_one_call_is_not_passed_over():
     session.after_tool("cancel", {"id": "A"})
     assert not cancel(session, list(range(MAX_BINDINGS)))
     assert cancel(session, [*range(5 * MAX_BINDINGS), "A"])
+
+
+def warnings_of(trigger, **fields):
+    reminder = rule("r", {"tool": "t", **trigger}, action="deny", **fields)
+    return " ".join(problem.cause for problem in lint(reminder, compiled(reminder, {}), {}))
+
+
+@pytest.mark.parametrize(
+    ("value", "warning"),
+    [
+        ("${args.id}", "write a `<name>` in both"),
+        ("order-${context.id}", "write a `<name>` in both"),
+        (">${limit}", "write a `<name>` in both"),
+        (">15/05/2024", "an ISO date"),
+        ("> lots", "an ISO date"),
+        ("==5", "an ISO date"),
+        ("><limit>", "<limit> has no value"),
+        ("!=<user>", "<user> has no value"),
+        *[(fine, "") for fine in ("*${HOME}*", "*<b>*", ">2024-05-15", "!=5", "<=$5", "<_>")],
+    ],
+)
+def test_check_warns_of_a_value_that_cannot_match(value, warning):
+    test = {"args": {"x": value}}
+    for said_of_it in (
+        warnings_of(test),
+        warnings_of({}, unless={"seen": test}),
+        warnings_of({}, when={"seen": {"tool": "a"}, "since": {"not": test}}),
+    ):
+        assert warning in said_of_it
+        assert bool(said_of_it) == bool(warning)
+
+
+def test_check_warns_of_a_name_that_ties_nothing():
+    assert warnings_of(CANCEL, unless=LOOKED_UP) == ""
+    assert "misspelt" in warnings_of({"args": {"id": "<order>"}}, unless=LOOKED_UP)
+    assert warnings_of({"not": CANCEL}, when=LOOKED_UP) == ""
+    assert "<id> has no value" in warnings_of({"not": CANCEL}, unless=LOOKED_UP)
+    assert "does not apply" in warnings_of({}, when={"seen": {"event": "prompt", "args": {"a": 1}}})

@@ -16,21 +16,23 @@ from cuecard.core.matching import (
     match_event,
     narrow_by_facts,
 )
+from cuecard.core.rules import LASTING
 from cuecard.core.state import drop, put
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
     from cuecard.core.events import Event
     from cuecard.core.matching import Binding, Match
     from cuecard.core.rules import Clause, Condition, Rule
-    from cuecard.core.state import State, Tally
+    from cuecard.core.state import Effects, State, Tally
     from cuecard.core.update import Update
 
 MAX_CLAUSES = 1024
 MAX_FILES = 10
 MAX_PATH_CHARS = 300
+ENDS = "ends "  # in a call's effects, before the key of a clause that it ends
 _SLASH = "\x1f"  # in a key, for one in a value. No value has a control character.
 _MAX_POSITIONS = 8  # matching commands of one line that are judged
 
@@ -76,7 +78,7 @@ def close(update: Update, endings: Sequence[Ending]) -> None:
         _forget(state, clause, ending.binding, ending.clock)
         if clause.counts_edits:
             resets = state.resets.get(clause.key, {})
-            key = _key(ending.binding)
+            key = key_of(ending.binding)
             resets = put(resets, key, max(ending.clock, resets.get(key, 0)), MAX_BINDINGS)
             state.resets = put(state.resets, clause.key, resets, MAX_CLAUSES)
         _count(state, clause, ending.after, ending.clock)
@@ -87,6 +89,35 @@ def as_past(state: State) -> dict[str, dict[str, Tally]]:
     return {
         clause: {key: (count, 0, files) for key, (count, _, files) in tallies.items()}
         for clause, tallies in state.history.items()
+    }
+
+
+def lasting(state: State) -> dict[str, dict[str, Tally]]:
+    """The tallies that outlive a rollback, which also sets the clock back."""
+    return {key: tallies for key, tallies in as_past(state).items() if key.startswith(LASTING)}
+
+
+def count_lasting(state: State, effects: Effects) -> None:
+    for key, counts in effects.items():
+        clause = key.removeprefix(ENDS)
+        if not clause.startswith(LASTING):
+            continue
+        tallies = dict(state.history.get(clause, {}))
+        for about, count in counts.items():
+            if key == clause:
+                earlier, _, files = tallies.pop(about, (0, 0, ()))
+                tallies[about] = (earlier + count, state.clock, files)
+            else:
+                tallies = _without(tallies, [about], in_doubt=True)
+        state.history = put(state.history, clause, _bounded(tallies), MAX_CLAUSES)
+
+
+def _without(tallies: Mapping[str, Tally], ends: Iterable[str], in_doubt: bool) -> dict[str, Tally]:
+    ended = [_binding(key) for key in ends]
+    return {
+        key: tally
+        for key, tally in tallies.items()
+        if not any(agree(_binding(key), binding, in_doubt) for binding in ended)
     }
 
 
@@ -128,7 +159,7 @@ def _count(state: State, clause: Clause, matches: Sequence[Match], clock: int) -
     for match in matches:
         if match.event.noticed and _was_reset(state, clause, match.binding, clock):
             continue
-        key = _key(match.binding) if match.binding else ""
+        key = key_of(match.binding) if match.binding else ""
         tallies = state.history.get(clause.key, {})
         count, last_seen, files = tallies.get(key, (0, 0, ()))
         if key not in counted:  # an event counts once, however many conditions it matches
@@ -145,7 +176,7 @@ def _bounded(tallies: dict[str, Tally]) -> dict[str, Tally]:
     while len(tallies) > MAX_BINDINGS:
         oldest = next(iter(tallies))
         count, last_seen, _ = tallies.pop(oldest)
-        rest = _key(dict.fromkeys(_binding(oldest), UNKNOWN))
+        rest = key_of(dict.fromkeys(_binding(oldest), UNKNOWN))
         others, others_seen, _ = tallies.pop(rest, (0, 0, ()))
         tallies[rest] = (count + others, max(last_seen, others_seen), ())
     return tallies
@@ -161,12 +192,15 @@ def _forget(state: State, clause: Clause, binding: Binding, clock: int) -> None:
     """Drop the tallies that an ending covers, except those that were added to after it."""
     if clause.key not in state.history:
         return
-    kept, in_doubt = {}, any(condition.in_doubt for condition in clause.since)
+    kept = {}
     for key, tally in state.history[clause.key].items():
         _, last_seen, _ = tally
-        if last_seen > clock or not agree(_binding(key), binding, in_doubt):
+        if last_seen > clock or not agree(_binding(key), binding, clause.ends_in_doubt):
             kept[key] = tally
-    state.history = {**state.history, clause.key: kept} if kept else drop(state.history, clause.key)
+    stays = kept or clause.key.startswith(LASTING)  # or a rollback would bring the old ones back
+    state.history = (
+        {**state.history, clause.key: kept} if stays else drop(state.history, clause.key)
+    )
 
 
 # Judging
@@ -192,43 +226,43 @@ def judge(rule: Rule, match: Match) -> list[Match] | Miss:
 
 
 def _judge(rule: Rule, match: Match) -> list[Match] | Miss:
-    state, matches = match.update.state, [match]
+    matches = [match]
     for number, clause in enumerate(rule.when, 1):
         if clause.step:
             continue
-        joined = [new for one in matches for new in _joined(state, clause, one, number == 1)]
+        joined = [new for one in matches for new in _joined(clause, one, number == 1)]
         if not joined and not match.update.explain:
             return NO_MATCH
         if not joined:
-            seen = _times_seen(state, clause, match.binding)
+            seen = sum(count for _, (count, _, _) in _seen(clause, match))
             reason = f"it needs {clause.counted(clause.times)}, and has seen {seen or 'none'}"
             return Miss(reason, field=f"when {number}")
         matches = joined
     for number, clause in enumerate(rule.unless, 1):
         if clause.step:
             continue
-        counts = [_times_seen(state, clause, one.binding) for one in matches]
+        counts = [_times_finished(clause, one) for one in matches]
         matches = [one for one, count in zip(matches, counts, strict=True) if count < clause.times]
         if not matches:
             return Miss(
                 f"it has already seen {clause.counted(counts[0])}", field=f"unless {number}"
             )
     if any(clause.step for clause in rule.clauses):
-        due = [new for one in matches for new in _with_missing_steps(state, rule, one)]
+        due = [new for one in matches for new in _with_missing_steps(rule, one)]
         return due or Miss("no step is missing", field="step")
     return matches
 
 
-def _with_missing_steps(state: State, rule: Rule, match: Match) -> list[Match]:
+def _with_missing_steps(rule: Rule, match: Match) -> list[Match]:
     """A step is missing if its entry, taken alone, would let the rule fire."""
     found: dict[str, tuple[Match, list[str]]] = {}
     for clause in (clause for clause in rule.clauses if clause.step):
         if clause in rule.when:
-            due = _joined(state, clause, match, is_first=not match.count)
+            due = _joined(clause, match, is_first=not match.count)
         else:
-            due = [match] if _times_seen(state, clause, match.binding) < clause.times else []
+            due = [match] if _times_finished(clause, match) < clause.times else []
         for one in due:
-            found.setdefault(_key(one.binding), (one, []))[1].append(clause.step)
+            found.setdefault(key_of(one.binding), (one, []))[1].append(clause.step)
     for one, steps in found.values():
         missing = ", ".join(dict.fromkeys(steps))
         one.values = {**one.values, "missing": missing}
@@ -236,11 +270,11 @@ def _with_missing_steps(state: State, rule: Rule, match: Match) -> list[Match]:
     return [one for one, _ in found.values()]
 
 
-def _joined(state: State, clause: Clause, match: Match, is_first: bool) -> list[Match]:
+def _joined(clause: Clause, match: Match, is_first: bool) -> list[Match]:
     joined: dict[str, Match] = {}
     counts: dict[str, int] = {}
-    for binding, (count, _, files) in _tallies(state, clause, match.binding):
-        key = _key({**binding, **match.binding})  # several tallies may be about the same thing
+    for binding, (count, _, files) in _seen(clause, match):
+        key = key_of({**binding, **match.binding})  # several tallies may be about the same thing
         counts[key] = counts.get(key, 0) + count
         if counts[key] >= clause.times:
             new = joined[key] = match.copy()
@@ -251,12 +285,27 @@ def _joined(state: State, clause: Clause, match: Match, is_first: bool) -> list[
     return list(joined.values())
 
 
-def _times_seen(state: State, clause: Clause, binding: Binding) -> int:
-    return sum(count for _, (count, _, _) in _tallies(state, clause, binding))
+def _seen(clause: Clause, match: Match) -> list[tuple[Binding, Tally]]:
+    """For `when`: with the calls that are still running."""
+    update = match.update
+    tallies = list(update.state.history.get(clause.key, {}).items())
+    for effects in update.ahead:
+        tallies += [(key, (count, 0, ())) for key, count in effects.get(clause.key, {}).items()]
+    return _about(match.binding, clause, tallies)
 
 
-def _tallies(state: State, clause: Clause, binding: Binding) -> list[tuple[Binding, Tally]]:
-    tallies = [(_binding(key), tally) for key, tally in state.history.get(clause.key, {}).items()]
+def _times_finished(clause: Clause, match: Match) -> int:
+    """For `unless`: without what the calls that are still running will end."""
+    update = match.update
+    ends = [key for effects in update.ahead for key in effects.get(ENDS + clause.key, ())]
+    tallies = _without(update.state.history.get(clause.key, {}), ends, clause.ends_in_doubt)
+    return sum(count for _, (count, _, _) in _about(match.binding, clause, tallies.items()))
+
+
+def _about(
+    binding: Binding, clause: Clause, by_key: Iterable[tuple[str, Tally]]
+) -> list[tuple[Binding, Tally]]:
+    tallies = [(_binding(key), tally) for key, tally in by_key]
     in_doubt = clause.in_doubt
     return [
         (theirs, tally)
@@ -279,7 +328,7 @@ def _line_before(event: Event, position: int) -> Event:
 # Bindings
 
 
-def _key(binding: Binding) -> str:
+def key_of(binding: Binding) -> str:
     pairs = (f"{name}={value}" for name, value in sorted(binding.items()))
     return "/".join(pair.replace("/", _SLASH) for pair in pairs)
 

@@ -48,7 +48,7 @@ def decide(
     `call` is the same for the same call. `repeated`: this very event was seen before.
     """
     if not repeated and outcomes.of_call(update, call):
-        outcomes.came_again(update, event, call, _id_of(batch))
+        outcomes.came_again(update, event, call, id_of(batch))
     cues: list[Cue] = []
     for action in ACTIONS:
         acting = [rule for rule in rules if _action(rule, can_ask) == action]
@@ -59,7 +59,7 @@ def decide(
         elif not repeated:
             cues = _hold(update, event, call, acting, batch)
     if cues and not repeated:
-        outcomes.watch(update, rules, cues, call, _id_of(batch))
+        outcomes.watch(update, rules, cues, call, id_of(batch))
     notes = [rule for rule in rules if rule.action == "note"]
     if cues and cues[0].action != "ask":
         silence(update, notes, event, "the call does not run")
@@ -100,7 +100,7 @@ def _hold(update: Update, event: Event, call: str, rules: list[Rule], batch: Bat
     held_in, held_by, passed = state.holds.get(call, ("", (), False))
     heard = [rule for rule in rules if rule.id in held_by or EVERY_RULE in held_by]
     # A second call in the same response is no repeat: the model has not yet seen the hold.
-    if held_in and not passed and _id_of(batch) == held_in:
+    if held_in and not passed and id_of(batch) == held_in:
         return _deliver(update, event, judge_all(update, heard, event, paced=False), "hold")
     if call not in state.holds and len(state.holds) >= MAX_HOLDS:
         # To forget an older hold would hold that call again, and so on for ever.
@@ -113,13 +113,13 @@ def _hold(update: Update, event: Event, call: str, rules: list[Rule], batch: Bat
     if cues:
         names = {cue.name for cue in cues}  # a cue that did not fit has not been heard
         spoken = [one.rule.id for one in judgements if one.rule.name in names]
-        state.holds = {**state.holds, call: (_id_of(batch), [*held_by, *spoken], False)}
+        state.holds = {**state.holds, call: (id_of(batch), [*held_by, *spoken], False)}
     elif call in state.holds:
         state.holds = {**state.holds, call: (held_in, held_by, True)}
     return cues
 
 
-def _id_of(batch: Batch) -> str:
+def id_of(batch: Batch) -> str:
     if isinstance(batch, str):
         return batch
     return batch() or ""

@@ -95,17 +95,17 @@ class Rulebook:
                 return book._rule(book._numbers[id])
         return None
 
-    def concerned(self, event: Event) -> list[Rule]:
+    def concerned(self, event: Event, filed_as: str = "") -> list[Rule]:
         """Every rule that the event could fire or count for, and perhaps a few more."""
         numbers: list[int] = []
-        for name, shelf in self._index.get(event.name, {}).items():
+        for name, shelf in self._index.get(filed_as or event.name, {}).items():
             for text in _shown_by(event, name, shelf):
                 if text in shelf:
                     numbers += shelf[text]
         own = [self._rule(number) for number in sorted(set(numbers))] if numbers else []
         if not self.nested:
             return own
-        return _in_order(own, [book.concerned(event) for book in self.nested])
+        return _in_order(own, [book.concerned(event, filed_as) for book in self.nested])
 
     def replaced_in(self, rule: Rule) -> Sequence[str]:
         """The subfolders below a rule's own in which it gives way."""

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 CALLS = ("after_tool", "before_tool")
 WITH_FILES = (*CALLS, "signal")
 ANY_EVENT = (*EVENTS, "signal")
+RUNNING = "running"  # in the index, in place of an event: a call that was let through
+LASTING = "lasting-"  # the start of the key of a clause that outlives a rollback
 _FILE_KINDS = {"edit", "read", "delete"}
 _PREPOSITIONS = {"before_tool": "before", "after_tool": "after"}
 
@@ -148,6 +150,10 @@ class Clause:
         """Whether it counts what only may have happened."""
         return any(condition.in_doubt for condition in self.seen)
 
+    @property
+    def ends_in_doubt(self) -> bool:
+        return any(condition.in_doubt for condition in self.since)
+
     def counted(self, times: int) -> str:
         """What it counts, and from where."""
         return _any_of(self.seen) + (f" {times} times" if times > 1 else "") + self._stretch()
@@ -276,6 +282,14 @@ class Rule:
         for clause in self.clauses:
             found += [*clause.seen, *clause.since]
         return found
+
+    def while_running(self) -> list[Condition]:
+        """Those for which a call counts as soon as it is let through. See `running.py`."""
+        if not any(condition.event == "before_tool" for condition in self.triggers):
+            return []
+        found = [one for clause in self.when for one in clause.seen]
+        found += [one for clause in self.unless for one in clause.since]
+        return [condition for condition in found if condition.event == "after_tool"]
 
     def in_words(self, occasion: str, run_ends: str) -> str:
         """An occasion, with what the history and the rule's command must add to it."""

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     Hold = tuple[str, Sequence[str], bool]
     # The rule, the call, the model response that made it, and the clock.
     Interruption = tuple[str, str, str, int]
+    # What a call adds to each clause, or ends in it, by what the clause's names stand for.
+    Effects = Mapping[str, Mapping[str, int]]
+    # The call, its event's id or 0, whether a person is asked about it, and its effects.
+    Running = tuple[str, int, bool, Effects]
     # A name and its values.
     Signal = tuple[str, dict[str, object]]
 
@@ -49,6 +53,8 @@ class State:
     marks: Mapping[str, Mark] = {}
     history: Mapping[str, Mapping[str, Tally]] = {}  # by clause, then by what its names stand for
     resets: Mapping[str, Mapping[str, int]] = {}  # likewise: the clock when `since` last matched
+    running: Sequence[Running] = ()  # let through, and not finished
+    running_in = ""  # the model response that made those calls
     waiting: Sequence[Firing] = ()
     signals: Sequence[Signal] = ()  # raised, not yet matched
     muted: Sequence[str] = ()

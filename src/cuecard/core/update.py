@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from cuecard.core.facts import Facts
     from cuecard.core.rulebook import Rulebook
     from cuecard.core.rules import Field, Rule
-    from cuecard.core.state import State
+    from cuecard.core.state import Effects, State
     from cuecard.settings import OwnTool
 
     Value = TypeVar("Value")
@@ -57,6 +57,7 @@ class Update:
 
     silent = False  # remember what happens, but fire nothing
     explain = False  # judge every rule, and keep the judgements
+    ahead: Sequence[Effects] = ()  # of the running calls before the one that is being judged
 
     def __init__(
         self, book: Rulebook, state: State, facts: Facts, setup: Setup, senses: Senses

@@ -5,7 +5,7 @@ from typing import Any
 from cuecard import senses
 from cuecard.core import delivery
 from cuecard.core.holds import ACTIONS
-from cuecard.core.rules import Clause, Condition, Rule
+from cuecard.core.rules import LASTING, Clause, Condition, Rule
 from cuecard.core.text import placeholders, secure_digest, tagged
 from cuecard.core.wanted import names_of
 from cuecard.loading.forms import Patterns, compile_value
@@ -68,7 +68,7 @@ def _clause(given: dict[str, Any], patterns: Patterns, scope: str, wary: str) ->
     written = scope + repr((given["seen"], given.get("since", [])))
     if any(map(_may_doubt, given.get(wary, ()))):
         written += wary  # it cannot share its count with the same entry in another role
-    key = secure_digest(written)[:12]
+    key = (LASTING if given.get("even_if_rolled_back") else "") + secure_digest(written)[:12]
     return Clause(key, seen, since, given.get("times", 1), given.get("step", ""))
 
 

@@ -75,6 +75,9 @@ CLAUSE_FIELDS = {
         "The name of one of several steps. The reminder fires if any is missing, and `${missing}`"
         " lists those."
     ),
+    "even_if_rolled_back": BOOLEAN.about(
+        "The count stays when the messages are rolled back, as for a retry or another branch."
+    ),
 }
 
 

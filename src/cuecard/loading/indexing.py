@@ -15,7 +15,7 @@ from cuecard import senses
 from cuecard.calls.arguments import program_of
 from cuecard.core.globs import with_names
 from cuecard.core.rulebook import FRAGMENT_CHARS, Rulebook, packed, unpacked
-from cuecard.core.rules import Condition, Rule
+from cuecard.core.rules import RUNNING, Condition, Rule
 from cuecard.settings import Settings
 
 if TYPE_CHECKING:
@@ -108,7 +108,10 @@ def _choose_keys(rules: Sequence[Rule], taken: Iterable[Key]) -> list[list[Key]]
     for rule, conditions in zip(rules, options_of_rules, strict=True):
         keys: list[Key] = []
         for condition, options in zip(rule.conditions(), conditions, strict=True):
-            keys += _best(options, wanted, filed) or [(condition.event, "any", "")]
+            best = _best(options, wanted, filed) or [(condition.event, "any", "")]
+            keys += best
+            if condition in rule.while_running():
+                keys += [(RUNNING, shelf, text) for _, shelf, text in best]
         keys = list(dict.fromkeys(keys))
         for key in keys:
             filed[key] = filed.get(key, 0) + 1

@@ -6,12 +6,13 @@ from typing import Any
 
 from cuecard import senses
 from cuecard.calls.tools import TOOLS, kind_of
-from cuecard.core.comparing import comparison
+from cuecard.core.comparing import comparison, is_limit
 from cuecard.core.globs import matches, names_in
-from cuecard.core.rules import Rule
+from cuecard.core.rules import Condition, Rule
 from cuecard.core.text import placeholders
 from cuecard.core.values import PREFIXES
-from cuecard.loading.compile import FIELDS, VALUES, Trigger, default_event, events_of
+from cuecard.core.wanted import NOT, names_of
+from cuecard.loading.compile import FIELDS, VALUES, Trigger, choices_in, default_event, events_of
 from cuecard.loading.forms import Patterns
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
@@ -48,7 +49,15 @@ def lint(reminder: Reminder, rule: Rule, patterns: Patterns) -> Iterator[Problem
         if _is_wide(trigger, events) and not (rule.when or rule.predicate):
             causes.append("this trigger fires on every call; narrow it by tool, kind or a pattern")
         yield from (warning(reminder.line("triggers", number), cause) for cause in causes)
-    for name, cause in _contradictions(fields, rule):
+    for name in ("when", "unless"):
+        for number, clause in enumerate(fields.get(name, ())):
+            for trigger in (*clause["seen"], *clause.get("since", ())):
+                for cause in (
+                    *_never_fires(trigger, events_of(trigger)),
+                    *_misspelt(trigger, patterns),
+                ):
+                    yield warning(reminder.line(name, number), cause)
+    for name, cause in (*_contradictions(fields, rule), *_loose_names(rule)):
         yield warning(reminder.line(name), cause)
     unquoted = _QUOTED.sub(lambda found: "…" + "\n" * found[0].count("\n"), reminder.text)
     lines = zip(reminder.text.split("\n"), unquoted.split("\n"), strict=True)
@@ -100,10 +109,9 @@ def _misspelt(trigger: Trigger, patterns: Patterns) -> Iterator[str]:
                 yield f"'{glob}' is taken literally; to exclude something, use {instead}"
             if re.fullmatch(r"@\w+", glob) and glob[1:] not in patterns:
                 yield f"there is no pattern set {glob}{suggestion(glob[1:], patterns)}"
-        for choices in trigger.get(name, {}).values() if field.form == "values" else ():
-            for choice in choices:
-                if re.match(r"(?:[<>]|=[<>]|[!=]=)=?\s*\d", choice) and not comparison(choice)[0]:
-                    yield f"'{choice}' is taken as text; compare with >, >=, < or <= and a number"
+    for choice in choices_in(trigger):
+        if advice := _never_matches(choice):
+            yield f"'{choice}' is taken as text; {advice}"
     for name, known in (("tool", TOOLS), ("signal", senses.signals())):
         for given in trigger.get(name, ()):
             hint = suggestion(given, known, 0.85)
@@ -111,6 +119,59 @@ def _misspelt(trigger: Trigger, patterns: Patterns) -> Iterator[str]:
                 yield f"no known {name} is called '{given}'{hint}"
     for inner in trigger.get("not", ()):
         yield from _misspelt(inner, patterns)
+
+
+def _never_matches(choice: str) -> str:
+    """What to write in place of a value that looks like more than it is."""
+    rest = choice.removeprefix(NOT).strip()
+    sign, limit = comparison(rest)
+    if re.fullmatch(r"\$\{[\w.]+\}", limit) or any(f"${{{one}" in rest for one in PREFIXES):
+        return "to speak of the same value in two places, write a `<name>` in both"
+    if any(names_of(choice)) or (sign and is_limit(limit)):
+        return ""
+    if re.match(r">|<[=\s\d$-]|=[<>=]|=\s*\d", rest) and "*" not in rest:
+        return "compare with >, >=, < or <= and a number, an ISO date or a `<name>`"
+    return ""
+
+
+def _loose_names(rule: Rule) -> Iterator[tuple[str, str]]:
+    """Names that tie nothing together, each with the field that it is in."""
+    places = [("triggers", one) for one in rule.triggers]
+    for field, clauses in (("when", rule.when), ("unless", rule.unless)):
+        places += [(field, one) for clause in clauses for one in (*clause.seen, *clause.since)]
+    written = [name for _, one in places for name in _names(one)]
+    written += [*rule.uses, *placeholders(" ".join(rule.run))]
+    from_when = {name for clause in rule.when for one in clause.seen for name in _bound(one)}
+    for field, condition in places:
+        bound = _bound(condition)
+        known = {*bound, *from_when} if field == "triggers" else set(bound)
+        where = (
+            "this trigger or under `when`" if field == "triggers" else "the same `seen` or `since`"
+        )
+        for name in dict.fromkeys(_unbound(condition, known)):
+            yield field, f"<{name}> has no value to compare with; give it one in {where}"
+        for name in condition.bound if field != "triggers" else ():
+            if written.count(name) == 1 and not name.startswith("_"):
+                yield field, f"<{name}> is used only here, so it matches any value; is it misspelt?"
+
+
+def _bound(condition: Condition) -> list[str]:
+    globs = condition.wanted.get("path_pattern", ())
+    return [*condition.bound, *(name for glob in globs for name in names_in(glob))]
+
+
+def _names(condition: Condition) -> list[str]:
+    globs = condition.wanted.get("exists", ())
+    others = [*(n for glob in globs for n in names_in(glob)), *condition.compared]
+    return [*_bound(condition), *others, *(n for one in condition.negated for n in _names(one))]
+
+
+def _unbound(condition: Condition, known: set[str]) -> Iterator[str]:
+    yield from (name for name in condition.compared if name not in known)
+    for other in condition.negated:
+        own = [name for name in other.bound if not name.startswith("_")]
+        yield from (name for name in own if name not in known and _names(other).count(name) == 1)
+        yield from _unbound(other, {*known, *_bound(other)})
 
 
 def _contradictions(fields: dict[str, Any], rule: Rule) -> Iterator[tuple[str, str]]:
