@@ -1,27 +1,39 @@
 """`when` and `unless`: count what a session has seen, and judge a match by those counts.
 
 A clause has one tally for each thing that its `<name>`s stand for, so just one if it has none.
+Past the limit, the oldest tallies are added up in one whose names are unknown. That may be about
+anything, so it counts for the `when` of an `ask` or `deny`, and for nothing else.
 """
 
 from __future__ import annotations
 
-from cuecard.core.matching import NO_MATCH, Miss, match_event, narrow_by_facts
+from cuecard.core.matching import (
+    MAX_BINDINGS,
+    NO_MATCH,
+    UNKNOWN,
+    Miss,
+    agree,
+    match_event,
+    narrow_by_facts,
+)
+from cuecard.core.rules import LASTING
 from cuecard.core.state import drop, put
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
     from cuecard.core.events import Event
     from cuecard.core.matching import Binding, Match
     from cuecard.core.rules import Clause, Condition, Rule
-    from cuecard.core.state import State, Tally
+    from cuecard.core.state import Effects, State, Tally
     from cuecard.core.update import Update
 
 MAX_CLAUSES = 1024
-MAX_BINDINGS = 64
 MAX_FILES = 10
 MAX_PATH_CHARS = 300
+ENDS = "ends "  # in a call's effects, before the key of a clause that it ends
+_SLASH = "\x1f"  # in a key, for one in a value. No value has a control character.
 _MAX_POSITIONS = 8  # matching commands of one line that are judged
 
 
@@ -48,7 +60,7 @@ def record(update: Update, rules: Iterable[Rule], event: Event, clock: int) -> l
             # A subfolder's rule must be set off under it, but can be satisfied from above.
             seen = happened(update, rule, clause.seen, event, from_above=clause in rule.unless)
             for since in happened(update, rule, clause.since, event):
-                ended = [match for match in seen if _agree(match.binding, since.binding)]
+                ended = [match for match in seen if agree(match.binding, since.binding)]
                 later = [match for match in ended if _is_later(match, since)]
                 endings.append(Ending(clause, since.binding, clock, later))
                 seen = [match for match in seen if match not in ended]
@@ -66,7 +78,7 @@ def close(update: Update, endings: Sequence[Ending]) -> None:
         _forget(state, clause, ending.binding, ending.clock)
         if clause.counts_edits:
             resets = state.resets.get(clause.key, {})
-            key = _key(ending.binding)
+            key = key_of(ending.binding)
             resets = put(resets, key, max(ending.clock, resets.get(key, 0)), MAX_BINDINGS)
             state.resets = put(state.resets, clause.key, resets, MAX_CLAUSES)
         _count(state, clause, ending.after, ending.clock)
@@ -77,6 +89,35 @@ def as_past(state: State) -> dict[str, dict[str, Tally]]:
     return {
         clause: {key: (count, 0, files) for key, (count, _, files) in tallies.items()}
         for clause, tallies in state.history.items()
+    }
+
+
+def lasting(state: State) -> dict[str, dict[str, Tally]]:
+    """The tallies that outlive a rollback, which also sets the clock back."""
+    return {key: tallies for key, tallies in as_past(state).items() if key.startswith(LASTING)}
+
+
+def count_lasting(state: State, effects: Effects) -> None:
+    for key, counts in effects.items():
+        clause = key.removeprefix(ENDS)
+        if not clause.startswith(LASTING):
+            continue
+        tallies = dict(state.history.get(clause, {}))
+        for about, count in counts.items():
+            if key == clause:
+                earlier, _, files = tallies.pop(about, (0, 0, ()))
+                tallies[about] = (earlier + count, state.clock, files)
+            else:
+                tallies = _without(tallies, [about], in_doubt=True)
+        state.history = put(state.history, clause, _bounded(tallies), MAX_CLAUSES)
+
+
+def _without(tallies: Mapping[str, Tally], ends: Iterable[str], in_doubt: bool) -> dict[str, Tally]:
+    ended = [_binding(key) for key in ends]
+    return {
+        key: tally
+        for key, tally in tallies.items()
+        if not any(agree(_binding(key), binding, in_doubt) for binding in ended)
     }
 
 
@@ -118,7 +159,7 @@ def _count(state: State, clause: Clause, matches: Sequence[Match], clock: int) -
     for match in matches:
         if match.event.noticed and _was_reset(state, clause, match.binding, clock):
             continue
-        key = _key(match.binding) if match.binding else ""
+        key = key_of(match.binding) if match.binding else ""
         tallies = state.history.get(clause.key, {})
         count, last_seen, files = tallies.get(key, (0, 0, ()))
         if key not in counted:  # an event counts once, however many conditions it matches
@@ -127,14 +168,24 @@ def _count(state: State, clause: Clause, matches: Sequence[Match], clock: int) -
         if len(files) < MAX_FILES:
             new_files = [file.relative[:MAX_PATH_CHARS] for file in match.own_files()]
             files = list(dict.fromkeys([*files, *new_files]))[:MAX_FILES]
-        tallies = put(tallies, key, (count, max(last_seen, clock), files), MAX_BINDINGS)
+        tallies = _bounded({**drop(tallies, key), key: (count, max(last_seen, clock), files)})
         state.history = put(state.history, clause.key, tallies, MAX_CLAUSES)
+
+
+def _bounded(tallies: dict[str, Tally]) -> dict[str, Tally]:
+    while len(tallies) > MAX_BINDINGS:
+        oldest = next(iter(tallies))
+        count, last_seen, _ = tallies.pop(oldest)
+        rest = key_of(dict.fromkeys(_binding(oldest), UNKNOWN))
+        others, others_seen, _ = tallies.pop(rest, (0, 0, ()))
+        tallies[rest] = (count + others, max(last_seen, others_seen), ())
+    return tallies
 
 
 def _was_reset(state: State, clause: Clause, binding: Binding, clock: int) -> bool:
     """An edit is noticed late, and what ends its stretch of history may have come since."""
     resets = state.resets.get(clause.key, {})
-    return any(at >= clock and _agree(_binding(key), binding) for key, at in resets.items())
+    return any(at >= clock and agree(_binding(key), binding) for key, at in resets.items())
 
 
 def _forget(state: State, clause: Clause, binding: Binding, clock: int) -> None:
@@ -144,9 +195,12 @@ def _forget(state: State, clause: Clause, binding: Binding, clock: int) -> None:
     kept = {}
     for key, tally in state.history[clause.key].items():
         _, last_seen, _ = tally
-        if last_seen > clock or not _agree(_binding(key), binding):
+        if last_seen > clock or not agree(_binding(key), binding, clause.ends_in_doubt):
             kept[key] = tally
-    state.history = {**state.history, clause.key: kept} if kept else drop(state.history, clause.key)
+    stays = kept or clause.key.startswith(LASTING)  # or a rollback would bring the old ones back
+    state.history = (
+        {**state.history, clause.key: kept} if stays else drop(state.history, clause.key)
+    )
 
 
 # Judging
@@ -172,43 +226,43 @@ def judge(rule: Rule, match: Match) -> list[Match] | Miss:
 
 
 def _judge(rule: Rule, match: Match) -> list[Match] | Miss:
-    state, matches = match.update.state, [match]
+    matches = [match]
     for number, clause in enumerate(rule.when, 1):
         if clause.step:
             continue
-        joined = [new for one in matches for new in _joined(state, clause, one, number == 1)]
+        joined = [new for one in matches for new in _joined(clause, one, number == 1)]
         if not joined and not match.update.explain:
             return NO_MATCH
         if not joined:
-            seen = _times_seen(state, clause, match.binding)
+            seen = sum(count for _, (count, _, _) in _seen(clause, match))
             reason = f"it needs {clause.counted(clause.times)}, and has seen {seen or 'none'}"
             return Miss(reason, field=f"when {number}")
         matches = joined
     for number, clause in enumerate(rule.unless, 1):
         if clause.step:
             continue
-        counts = [_times_seen(state, clause, one.binding) for one in matches]
+        counts = [_times_finished(clause, one) for one in matches]
         matches = [one for one, count in zip(matches, counts, strict=True) if count < clause.times]
         if not matches:
             return Miss(
                 f"it has already seen {clause.counted(counts[0])}", field=f"unless {number}"
             )
     if any(clause.step for clause in rule.clauses):
-        due = [new for one in matches for new in _with_missing_steps(state, rule, one)]
+        due = [new for one in matches for new in _with_missing_steps(rule, one)]
         return due or Miss("no step is missing", field="step")
     return matches
 
 
-def _with_missing_steps(state: State, rule: Rule, match: Match) -> list[Match]:
+def _with_missing_steps(rule: Rule, match: Match) -> list[Match]:
     """A step is missing if its entry, taken alone, would let the rule fire."""
     found: dict[str, tuple[Match, list[str]]] = {}
     for clause in (clause for clause in rule.clauses if clause.step):
         if clause in rule.when:
-            due = _joined(state, clause, match, is_first=not match.count)
+            due = _joined(clause, match, is_first=not match.count)
         else:
-            due = [match] if _times_seen(state, clause, match.binding) < clause.times else []
+            due = [match] if _times_finished(clause, match) < clause.times else []
         for one in due:
-            found.setdefault(_key(one.binding), (one, []))[1].append(clause.step)
+            found.setdefault(key_of(one.binding), (one, []))[1].append(clause.step)
     for one, steps in found.values():
         missing = ", ".join(dict.fromkeys(steps))
         one.values = {**one.values, "missing": missing}
@@ -216,26 +270,48 @@ def _with_missing_steps(state: State, rule: Rule, match: Match) -> list[Match]:
     return [one for one, _ in found.values()]
 
 
-def _joined(state: State, clause: Clause, match: Match, is_first: bool) -> list[Match]:
-    joined = []
-    for binding, (count, _, files) in _tallies(state, clause, match.binding):
-        if count >= clause.times:
-            new = match.copy()
-            new.binding = {**match.binding, **binding}
+def _joined(clause: Clause, match: Match, is_first: bool) -> list[Match]:
+    joined: dict[str, Match] = {}
+    counts: dict[str, int] = {}
+    for binding, (count, _, files) in _seen(clause, match):
+        key = key_of({**binding, **match.binding})  # several tallies may be about the same thing
+        counts[key] = counts.get(key, 0) + count
+        if counts[key] >= clause.times:
+            new = joined[key] = match.copy()
+            new.binding = {**binding, **match.binding}
             new.seen_files = match.seen_files or files
             if is_first:
-                new.count = count
-            joined.append(new)
-    return joined
+                new.count = counts[key]
+    return list(joined.values())
 
 
-def _times_seen(state: State, clause: Clause, binding: Binding) -> int:
-    return sum(count for _, (count, _, _) in _tallies(state, clause, binding))
+def _seen(clause: Clause, match: Match) -> list[tuple[Binding, Tally]]:
+    """For `when`: with the calls that are still running."""
+    update = match.update
+    tallies = list(update.state.history.get(clause.key, {}).items())
+    for effects in update.ahead:
+        tallies += [(key, (count, 0, ())) for key, count in effects.get(clause.key, {}).items()]
+    return _about(match.binding, clause, tallies)
 
 
-def _tallies(state: State, clause: Clause, binding: Binding) -> list[tuple[Binding, Tally]]:
-    tallies = [(_binding(key), tally) for key, tally in state.history.get(clause.key, {}).items()]
-    return [(theirs, tally) for theirs, tally in tallies if _agree(theirs, binding)]
+def _times_finished(clause: Clause, match: Match) -> int:
+    """For `unless`: without what the calls that are still running will end."""
+    update = match.update
+    ends = [key for effects in update.ahead for key in effects.get(ENDS + clause.key, ())]
+    tallies = _without(update.state.history.get(clause.key, {}), ends, clause.ends_in_doubt)
+    return sum(count for _, (count, _, _) in _about(match.binding, clause, tallies.items()))
+
+
+def _about(
+    binding: Binding, clause: Clause, by_key: Iterable[tuple[str, Tally]]
+) -> list[tuple[Binding, Tally]]:
+    tallies = [(_binding(key), tally) for key, tally in by_key]
+    in_doubt = clause.in_doubt
+    return [
+        (theirs, tally)
+        for theirs, tally in tallies
+        if agree(theirs, binding, in_doubt) and (in_doubt or UNKNOWN not in theirs.values())
+    ]
 
 
 def _line_before(event: Event, position: int) -> Event:
@@ -252,15 +328,11 @@ def _line_before(event: Event, position: int) -> Event:
 # Bindings
 
 
-def _agree(one: Binding, other: Binding) -> bool:
-    return all(other.get(name, value) == value for name, value in one.items())
-
-
-def _key(binding: Binding) -> str:
-    """What a name stands for has no slash in it."""
-    return "/".join(f"{name}={value}" for name, value in sorted(binding.items()))
+def key_of(binding: Binding) -> str:
+    pairs = (f"{name}={value}" for name, value in sorted(binding.items()))
+    return "/".join(pair.replace("/", _SLASH) for pair in pairs)
 
 
 def _binding(key: str) -> Binding:
     pairs = (pair.partition("=") for pair in key.split("/") if pair)
-    return {name: value for name, _, value in pairs}
+    return {name: value.replace(_SLASH, "/") for name, _, value in pairs}
