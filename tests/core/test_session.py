@@ -231,3 +231,15 @@ def test_ending_a_session_spares_one_that_is_named_like_its_subagent(make_engine
     engine.session("acme").end()
     assert keys(engine.store) == ["session:acme/42"]
     assert engine.session("acme/42").plan == todos("pending")
+
+
+def test_an_entry_that_two_guards_share_takes_a_doubt_as_each_needs(make_engine):
+    large = [{"seen": {"tool": "pay", "args": {"amount": ">500"}}}]
+    rules = [
+        Reminder("after", "No.", {"tool": "a"}, action="deny", when=large),
+        Reminder("before", "No.", {"tool": "b"}, action="deny", unless=large),
+    ]
+    for amount, denied in (("a lot", ["a", "b"]), (900, ["a"]), (20, ["b"])):
+        session = make_engine(rules, builtins=False).session()
+        session.after_tool("pay", {"amount": amount})
+        assert [tool for tool in "ab" if session.before_tool(tool)] == denied

@@ -68,8 +68,6 @@ def _clause(given: dict[str, Any], patterns: Patterns, scope: str, wary: str) ->
     since = _conditions(given.get("since", []), patterns, wary == "since")
     # From what the author wrote, so that a count outlives a reload or an upgrade.
     written = scope + repr((given["seen"], given.get("since", [])))
-    if any(map(_may_doubt, given.get(wary, ()))):
-        written += wary  # it cannot share its count with the same entry in another role
     key = (LASTING if given.get("even_if_rolled_back") else "") + secure_digest(written)[:12]
     key = _EARLIER_KEYS.get(key, key)
     return Clause(key, seen, since, given.get("times", 1), given.get("step", ""))
@@ -81,9 +79,11 @@ def choices_in(trigger: Trigger) -> list[str]:
     return [choice for table in tables for choices in table.values() for choice in choices]
 
 
-def _may_doubt(trigger: Trigger) -> bool:
-    compares = any("<" in one or one.startswith((">", "!=")) for one in choices_in(trigger))
-    return compares or any(map(_may_doubt, trigger.get("not", ())))
+def may_doubt(condition: Condition) -> bool:
+    """Whether it can meet a value that it cannot read for certain."""
+    choices = choices_in(dict(condition.wanted))
+    compares = any("<" in one or one.startswith((">", "!=")) for one in choices)
+    return compares or any(map(may_doubt, condition.negated))
 
 
 def _conditions(triggers: list[Trigger], patterns: Patterns, wary: bool = False) -> list[Condition]:

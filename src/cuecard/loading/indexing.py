@@ -7,6 +7,7 @@ under it already.
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,8 @@ from cuecard import senses
 from cuecard.calls.arguments import program_of
 from cuecard.core.globs import with_names
 from cuecard.core.rulebook import FRAGMENT_CHARS, Rulebook, packed, unpacked
-from cuecard.core.rules import RUNNING, Condition, Rule
+from cuecard.core.rules import RUNNING, Clause, Condition, Rule
+from cuecard.loading.compile import may_doubt
 from cuecard.settings import Settings
 
 if TYPE_CHECKING:
@@ -40,12 +42,14 @@ class Summary:
     senses: Sequence[str]
     keys: Sequence[Key]  # where it is filed. Its first rulebook chooses them.
     rule: Rule | bytes
+    wariness: Sequence[tuple[str, int]]  # of each clause, with its key
 
     @classmethod
     def of(cls, rule: Rule) -> Summary:
         signals = [glob for one in all_conditions(rule) for glob in one.wanted.get("signal", ())]
         used = senses.used_by(rule, fields_of(rule), signals)
-        return cls(rule.priority, rule.name, rule.id, signals, used, (), rule)
+        wariness = [(clause.key, _wariness(clause)) for clause in rule.clauses]
+        return cls(rule.priority, rule.name, rule.id, signals, used, (), rule, wariness)
 
     def pack(self) -> dict[str, Any]:
         return {**vars(self), "rule": packed(self.rule)}
@@ -85,7 +89,7 @@ def rulebook(
         summary.keys = keys
 
     return Rulebook(
-        rules=[summary.rule for summary in summaries],
+        rules=_with_own_counts(summaries),
         numbers={summary.id: number for number, summary in enumerate(summaries)},
         index=_index(summary.keys for summary in summaries),
         senses=senses.parts_of(used),
@@ -95,6 +99,37 @@ def rulebook(
         scope=scope,
         replaces=frozenset(replaces),
     )
+
+
+def _wariness(clause: Clause) -> int:
+    """2 if it counts a value that cannot be read, 1 if such a value ends it, and else 0."""
+    if clause.in_doubt and any(map(may_doubt, clause.seen)):
+        return 2
+    return int(clause.ends_in_doubt and any(map(may_doubt, clause.since)))
+
+
+def _with_own_counts(summaries: Sequence[Summary]) -> list[Rule | bytes]:
+    """Entries that are written alike share a count, unless they take a doubt differently.
+
+    Then the wariest keeps the key, under which stored sessions and earlier releases count.
+    """
+    wariest = dict(sorted(pair for summary in summaries for pair in summary.wariness))
+
+    def apart(clause: Clause) -> Clause:
+        twin = copy.copy(clause)
+        if _wariness(clause) != wariest[clause.key]:
+            twin.key += f":{_wariness(clause)}"
+        return twin
+
+    rules = []
+    for summary in summaries:
+        rule = summary.rule
+        if any(wariest[key] != wariness for key, wariness in summary.wariness):
+            rule = copy.copy(unpacked(rule, senses.fields()))
+            rule.when, rule.unless = list(map(apart, rule.when)), list(map(apart, rule.unless))
+            rule.clauses = [*rule.when, *rule.unless]
+        rules.append(rule)
+    return rules
 
 
 def _choose_keys(rules: Sequence[Rule], taken: Iterable[Key]) -> list[list[Key]]:
