@@ -7,6 +7,7 @@ import pytest
 
 from cuecard.core.comparing import amounts
 from cuecard.core.matching import MAX_BINDINGS
+from cuecard.core.wanted import bindings
 from cuecard.loading.compile import compiled
 from cuecard.loading.lint import lint
 from tests.core.support import begin, rule, said
@@ -76,6 +77,12 @@ def test_an_odd_id_does_not_slip_through(id):
     assert cancel(once, "B") == []
     once.after_tool("cancel", {"id": id})
     assert cancel(once, "B")
+
+
+def test_a_list_that_holds_itself_is_in_doubt():
+    ids = []
+    ids += [ids, ids]
+    assert bindings({"id": ["<id>"]}, {"id": ids}, [{}], in_doubt=True) == [{"id": ""}]
 
 
 def test_a_reminder_that_only_speaks_is_silent_without_the_id():

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 NOT = "!="
 _MAX_NAME_CHARS = 100
-_MAX_DEPTH = 64  # a list may hold itself
+_MAX_DEPTH = 64
 
 
 def names_of(choice: str) -> tuple[list[str], list[str]]:
@@ -34,13 +34,20 @@ def names_of(choice: str) -> tuple[list[str], list[str]]:
 
 
 def bindings(
-    wanted: Wanted, holder: object, given: Sequence[Binding], in_doubt: bool, depth: int = 0
+    wanted: Wanted,
+    holder: object,
+    given: Sequence[Binding],
+    in_doubt: bool,
+    within: tuple[int, ...] = (),
 ) -> list[Binding]:
     """Each way to extend one of the given bindings, so that the holder has what is wanted."""
+    if len(within) > _MAX_DEPTH or id(holder) in within:  # a list may hold itself
+        holder = UNREADABLE
+    within = (*within, id(holder) if isinstance(holder, list) else 0)
     steps: dict[str, dict[str, Sequence[str]]] = {}
     holders = {}
     for dotted, choices in wanted.items():
-        container = UNREADABLE if depth > _MAX_DEPTH else opened(holder, dotted)
+        container = opened(holder, dotted)
         step, rest = next_step(container, dotted)
         steps.setdefault(step, {})[rest] = choices  # those that share a step share an entry
         holders[step] = container
@@ -48,9 +55,7 @@ def bindings(
     for step, inner in steps.items():
         if step:
             entries = inside(holders[step], step) or [None]
-            ways = (
-                new for one in entries for new in bindings(inner, one, found, in_doubt, depth + 1)
-            )
+            ways = (new for one in entries for new in bindings(inner, one, found, in_doubt, within))
         else:
             ways = (new for old in found for new in _leaf(inner[""], holders[step], old, in_doubt))
         found = _bounded(ways, in_doubt)
