@@ -24,6 +24,9 @@ def guard(trigger=None, action="deny", text="No.", **fields):
 
 
 ONCE = guard(when=[{"seen": {"tool": "refund"}}])
+PAID = [{"seen": {"tool": "lookup", "result": {"id": "<id>", "total": "<paid>"}}}]
+TOO_MUCH = guard({"args": {"id": "<id>", "amount": "><paid>"}}, when=PAID)
+OTHER_ORDER = guard({"tool": "refund", "not": {"args": {"id": "<id>"}}}, when=PAID)
 
 
 @pytest.fixture
@@ -41,6 +44,9 @@ def refused(session, *tools):
     [
         (ONCE, "refund", {}, True),
         (ONCE, "lookup", {}, False),
+        (TOO_MUCH, "refund", {"id": "A", "amount": 5}, True),
+        (TOO_MUCH, "lookup", {"id": "A"}, False),
+        (OTHER_ORDER, "refund", {"id": "A"}, True),
         (guard(action="ask"), "refund", {}, True),
         (guard(action="hold"), "refund", {}, False),
         (guard(shadow=True), "refund", {}, False),
