@@ -9,13 +9,13 @@ from cuecard.loading.library import Library
 from cuecard.loading.sources import Sources
 from cuecard.log import to_logging
 from cuecard.reporting import Reporter
-from cuecard.runtime import Runtime
+from cuecard.runtime import OWNER, Runtime
 from cuecard.session import Session
 from cuecard.stores import open_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Mapping, Sequence
 
     from cuecard.core.cues import Cue
     from cuecard.core.facts import Facts
@@ -41,6 +41,7 @@ class Engine:
         cache: keep compiled reminders on disk, for short-lived processes.
         namespace: keeps its sessions apart from those of other engines in the same store.
         strict: raise what is otherwise only reported. For tests.
+        fail_closed: refuse a call that an `ask` or `deny` could concern while it cannot be judged.
     """
 
     _built_in: tuple[str, ...] = (places.BUILTIN,)  # of two with one name, the later wins
@@ -57,6 +58,7 @@ class Engine:
         cache: bool = False,
         namespace: str = "",
         strict: bool = False,
+        fail_closed: bool = False,
     ) -> None:
         overrides = dict(settings or {})
         if builtins is not None:
@@ -66,9 +68,10 @@ class Engine:
             given += source if isinstance(source, (list, tuple)) else [source]
         self._cwd = os.path.abspath(project or ".")
         found_in = Sources(self._built_in, given if sources else None, self._cwd, overrides)
-        self.library = Library(found_in, cache, self.failed)
+        self.library = Library(found_in, cache, self.failed, fail_closed)
         self.project = self.library.project
         self.namespace = str(namespace or "")
+        self.fail_closed = fail_closed
         self._reporter = Reporter(self.project, log or to_logging, on_cue, strict)
         self.runtime = Runtime(self.library, self._open(store), self._reporter, self.namespace)
 
@@ -78,7 +81,9 @@ class Engine:
             store = "memory"
         elif store == "shared":
             store = settings.store or "sqlite:///" + os.path.join(places.state_folder(), "state.db")
-        return open_store(store, self.report) if isinstance(store, str) else store
+        if isinstance(store, str):  # a session that starts afresh would forget what a guard needs
+            return open_store(store, self.report, repair=not self.fail_closed)
+        return store
 
     @property
     def store(self) -> Store:
@@ -121,6 +126,15 @@ class Engine:
             facts=facts,
         )
 
+    def session_at(
+        self, path: Sequence[str], context: Mapping[str, object] | None = None
+    ) -> Session:
+        """For adapters: the session or subagent that has this `path`."""
+        session = self.session(path[0], context=context)
+        for id in path[1:]:
+            session = session.subagent(id)
+        return session
+
     def recent_sessions(self, seconds: float, *, ended: bool = False) -> list[Session]:
         """This project's sessions that were active within that time, newest first."""
         prefix, sessions = self.runtime.key(""), []
@@ -131,7 +145,8 @@ class Engine:
                 continue  # a newer release's
             is_listed = not state.parent and (ended or not state.ended)
             if is_listed and places.is_inside(state.project or os.sep, self.project):
-                sessions.append(self.session(key.removeprefix(prefix)))
+                path = document.get("notes", {}).get(OWNER) or [key.removeprefix(prefix)]
+                sessions.append(self.session_at(path))
         return sessions
 
     @property

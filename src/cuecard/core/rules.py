@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 CALLS = ("after_tool", "before_tool")
 WITH_FILES = (*CALLS, "signal")
 ANY_EVENT = (*EVENTS, "signal")
+RUNNING = "running"  # in the index, in place of an event: a call that was let through
+LASTING = "lasting-"  # the start of the key of a clause that outlives a rollback
 _FILE_KINDS = {"edit", "read", "delete"}
 _PREPOSITIONS = {"before_tool": "before", "after_tool": "after"}
 
@@ -66,6 +68,9 @@ class Condition:
 
     `wanted` holds each field's compiled value, in the order in which they are tested. `written`
     says in words what each of them needs, and `words` says it of the whole.
+
+    `bound` and `compared` are the `<name>`s that its values bind, and only compare with.
+    `in_doubt`: whether a value matches if it cannot be read for certain.
     """
 
     def __init__(
@@ -76,8 +81,12 @@ class Condition:
         words: str,
         negated: Sequence[Condition],
         fields: Fields,
+        bound: Sequence[str] = (),
+        compared: Sequence[str] = (),
+        in_doubt: bool = False,
     ) -> None:
         self.event = event
+        self.bound, self.compared, self.in_doubt = bound, compared, in_doubt
         self.wanted = wanted
         self.written = written
         self.words = words
@@ -85,16 +94,19 @@ class Condition:
         self.fields = [fields[name] for name in wanted]
         self._known = fields
         self.cheap_fields = [field for field in self.fields if not field.is_fact]
-        self.fact_fields = [field for field in self.fields if field.is_fact]
+        # A comparison with a name is tested again with the facts, when `when` has bound it too.
+        self.fact_fields = [
+            field for field in self.fields if field.is_fact or (compared and field.form == "values")
+        ]
         subjects = {field.about for field in self.fields if not field.only_excludes}
         self.about_commands = "commands" in subjects
         kinds = set(wanted.get("kind", ()))
         self.about_files = "files" in subjects or bool(kinds and kinds <= _FILE_KINDS)
-        self.cheap_negated = [one for one in negated if not one.needs_facts]
-        self.fact_negated = [one for one in negated if one.needs_facts]
+        self.fact_negated = [one for one in negated if one.needs_facts or one.has_names]
+        self.cheap_negated = [one for one in negated if one not in self.fact_negated]
         self.needs_facts: bool = bool(self.fact_fields or self.fact_negated)
         self.needs_command = "command" in wanted or "command_pattern" in wanted
-        self.has_names = "<" in "".join(wanted.get("path_pattern", ()))
+        self.has_names: bool = bool(bound) or "<" in "".join(wanted.get("path_pattern", ()))
 
     def rank(self, name: str) -> int:
         """How late a field is tested, among all that there are. `not` comes last."""
@@ -132,6 +144,15 @@ class Clause:
     @property
     def counts_edits(self) -> bool:
         return any(condition.counts_edits for condition in (*self.seen, *self.since))
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether it counts what only may have happened."""
+        return any(condition.in_doubt for condition in self.seen)
+
+    @property
+    def ends_in_doubt(self) -> bool:
+        return any(condition.in_doubt for condition in self.since)
 
     def counted(self, times: int) -> str:
         """What it counts, and from where."""
@@ -262,6 +283,14 @@ class Rule:
             found += [*clause.seen, *clause.since]
         return found
 
+    def while_running(self) -> list[Condition]:
+        """Those for which a call counts as soon as it is let through. See `running.py`."""
+        if not any(condition.event == "before_tool" for condition in self.triggers):
+            return []
+        found = [one for clause in self.when for one in clause.seen]
+        found += [one for clause in self.unless for one in clause.since]
+        return [condition for condition in found if condition.event == "after_tool"]
+
     def in_words(self, occasion: str, run_ends: str) -> str:
         """An occasion, with what the history and the rule's command must add to it."""
         parts = [occasion, *(clause.as_met() for clause in self.when if not clause.step)]
@@ -301,12 +330,13 @@ class Rule:
 
 def _pack(conditions: Sequence[Condition]) -> list[Any]:
     return [
-        (one.event, one.wanted, one.written, one.words, _pack(one.negated)) for one in conditions
+        (c.event, c.wanted, c.written, c.words, _pack(c.negated), c.bound, c.compared, c.in_doubt)
+        for c in conditions
     ]
 
 
 def _unpack(packed: list[Any], fields: Fields) -> list[Condition]:
     return [
-        Condition(event, wanted, written, words, _unpack(negated, fields), fields)
-        for event, wanted, written, words, negated in packed
+        Condition(event, wanted, written, words, _unpack(negated, fields), fields, *rest)
+        for event, wanted, written, words, negated, *rest in packed
     ]

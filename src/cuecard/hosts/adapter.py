@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+from cuecard.doubt import NO_CONTEXT
 from cuecard.engine import Engine
 from cuecard.follow import Follower, Options
 from cuecard.session import Session
@@ -78,7 +79,7 @@ class Adapter(Follower):
             return self.session(name, self._values(carried), kinds)
         parent = caller.session
         if parent.engine is not self.engine:  # a subagent has the reminders of its own engine
-            parent = self.session(parent.id, parent.context)
+            parent = self.engine.session_at(parent.path, parent.context)
         # A subagent that is given nothing to carry has its parent's context.
         context = self._values(carried) if carried or not callable(self._context) else {}
         own_name = caller.id if str(name) == parent.id else str(name)
@@ -88,7 +89,7 @@ class Adapter(Follower):
         with self.engine.harmless():
             given = self._context(carried) if callable(self._context) else self._context
             return dict(given or {})
-        return {}
+        return {NO_CONTEXT: True} if self.engine.fail_closed else {}
 
     def may_ask(self) -> bool:
         """Whether any reminder asks for approval. This may read files, so use it `aside`."""

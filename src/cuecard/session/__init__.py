@@ -6,7 +6,7 @@ from cuecard import places
 from cuecard.calls import todos as plans
 from cuecard.core.state import State
 from cuecard.core.text import printable, text_of
-from cuecard.core.update import Setup
+from cuecard.core.update import Setup, Update
 from cuecard.settings import OwnTool
 from cuecard.step import Step
 from cuecard.step import ToolResult as ToolResult
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from cuecard.session.aio import AsyncSession
 
     Result = TypeVar("Result")
+    Fallback = TypeVar("Fallback")
 
 MAX_VALUES = 16
 PLAN_GIVEN = "plan_given"  # a note: no message set the plan, so a retry or an edit leaves it
@@ -32,8 +33,8 @@ class Session:
     """Made by `Engine.session`. All state is in the store, so the object is cheap and shareable.
 
     Only `set_plan`, `snapshot`, `transact` and `rehearse` raise. Any other failure is reported once
-    and gives no cues. With `deliver=False` an event's cues wait for the next delivery. An event
-    whose `event_id` has arrived before changes nothing.
+    and gives no cues, unless the engine fails closed. With `deliver=False` an event's cues wait
+    for the next delivery. An event whose `event_id` has arrived before changes nothing.
     """
 
     def __init__(
@@ -53,7 +54,7 @@ class Session:
         self.id = id
         self.project = project
         self._runtime: Runtime = engine.runtime
-        self._key = self._runtime.key(id)
+        self.path: tuple[str, ...] = (id,)  # unlike the id, it is never another session's too
         self.journal_key = self._runtime.key(id, "journal:")
         own_tools = {name.lower(): OwnTool(kind, (), ()) for name, kind in (kinds or {}).items()}
         self._setup = Setup(id, project, cwd, todo_tool=todo_tool, context=context, kinds=own_tools)
@@ -98,7 +99,7 @@ class Session:
             kinds=kinds,
             facts=self._given_facts,
         )
-        child._parent = self
+        child._parent, child.path = self, (*self.path, str(id))
         child._setup.parent = self.id
         child._setup.kinds = {**mine.kinds, **child._setup.kinds}
         return child
@@ -143,7 +144,8 @@ class Session:
             repeated = step.is_repeat(event_id)
             return step.before_tool(call, can_ask=can_ask, batch=text_of(batch), repeated=repeated)
 
-        return self._attempt(act, [])
+        cues = self._attempt(act, None)
+        return self.unjudged(tool, args, cwd) if cues is None else cues
 
     def after_tool(
         self,
@@ -239,7 +241,7 @@ class Session:
         if resumable:
             return self._change(Step.end)
         with self._runtime.reporter.harmless():
-            self._runtime.forget(self.id)
+            self._runtime.forget(self.path)
             return True
         return False
 
@@ -277,8 +279,27 @@ class Session:
     def state(self) -> State:
         """What is stored. Its fields are not a public contract."""
         with self._runtime.reporter.harmless():
-            return self._runtime.read(self._key)
+            return self._runtime.read(self.path)
         return State()
+
+    def unjudged(self, tool: str, args: object, cwd: str | None = None) -> list[Cue]:
+        """The answer about a call when judging it has failed: with `fail_closed`, a refusal."""
+        runtime, call = self._runtime, ToolResult(tool, args, cwd=cwd)
+        if self._silent or not runtime.rules.fail_closed:
+            return []
+        step: Update
+        try:
+            cues, step = runtime.rehearse(
+                None, self._setup, self._facts(), lambda step: step.unjudged(call)
+            )
+        except Exception as error:  # even the call cannot be read
+            from cuecard import doubt
+
+            runtime.reporter.failed(error)
+            step = Update(runtime.rules.current(), State(), self._facts(), self._setup, {})
+            cues = doubt.by_name(step, text_of(tool))
+        runtime.reporter.publish(self.id, self.project, step.records, cues)
+        return cues
 
     def snapshot(self) -> dict[str, Any]:
         """The state as JSON, to `restore` later."""
@@ -297,16 +318,16 @@ class Session:
             act = _silently(act)
         if self._parent:
             return self._transact_as_subagent(self._parent, act)
-        return self._runtime.update(self._key, self._setup, self._facts(), act)[0]
+        return self._runtime.update(self.path, self._setup, self._facts(), act)[0]
 
     def rehearse(self, act: Callable[[Step], Result]) -> Result:
         """Like `transact`, but nothing is stored or logged."""
-        document = self._runtime.store.get(self._key)
+        document = self._runtime.locate(self.path)[1]
         return self._runtime.rehearse(document, self._setup, self._facts(), act)[0]
 
     def later(self, act: Callable[[Step], object]) -> None:
         """While the store is down: have `act` run first in this process's next update."""
-        self._runtime.postpone(self._key, act)
+        self._runtime.postpone(self.path, act)
 
     def _transact_as_subagent(self, parent: Session, act: Callable[[Step], Result]) -> Result:
         is_new = False
@@ -315,10 +336,10 @@ class Session:
             nonlocal is_new
             is_new = not step.state.parent
             if is_new:
-                step.inherit(self._runtime.read(parent._key))
+                step.inherit(self._runtime.read(parent.path))
             return act(step)
 
-        result, step = self._runtime.update(self._key, self._setup, self._facts(), inherit_and_act)
+        result, step = self._runtime.update(self.path, self._setup, self._facts(), inherit_and_act)
         work = step.work_done()
         if work or is_new:
             parent._change(lambda step: step.adopt(self.id, work))
@@ -350,7 +371,7 @@ class Session:
             return True
         return False
 
-    def _attempt(self, act: Callable[[Step], Result], fallback: Result) -> Result:
+    def _attempt(self, act: Callable[[Step], Result], fallback: Fallback) -> Result | Fallback:
         try:
             return self.transact(act)
         except Exception as error:
