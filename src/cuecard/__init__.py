@@ -11,7 +11,9 @@ __all__ = [
     "Reminder",
     "Session",
     "ToolResult",
+    "prove",
     "render",
+    "replay",
     "wrap",
 ]
 
@@ -25,7 +27,9 @@ _HOMES = {
     "Reminder": "loading.reminder",
     "Session": "session",
     "ToolResult": "session",
+    "prove": "evidence.histories",
     "render": "core.cues",
+    "replay": "evidence.histories",
     "wrap": "hosts.wrap",
 }
 
@@ -35,6 +39,7 @@ if TYPE_CHECKING:
     from cuecard.core.cues import Cue, render
     from cuecard.core.events import Event
     from cuecard.engine import Engine
+    from cuecard.evidence.histories import prove, replay
     from cuecard.hosts.wrap import wrap
     from cuecard.loading.problems import Problem
     from cuecard.loading.reminder import Reminder

@@ -133,6 +133,7 @@ NOISE = st.recursive(
     max_leaves=25,
 )
 
+PART_KINDS = ("user-prompt", "tool-call", "tool-return", "builtin-tool-return", "text")
 HEADS = (
     {"projectHash": 1},
     {"type": "session_meta"},
@@ -159,6 +160,8 @@ def test_noise_is_replayed_or_refused(make_engine):
             [{"messages": roled}],
             [{"messages": roled, "system": 1}],
             [{"steps": roled}],
+            [{"messages": [{"type": "human"}, *noise]}],
+            [[{"parts": [{"part_kind": kind} | n for n in roled]} for kind in PART_KINDS]],
             *([head, *noise] for head in HEADS),
         ):
             try:

@@ -1,8 +1,7 @@
 """`cuecard check`."""
 
-import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import click
@@ -13,6 +12,7 @@ from cuecard.commands.output import emit, say, tell
 from cuecard.core.rules import Rule
 from cuecard.engine import Engine
 from cuecard.evidence.examples import failed_examples
+from cuecard.evidence.schemas import Tool, misnamed, read_tools
 from cuecard.loading.assemble import Assembly, Listed
 from cuecard.loading.compile import compiled
 from cuecard.loading.indexing import all_conditions, fields_of
@@ -27,9 +27,12 @@ from cuecard.workspace import syntax, trust
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True))
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@options.tools("Also find each tool and argument that is not in this list of the agent's tools.")
 @options.reads_reminders
 @options.as_json
-def check(paths: tuple[str, ...], strict: bool, make_engine: MakeEngine, as_json: bool) -> None:
+def check(
+    paths: tuple[str, ...], strict: bool, tools: str | None, make_engine: MakeEngine, as_json: bool
+) -> None:
     """Validate reminders and settings, and run their examples.
 
     With PATHS, it checks those files or folders instead of your own and the project's. It exits 1
@@ -39,8 +42,9 @@ def check(paths: tuple[str, ...], strict: bool, make_engine: MakeEngine, as_json
     Examples:
       cuecard check
       cuecard check drafts/new-rule.md --strict
+      cuecard check reminders/ --tools tools.json
     """
-    report = examine(make_engine(*paths, log=ignore))
+    report = examine(make_engine(*paths, log=ignore), read_tools(tools) if tools else ())
     problems = report.problems
     if as_json:
         keys = ("file", "line", "severity", "cause")
@@ -67,7 +71,7 @@ class Report:
     tips: list[str] = field(default_factory=list)  # nothing is wrong, so `--strict` passes
 
 
-def examine(engine: Engine) -> Report:
+def examine(engine: Engine, tools: Sequence[Tool] = ()) -> Report:
     report, assemblies = Report(), engine.library.assemblies()
     names = {item.reminder.name for assembly in assemblies for item in assembly.listed}
     if any(item.reminder.learned_from for item in assemblies[0].listed):
@@ -79,6 +83,8 @@ def examine(engine: Engine) -> Report:
             if item.layer != "built-in":
                 report.loaded += 1
                 _examine_one(item, assembly, engine.project, report)
+                if tools:
+                    report.problems += misnamed(item.reminder, tools, assembly.patterns)
         for name in set(assembly.book.settings.disable) - names:
             cause = (
                 f"`disable` lists '{name}', but no reminder has that name{suggestion(name, names)}"
@@ -93,32 +99,22 @@ def examine(engine: Engine) -> Report:
 
 
 def _outdated(project: str, assembly: Assembly) -> Iterator[Problem]:
-    """The learned reminders whose rules no longer stand, unless they are silent already."""
+    """The learned reminders whose rules no longer stand, or whose tools have changed."""
     from cuecard.learning.study import Study
 
+    in_force = [item.file.source for item in assembly.listed if not item.off]
     try:
-        files = Study(project, assembly).files
+        study = Study(project, assembly)
+        for file in study.files:
+            reminder = file.reminder
+            if not reminder or reminder.source not in in_force:
+                continue
+            if cause := study.why_outdated(file):
+                yield Problem(reminder.source, reminder.line("learned"), cause, "warning")
+            if file.ids and (tools := study.tools_of(study.passages[file.ids[0]])):
+                yield from misnamed(reminder, tools, assembly.patterns)
     except Problem as problem:
         yield problem
-        return
-    in_force = [item.file.source for item in assembly.listed if not item.off]
-    for file in files:
-        reminder = file.reminder
-        if (
-            reminder
-            and file.is_stale
-            and reminder.source in in_force
-            and "shadow" not in reminder.fields
-        ):
-            source, line = file.origins[0]["source"], file.origins[0]["first"]
-            cause = f"its rule at {source}:{line} has changed or is gone"
-            if not os.path.exists(os.path.join(project, source)):
-                cause = f"it was learned from {source}, which is gone"
-            by_hand = "bring this file up to date, and remove its `learned` line"
-            advice = by_hand if file.kept else "run `cuecard learn`"
-            yield Problem(
-                reminder.source, reminder.line("learned"), f"{cause}; {advice}", "warning"
-            )
 
 
 def _excuse(imported: set[str], report: Report) -> None:

@@ -52,6 +52,7 @@ _WHAT_YOU_TYPED = (
     is_flag=True,
     help="In place of learning, have the agent list what you keep repeating in recorded sessions.",
 )
+@options.tools("FILES are the policy of a service whose agent has these tools.")
 @prove.history
 @options.dry_run
 @options.as_json
@@ -63,6 +64,7 @@ def learn(
     answer: str | None,
     only_check: bool,
     corrections: bool,
+    tools: str | None,
     sessions: tuple[Path, ...],
     dry_run: bool,
     as_json: bool,
@@ -78,14 +80,17 @@ def learn(
       cuecard learn
       cuecard learn --with claude-code
       cuecard learn CONTRIBUTING.md --dry-run
+      cuecard learn policy.md --tools tools.json --history chats/ --with claude-code
     """
     options.refuse_together(with_=agent, prompt=as_brief, answer=answer, check=only_check)
     options.refuse_together(prompt=as_brief, json=as_json)
     options.refuse_together(with_=agent, dry_run=dry_run)
+    if tools and not files:
+        raise click.UsageError("--tools needs the policy's file: cuecard learn FILE --tools FILE")
     if corrections:
         options.refuse_together(corrections=True, check=only_check)
         _learn_corrections(sessions, agent, model, as_brief, answer, as_json)
-    run = Run(sessions, files)
+    run = Run(sessions, files, tools=tools)
     study = run.study
     if only_check:
         sys.exit(print_changes(study, as_json) or bool(study.problems))
@@ -96,6 +101,7 @@ def learn(
             briefing.brief(
                 briefing.material(study, study.waiting(), run.proofs, {}),
                 briefing.BY_FILE.format(command="learn"),
+                tools=briefing.tools(study, study.waiting()),
             )
         )
         sys.exit(run.failed)
@@ -159,7 +165,9 @@ def _offer(study: Study) -> str | None:
 def _what_is_sent(study: Study, batches: list[list[Passage]]) -> str:
     passages = [passage for batch in batches for passage in batch]
     names = list(dict.fromkeys(passage.source.name for passage in passages))
-    size = len(briefing.material(study, passages, {}, {}).encode()) // 1000 + 1
+    names += dict.fromkeys(passage.source.tools for passage in passages if passage.source.tools)
+    sent = briefing.material(study, passages, {}, {}) + briefing.tools(study, passages)
+    size = len(sent.encode()) // 1000 + 1
     return (
         f"It is sent {counted(len(passages), 'passage')} ({size} KB) of {', '.join(names)}, and"
         " a few lines of your commits and sessions where its reminders fire, with keys masked."

@@ -148,6 +148,8 @@ def _remarks(study: Study, proofs: Proofs) -> Iterator[str]:
     for id, remark in study.remarks.items():
         yield f"{study.passages[id].place}: {clipped(remark, 300)}"
     for file in study.files:
+        if file.kept == EDITED and (cause := study.why_outdated(file)):
+            yield f"{short(str(file.path))}: {cause}."
         if not file.draft and file.name in proofs and (noise := proofs[file.name].noise):
             yield f"{file.name} is noisy: {noise}. `cuecard prove {file.name}` shows where."
 

@@ -37,10 +37,16 @@ class Run:
     """With `private_only`, it leaves the team's passages and files as they are."""
 
     def __init__(
-        self, sessions: Sequence[Path], files: Sequence[str] = (), private_only: bool = False
+        self,
+        sessions: Sequence[Path],
+        files: Sequence[str] = (),
+        private_only: bool = False,
+        tools: str | None = None,
     ) -> None:
         found = Sources((), None, ".", {})  # the built-ins are not needed, and slow to read
-        study = self.study = Study(found.project, assemble(found.survey(""), [], {}, None), files)
+        study = self.study = Study(
+            found.project, assemble(found.survey(""), [], {}, None), files, tools
+        )
         self.private_only = private_only
         self._sessions = sessions
         for problem in study.problems if not private_only else ():
@@ -66,8 +72,10 @@ class Run:
             tell(_NO_FILE)
         for name in sorted(study.hidden):
             tell(f"{name} is out of sight here, so its reminders stay as they are")
-        study.follow_changes()
         passages = study.passages.values()
+        for passage in passages if not self.private_only else ():
+            study.tools_of(passage)  # a bad list ends the run before anything is written
+        study.follow_changes()
         apply_templates(
             study, [p for p in passages if p.source.is_private or not self.private_only]
         )

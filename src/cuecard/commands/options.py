@@ -27,11 +27,24 @@ store = click.option(
     default="shared",
     help="Look for sessions in this store, such as your service's. Default: the hooks' store.",
 )
+context = click.option(
+    "--context",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=lambda ctx, option, pairs: key_values(pairs),
+    help="A value of the sessions' context, which no recording holds.",
+)
 
 
 def session(meaning: str) -> Callable[[Command], Command]:
     text = f"{meaning}. ID is one from `cuecard log`, or `last` for the latest."
     return click.option("--session", "session_id", metavar="ID", help=text)
+
+
+def tools(meaning: str) -> Callable[[Command], Command]:
+    text = f"{meaning} FILE is JSON, in the form of OpenAI, Anthropic or MCP."
+    file = click.Path(exists=True, dir_okay=False)
+    return click.option("--tools", metavar="FILE", type=file, help=text)
 
 
 def tell_errors(record: Record) -> None:

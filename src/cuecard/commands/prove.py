@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -13,7 +13,7 @@ from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import counted, emit, say, styled, tell
 from cuecard.commands.replay import Transcripts
 from cuecard.engine import Engine
-from cuecard.evidence.proof import Prover
+from cuecard.evidence.proof import Prover, candidates_of
 from cuecard.evidence.proof.verdicts import Proof
 from cuecard.evidence.proof.words import evidence, findings
 from cuecard.evidence.replay import Replay, replays
@@ -48,6 +48,7 @@ history = click.option(
     help=f"Try them on the last N commits (default: {COMMITS}).",
 )
 @history
+@options.context
 @page.option("prove")
 @options.reads_reminders
 @options.as_json
@@ -55,6 +56,7 @@ def prove(
     names: tuple[str, ...],
     count: int,
     sessions: tuple[Path, ...],
+    context: dict[str, str],
     html: str | None,
     make_engine: MakeEngine,
     as_json: bool,
@@ -76,10 +78,10 @@ def prove(
     names = (*named, *names)
     for name in names:
         options.check_known(name, engine)
-    candidates = _candidates(engine, names)
+    candidates = candidates_of(engine, names)
     if not candidates:
         tell(_NO_REMINDER)
-    past = Past(engine.project, count, sessions)
+    past = Past(engine.project, count, sessions, context)
     proofs = past.proofs(candidates) if candidates else []
     if as_json:
         emit([proof.as_json() for proof in proofs])
@@ -107,24 +109,20 @@ def _write_page(path: str, proofs: list[Proof], past: "Past", engine: Engine) ->
     page.write(path, render("prove", contents, contents.proofs(summary, findings)))
 
 
-def _candidates(engine: Engine, names: Sequence[str]) -> list[tuple[Reminder, Assembly]]:
-    return [
-        (item.reminder, assembly)
-        for assembly in engine.library.assemblies()
-        for item in assembly.listed
-        if item.reminder.enabled and item.is_worth_showing
-        if (item.reminder.name in names if names else not item.off and item.layer != "built-in")
-    ]
-
-
 class Past:
     """A project's commits and sessions, to prove reminders on. Progress is shown."""
 
-    def __init__(self, project: str, count: int, sessions: Sequence[Path]) -> None:
+    def __init__(
+        self,
+        project: str,
+        count: int,
+        sessions: Sequence[Path],
+        context: Mapping[str, object] | None = None,
+    ) -> None:
         self.project = project
         self.commits = Commits(project, count, tell)
         has_sessions = sessions or recent_transcripts(project)
-        self.transcripts = Transcripts(sessions, project) if has_sessions else None
+        self.transcripts = Transcripts(sessions, project, context=context) if has_sessions else None
         self._warn: Warn = tell
 
     @property

@@ -1,7 +1,7 @@
 """`cuecard replay`."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -21,7 +21,7 @@ from cuecard.commands.output import (
 )
 from cuecard.engine import Engine
 from cuecard.evidence.replay import TEXT_CHARS, Replay, Row, replays
-from cuecard.evidence.transcripts import Seen, Warn, in_order, recent_transcripts, size_of
+from cuecard.evidence.transcripts import Seen, Warn, files_in, in_order, recent_transcripts, size_of
 from cuecard.loading.problems import Problem
 from cuecard.log import ignore
 from cuecard.places import short
@@ -33,12 +33,14 @@ from cuecard.places import short
 @click.option(
     "--all", "every_step", is_flag=True, help="Show every step, not only those with a cue."
 )
+@options.context
 @options.reads_reminders
 @options.as_json
 def replay(
     paths: tuple[Path, ...],
     html: str | None,
     every_step: bool,
+    context: dict[str, str],
     make_engine: MakeEngine,
     as_json: bool,
 ) -> None:
@@ -46,7 +48,7 @@ def replay(
 
     With no path, it finds this project's recent sessions. A path is a transcript, or a folder of
     them: a command-line agent's session, a list of OpenAI, Anthropic or Gemini messages, a
-    mini-swe-agent run, or an ATIF trajectory.
+    history of Pydantic AI or LangChain, a mini-swe-agent run, or an ATIF trajectory.
 
     \b
     Examples:
@@ -57,7 +59,9 @@ def replay(
     html, named = page.apart(html)
     paths = (*map(Path, named), *paths)
     engine = make_engine(settings={"holdout": 0})
-    transcripts = Transcripts(paths, engine.project, RECENT if html or as_json else _PRINTED)
+    transcripts = Transcripts(
+        paths, engine.project, RECENT if html or as_json else _PRINTED, context
+    )
     for_the_page = []
     for result in transcripts.replay(engine):
         if html:
@@ -96,35 +100,23 @@ def _write_page(
 
 RECENT = 30
 _PRINTED = 5  # as text, each session takes a screen or more
-_SUFFIXES = (".json", ".jsonl", ".traj")
 LONG_WORK_BYTES = 5_000_000  # from here on, progress is shown
 NO_TRANSCRIPT = "found no recorded session there; `cuecard replay --help` lists the formats"
 _KEPT_WHOLE_BYTES = 20_000_000  # of transcripts. Beyond it, less is kept of each text.
 _FEWEST_CHARS = 240
 
 
-def files_in(paths: Sequence[Path]) -> list[Path]:
-    """The files that are named, and those in the named folders that may be transcripts."""
-    files = []
-    for path in paths:
-        if path.is_dir():
-            found = (file for file in path.rglob("*") if file.suffix.lower() in _SUFFIXES)
-            files += sorted(file for file in found if file.is_file() and not _is_a_label(file))
-        else:
-            files.append(path)
-    return files
-
-
-def _is_a_label(file: Path) -> bool:
-    """Hosts keep one beside a subagent's transcript."""
-    return file.name.endswith(".meta.json")
-
-
 class Transcripts:
     """Problems are told as they come. A folder may hold other files beside its transcripts."""
 
-    def __init__(self, paths: Sequence[Path], project: str, recent: int = RECENT) -> None:
-        self.named = set(paths)
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        project: str,
+        recent: int = RECENT,
+        context: Mapping[str, object] | None = None,
+    ) -> None:
+        self.named, self.context = set(paths), context
         files = files_in(paths) if paths else recent_transcripts(project)
         if not paths and len(files) > recent:
             tell(f"Reading the latest {recent} of {len(files)} sessions. Name others to read them.")
@@ -141,7 +133,7 @@ class Transcripts:
         quiet_chars = max(_FEWEST_CHARS, int(TEXT_CHARS * share))
         for file in self.files:
             try:
-                for result in _with_progress(file, engine, warn, quiet_chars, seen):
+                for result in _with_progress(file, engine, warn, quiet_chars, seen, self.context):
                     played = True
                     if result.continues and not result.rows:
                         copies += 1
@@ -157,7 +149,12 @@ class Transcripts:
 
 
 def _with_progress(
-    file: Path, engine: Engine, warn: Warn, quiet_chars: int, seen: Seen
+    file: Path,
+    engine: Engine,
+    warn: Warn,
+    quiet_chars: int,
+    seen: Seen,
+    context: Mapping[str, object] | None,
 ) -> list[Replay]:
     size = size_of(file)
     with click.progressbar(
@@ -167,7 +164,7 @@ def _with_progress(
         hidden=size < LONG_WORK_BYTES or not sys.stderr.isatty(),
         update_min_steps=size // 200 + 1,
     ) as bar:
-        return list(replays(str(file), engine, warn, bar.update, quiet_chars, seen))
+        return list(replays(str(file), engine, warn, bar.update, quiet_chars, seen, context))
 
 
 # A replay, printed.

@@ -10,9 +10,10 @@ from cuecard.commands import options, page
 from cuecard.commands.log import all_projects, of_this_project
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import counted, emit, say, table, tell
-from cuecard.commands.replay import Transcripts, files_in
+from cuecard.commands.replay import Transcripts
 from cuecard.engine import Engine
 from cuecard.evidence.stats import NEVER_FIRED, exported, is_counted, is_log, pooled, summarise
+from cuecard.evidence.transcripts import files_in
 from cuecard.log import FileLog, Record
 
 _EFFECT = "{difference:+.0%} ({low:+.0%} to {high:+.0%})"

@@ -1,7 +1,7 @@
 """Feed a recorded session to a real one, and keep what happened as a timeline."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
 
@@ -16,7 +16,7 @@ from cuecard.evidence.checkouts import Checkouts
 from cuecard.evidence.excerpts import excerpt, named_arguments, on_one_line
 from cuecard.evidence.recorded import RecordedFacts
 from cuecard.evidence.timeline import Kind, Replay, Row
-from cuecard.evidence.transcripts import Progress, Run, Seen, Warn, read_runs
+from cuecard.evidence.transcripts import Progress, Run, Seen, Warn, frameworks, read_runs
 from cuecard.follow.history import (
     Batch,
     Call,
@@ -49,10 +49,11 @@ def replays(
     progress: Progress = lambda size: None,
     quiet_chars: int = TEXT_CHARS,
     seen: Seen | None = None,
+    context: Mapping[str, object] | None = None,
 ) -> Iterator[Replay]:
     """Replay each session in a file. Raises `Problem` if the file is no transcript."""
     for run in read_runs(path, warn, progress, seen):
-        result = play(run, engine, quiet_chars)
+        result = play(run, engine, quiet_chars, context)
         if result.unread:
             warn(Problem(path, 1, _not_understood(result), "warning"))
         elif all(row.kind == "start" for row in result.rows) and not result.continues:
@@ -60,14 +61,19 @@ def replays(
         yield result
 
 
-def play(run: Run, engine: Engine, quiet_chars: int = TEXT_CHARS) -> Replay:
+def play(
+    run: Run,
+    engine: Engine,
+    quiet_chars: int = TEXT_CHARS,
+    context: Mapping[str, object] | None = None,
+) -> Replay:
     """`quiet_chars` is how much is kept of each text in a row without a cue."""
     opening = list(islice(run.entries, _LOOK_AHEAD))
     checkouts = Checkouts(engine.project, opening)
     result = Replay(run.file, run.format, run.number, checkouts.project)
     id = f"{run.file}#{run.number}" if run.number else run.file
     facts = RecordedFacts(checkouts)
-    main = engine.session(id, project=checkouts.project, facts=facts)
+    main = engine.session(id, project=checkouts.project, facts=facts, context=context)
     player = _Player(_Stage(result, main, facts, quiet_chars), main, checkouts.first_cwd)
     player.is_copy = opening[:1] == [Copied(True)]
     try:
@@ -146,11 +152,15 @@ class _Player:
                 case Batch():
                     self.answer = None
                     batch = str(next(self.stage.numbers))
-                    for call in part.calls:
-                        self.call(call, self.made.popleft(), batch)
+                    begun = (self.begin(call, self.made.popleft(), batch) for call in part.calls)
+                    # A framework runs them side by side: each is judged before any has a result.
+                    for finish in (
+                        list(begun) if self.result.format in frameworks.FORMATS else begun
+                    ):
+                        finish()
                 case HostedCall():
                     call = Call(part.id, part.tool, part.args, Result("", part.output, part.ok))
-                    self.call(call, _Made(part.id, self.cwd, None, self.is_copy))
+                    self.begin(call, _Made(part.id, self.cwd, None, self.is_copy))()
                 case Compaction():
                     self.add_row("compact", "compaction", self.tell(Step.compacted))
         if self.unpaired_results > 0:
@@ -256,7 +266,8 @@ class _Player:
         self.add_row("stop", "stop", self.act(stop), answer).let_go = reasons
         self.is_copy = self.reads_copy
 
-    def call(self, call: Call, made: _Made, batch: str = "") -> None:
+    def begin(self, call: Call, made: _Made, batch: str = "") -> Callable[[], None]:
+        """Plays a call until it runs. Returns what plays the rest."""
         self.is_copy = made.is_copy
         self.unpaired_results -= call.result is not None
         if not call.tool:
@@ -264,12 +275,14 @@ class _Player:
         self.switch(made.branch)
         given = ToolResult(call.tool, call.args, cwd=made.cwd)
         event, cues = self.before(given, batch)
-        # A plan that was written counts, even if the transcript ends there.
-        result = call.result or (Result(call.id, "") if event.kind == "plan" else None)
         row = self.add_row("call", call.tool, cues)
         for work in made.subagents:
             self.delegate(work, made.cwd)
+        return lambda: self.finish(call, given, event, row)
 
+    def finish(self, call: Call, given: ToolResult, event: Event, row: Row) -> None:
+        # A plan that was written counts, even if the transcript ends there.
+        result = call.result or (Result(call.id, "") if event.kind == "plan" else None)
         if result and not result.ran:
             self.held.add(identity(event))
             row.failed = True
@@ -278,7 +291,7 @@ class _Player:
             event.output = given.output = result.output
             event.ok = given.ok = settled(call.tool, result.output, result.ok, own_tools)
             self.stage.facts.saw(event)
-            row.cues = [*cues, *self.tell(lambda step: _finish(step, given))]
+            row.cues = [*row.cues, *self.tell(lambda step: _finish(step, given))]
             row.shadows, self.shadows = [*row.shadows, *self.shadows], []
             row.failed = event.ok is False
 

@@ -166,5 +166,5 @@ def _faults(study: Study, passage: Passage, drafts: list[Draft]) -> Iterator[str
         is_taken = study.holder_of(draft.name, study.shelf(passage)) and draft.name not in own
         if is_taken or [other.name for other in drafts].count(draft.name) > 1:
             yield f"{draft.name}: another reminder has that name."
-        for fault in draft.faults(study.assembly, study.project):
+        for fault in draft.faults(study.assembly, study.project, study.tools_of(passage)):
             yield f"{draft.name}: {clipped(fault, 600)}"

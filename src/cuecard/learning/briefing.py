@@ -1,5 +1,6 @@
 """The brief for the person's agent: the instructions in `brief.md`, and the passages."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 from cuecard.core.text import clipped
 from cuecard.evidence.proof.verdicts import Proof
 from cuecard.evidence.proof.words import evidence
+from cuecard.evidence.schemas import Tool
+from cuecard.follow.history import record
 from cuecard.learning.drafts import without_key
 from cuecard.learning.passages import REMEMBERED, Passage
 from cuecard.learning.study import Study
@@ -28,18 +31,43 @@ _CODE_LINES = 80
 _LINE_CHARS = 8000
 _CONTEXT_CHARS = 400
 _MARK_CHARS = 14
+_TOOLS_CHARS = 60_000
 
 
 def text_of(name: str) -> str:
     return resources.files("cuecard.learning").joinpath(name).read_text(encoding="utf-8")
 
 
-def brief(material: str, how: str, is_repair: bool = False) -> str:
+def brief(material: str, how: str, is_repair: bool = False, tools: str = "") -> str:
     text = text_of("brief.md")
     if f"In {REMEMBERED} " in material:
         text = text.replace("## Look before", f"{text_of('remembered.md')}## Look before")
+    if tools:
+        text = text.replace("## The answer", f"{text_of('policy.md')}\n{tools}\n\n## The answer")
     again = f"{AGAIN}\n\n" if is_repair else ""
     return f"{text}{how}\n\n## The passages\n\n{again}{material or 'None is open.'}"
+
+
+def tools(study: Study, passages: Sequence[Passage]) -> str:
+    """The tools of the policies among these passages, marked as `material` is."""
+    lines = []
+    for name, passage in {one.source.tools: one for one in passages if one.source.tools}.items():
+        listed = study.tools_of(passage)
+        shown = [_tool(tool, whole=True) for tool in listed]
+        if sum(map(len, shown)) > _TOOLS_CHARS:
+            shown = [_tool(tool, whole=False) for tool in listed]
+        lines += [f"The tools of {name}:", *_marked(clipped("\n".join(shown), _TOOLS_CHARS))]
+    return "\n".join(lines)
+
+
+def _tool(tool: Tool, whole: bool) -> str:
+    """One line of JSON. Of a tool that is too long for that, only the arguments' names."""
+    fields = {key: value for key, value in vars(tool).items() if value}
+    line = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+    if whole and len(line) <= _LINE_CHARS:
+        return line
+    names = list(record(tool.arguments.get("properties")))
+    return json.dumps({"name": tool.name, "arguments": names}, ensure_ascii=False)
 
 
 def material(
@@ -81,9 +109,9 @@ def _section(study: Study, passage: Passage) -> list[str]:
         folder = f", for the folder {one.source.folder}/ only" if one.source.folder else ""
         above = [clipped(text, _CONTEXT_CHARS) for text in (*one.headings, *one.leads)]
         private = " (private: no other file's reminder may repeat it)" * one.source.is_private
-        lines.append(
-            f"In {one.source.name}{private}{folder}, under | {' > '.join(above) or '(the top)'}"
-        )
+        policy = f", a policy for the tools of {one.source.tools}" if one.source.tools else ""
+        under = " > ".join(above) or "(the top)"
+        lines.append(f"In {one.source.name}{private}{folder}{policy}, under | {under}")
     return list(dict.fromkeys(lines))
 
 

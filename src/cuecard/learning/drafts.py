@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,18 +11,17 @@ import yaml
 from cuecard.core.text import defuse, placeholders, secure_digest
 from cuecard.core.values import PREFIXES
 from cuecard.evidence.examples import failed_examples
+from cuecard.evidence.schemas import Tool, misnamed
 from cuecard.learning.passages import Passage
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.compile import VALUES, compiled
 from cuecard.loading.lint import lint
+from cuecard.loading.raising import AFTERWARDS, HELD
 from cuecard.loading.reminder import parse
 
 Fields = dict[str, Any]
 _LONGEST_NAME = 48
 ONCE_A_SESSION = "triggers: [{event: start}, {event: prompt}]\nonce: true\n"
-_OPENINGS = {False: "The project's instructions say:", True: "The user asked you to remember:"}
-_HELD = "This call has not run."  # in a framework, a held call gets the cue as its whole result
-_AFTERWARDS = "If what you just did goes against this, please put it right."
 _CHECKSUM = re.compile(r"(?<=checksum )\w{8}(?=\]\n---\n)")
 _BLANK = "0" * 8
 
@@ -44,7 +43,7 @@ class Draft:
 
     def as_note(self, why: str) -> "Draft":
         front = f"{without_key('action', self.front)}action: note  # as a hold, {why}\n"
-        return replace(self, front=front, advice=_AFTERWARDS if self.quotes else self.advice)
+        return replace(self, front=front, advice=AFTERWARDS if self.quotes else self.advice)
 
     def text(self) -> str:
         front = f"name: {self.name}\n{self.front}"
@@ -52,9 +51,9 @@ class Draft:
         origins = [json.dumps(f"{one.place} {one.id}", ensure_ascii=False) for one in passages]
         learned = f"learned: [{', '.join([*origins, f'checksum {_BLANK}'])}]\n"
         lines = [_inert(f"> {words} ({passage.place})") for passage, words in self.quotes]
-        held = [_HELD] if _holds(front) and _HELD not in self.advice else []
+        held = [HELD] if _holds(front) and HELD not in self.advice else []
         lines = (
-            [_OPENINGS[passage.is_remembered] for passage, _ in self.quotes[:1]]
+            [_opening(passage) for passage, _ in self.quotes[:1]]
             + lines
             + [" ".join([*held, self.advice])]
         )
@@ -63,16 +62,23 @@ class Draft:
         )
         return stamped(f"---\n{front}{learned}---\n{defuse(cue).strip()}\n")
 
-    def faults(self, assembly: Assembly, project: str) -> Iterator[str]:
+    def faults(self, assembly: Assembly, project: str, tools: Sequence[Tool] = ()) -> Iterator[str]:
         """What `cuecard check --strict` would report."""
         text = self.text()
         reminder, problems = parse(text, self.name)
         if reminder and not problems:
+            problems += misnamed(reminder, tools, assembly.patterns) if tools else ()
             problems += lint(reminder, compiled(reminder, assembly.patterns), assembly.patterns)
             problems += failed_examples(reminder, assembly, project)
         lines = text.split("\n")
         for problem in problems:
             yield f"{problem.cause} (at `{lines[min(problem.line, len(lines)) - 1].strip()[:160]}`)"
+
+
+def _opening(passage: Passage) -> str:
+    if passage.is_remembered:
+        return "The user asked you to remember:"
+    return "The policy says:" if passage.source.tools else "The project's instructions say:"
 
 
 def _holds(front: str) -> bool:

@@ -29,6 +29,7 @@ class Source:
     text: str = field(repr=False)
     is_private: bool = False  # it is one person's, and not the team's
     above: tuple[str, ...] = ()  # what may narrow all of it: its name, and where it is imported
+    tools: str = ""  # for a service's policy: the name of the file that lists its tools
 
 
 @dataclass

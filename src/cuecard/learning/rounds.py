@@ -43,17 +43,24 @@ def take_answer(study: Study, text: str, source: str, prove: Prove) -> Result:
 
 
 def batches(study: Study, passages: Sequence[Passage]) -> list[list[Passage]]:
-    """A person's own passages go apart from the team's, whose reminders could repeat them."""
+    """A person's own passages go apart from the team's, whose reminders could repeat them.
+
+    A policy's go apart too, since they get a brief of their own.
+    """
     found: list[list[Passage]] = []
     room = 0
     for passage in passages:
         size = briefing.size(study, passage)
-        if size > room or passage.source.is_private != found[-1][-1].source.is_private:
+        if size > room or _audience(passage) != _audience(found[-1][-1]):
             found.append([])
             room = _BATCH_CHARS
         found[-1].append(passage)
         room -= size
     return found
+
+
+def _audience(passage: Passage) -> tuple[bool, str]:
+    return passage.source.is_private, passage.source.tools
 
 
 def consult(
@@ -65,9 +72,10 @@ def consult(
 ) -> Iterator[Result]:
     """Yields after each answer, which the caller can then save."""
     material = briefing.material(study, batch, proofs, {})
+    tools = briefing.tools(study, batch)
     replies: list[str] = []
     for round in range(ROUNDS):
-        reply = ask(briefing.brief(material, briefing.BY_REPLY, is_repair=bool(round)))
+        reply = ask(briefing.brief(material, briefing.BY_REPLY, bool(round), tools))
         if reply in replies:
             return
         replies.append(reply)

@@ -44,7 +44,8 @@ def _drafted(study: Study) -> dict[str, list[Draft]]:
     """By id. A passage that stands in several places must be clear in each."""
     found: dict[Passage, list[Draft]] = {}
     for passages in study.by_source():
-        found |= templates.drafts_of(passages, study.project)
+        if not passages[0].source.tools:  # in a policy, a word in backticks is no command
+            found |= templates.drafts_of(passages, study.project)
     return {
         id: found[copies[0]] if all(one in found for one in copies) else []
         for id, copies in study.copies.items()

@@ -4,15 +4,13 @@ import re
 from dataclasses import dataclass
 
 from cuecard.learning.drafts import Draft, Fields
+from cuecard.loading.raising import MAY_REPEAT
 
 BEFORE: Fields = {"event": "before_tool"}
-CORRECT_IT = (
-    "Please correct it to keep the rule, and try again."
-    " If the user asked for exactly this, repeat it unchanged."
-)
+CORRECT_IT = "Please correct it to keep the rule, and try again." + MAY_REPEAT
 _WRITE_AGAIN = (
     "The file is not written yet. Please write it again, with code that keeps the rule."
-    " If the user asked for exactly this, repeat it unchanged."
+    + MAY_REPEAT
 )
 _STOP: Fields = {"event": "stop"}
 _IN_THE_PROJECT = {"folder": "/*"}  # under `not`: a folder inside the project is relative

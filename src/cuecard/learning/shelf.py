@@ -54,6 +54,10 @@ class LearnedFile:
         text = self.reminder.text if self.reminder else ""
         return re.findall(r"(?m)^> (.+) \(.+:\d+\)$", text)
 
+    @property
+    def is_paused(self) -> bool:
+        return _PAUSE in self.text
+
     def pause(self, paused: bool) -> None:
         text = self.text.replace(_PAUSE, "")
         if paused:
@@ -71,12 +75,13 @@ class Shelf:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.named: list[str] = []  # the files that were named to `learn`, and are read again
+        self.tools: dict[str, str] = {}  # for each policy, the file that lists its tools
         self.entries: dict[str, Entry] = {}  # by the passage's id
         self._stored: dict[Path, str] = {}  # as it was before this run
-        self._saved: set[Path] = set()
         self.files = [self._read(path) for path in sorted((folder / FOLDER).glob("*.md"))]
         if (folder / RECORD).is_file():
             self._read_record(folder / RECORD)
+        self._saved = dict(self._stored)  # as this run last read or wrote it
 
     def changes(self) -> dict[Path, str]:
         """For each reminder file: `new`, `updated`, `unchanged` or `removed`."""
@@ -90,14 +95,17 @@ class Shelf:
     def save(self) -> None:
         """The record comes last, so that a run which is cut off leaves its passages open."""
         wanted = {file.path: file.text for file in self.files}
-        if self.entries or self.named or self.folder / RECORD in self._stored:
+        if self.entries or self.named or self.tools or self.folder / RECORD in self._stored:
             wanted[self.folder / RECORD] = self._record()
-        for path in self._saved.union(self._stored).difference(wanted):
-            path.unlink(missing_ok=True)
-        for path, text in wanted.items():
-            if text != _text_or_nothing(path):
-                saving.save(path, text)
-        self._saved = set(wanted)
+        for path in [*self._saved.keys() - wanted.keys(), *wanted]:
+            now = _text_or_nothing(path)
+            if path.suffix == ".md" and now not in ("", self._saved.get(path)):
+                continue  # a person has edited it while the agent was at work
+            if path not in wanted:
+                path.unlink(missing_ok=True)
+            elif wanted[path] != now:
+                saving.save(path, wanted[path])
+        self._saved = wanted
 
     def _read(self, path: Path) -> LearnedFile:
         self._stored[path] = _text_or_nothing(path)
@@ -105,7 +113,8 @@ class Shelf:
 
     def _record(self) -> str:
         """One passage a line, in a fixed order, so that git can merge two people's runs."""
-        lines: list[object] = [{"format": FORMAT, "files": sorted(self.named)}]
+        tools = {"tools": dict(sorted(self.tools.items()))} if self.tools else {}
+        lines: list[object] = [{"format": FORMAT, "files": sorted(self.named)} | tools]
         for id, entry in sorted(self.entries.items()):
             lines.append({"id": id} | {key: value for key, value in asdict(entry).items() if value})
         return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
@@ -131,6 +140,9 @@ class Shelf:
                 raise NotImplementedError
             case {"format": _, **rest}:
                 self.named += _texts(rest.get("files", []))
+                if not isinstance(tools := rest.get("tools", {}), dict):
+                    raise ValueError
+                self.tools |= zip(tools, _texts(list(tools.values())), strict=True)
             case {"id": str(id), "source": str(source), **rest}:
                 by, skip = _texts([rest.get("by", ""), rest.get("skip", "")])
                 if by or id not in self.entries:  # of both sides of a merge, the settled one

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -71,9 +71,15 @@ def own_files() -> list[str]:
 
 
 def read_sources(
-    paths: Iterable[str], project: str, warn: Callable[[Problem], None]
+    paths: Iterable[str],
+    project: str,
+    warn: Callable[[Problem], None],
+    tools: Mapping[str, str] | None = None,
 ) -> list[Source]:
-    """Each file once, however many links and imports lead to it. The team's come first."""
+    """Each file once, however many links and imports lead to it. The team's come first.
+
+    `tools` has each policy's list of tools, which also holds for what the policy imports.
+    """
     paths = list(paths)
     ignored = _ignored(paths, project)
 
@@ -97,6 +103,7 @@ def read_sources(
         if name in seen:
             continue
         seen.add(name)
+        unread = replace(unread, tools=(tools or {}).get(name, unread.tools))
         try:
             source = sources[name] = replace(unread, name=name, text=read_text(path))
         except Problem as problem:

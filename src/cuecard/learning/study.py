@@ -7,10 +7,11 @@ from itertools import groupby
 from pathlib import Path
 
 from cuecard import places
+from cuecard.evidence.schemas import Tool, read_tools
 from cuecard.learning import lineage, memory, sources
 from cuecard.learning.drafts import ONCE_A_SESSION, Draft
 from cuecard.learning.passages import Passage, Source, passages_of
-from cuecard.learning.shelf import FOLDER, HIDDEN, OFF, RECORD, Entry, LearnedFile, Shelf
+from cuecard.learning.shelf import EDITED, FOLDER, HIDDEN, OFF, RECORD, Entry, LearnedFile, Shelf
 from cuecard.learning.sight import Sight
 from cuecard.loading import personal
 from cuecard.loading.assemble import Assembly
@@ -19,9 +20,14 @@ from cuecard.loading.saving import folder_to_write
 
 
 class Study:
-    """`named` holds the files that the person has named in this run."""
+    """`named` holds the files that the person has named in this run.
 
-    def __init__(self, project: str, assembly: Assembly, named: Sequence[str] = ()) -> None:
+    With `tools`, the file that lists a service's tools, they are its policy.
+    """
+
+    def __init__(
+        self, project: str, assembly: Assembly, named: Sequence[str] = (), tools: str | None = None
+    ) -> None:
         self.project, self.assembly = project, assembly
         for part in (FOLDER, RECORD):
             folder_to_write(project, Path(".cuecard", part))
@@ -35,7 +41,8 @@ class Study:
         if self._sight.hides_any(".cuecard"):
             cause = "some of it is not checked out, and would be written over; check it out"
             raise Problem(str(self.team.folder), 1, cause)
-        self.sources = self._read(named)
+        self._tools: dict[str, list[Tool]] = {}
+        self.sources = self._read(named, tools)
         self.everywhere = [passage for source in self.sources for passage in passages_of(source)]
         self.everywhere += memory.passages(project)
         self.copies: dict[str, list[Passage]] = {}  # by their id
@@ -94,6 +101,34 @@ class Study:
         files = self.reminders_of(passage)
         return passage.is_remembered and any(ONCE_A_SESSION in file.text for file in files)
 
+    def tools_of(self, passage: Passage) -> list[Tool]:
+        """Empty, unless it is a policy's. Raises `Problem`."""
+        name = passage.source.tools
+        if name and name not in self._tools:
+            path = os.path.join(self.project, name)
+            # A record from a clone must not have a file from outside it sent to the agent.
+            if not (name in self.own.tools.values() or places.is_inside(path, self.project)):
+                cause = f"{passage.source.name} is the team's, so put its tools in the project too"
+                raise Problem(path, 1, cause)
+            self._tools[name] = read_tools(path)
+        return self._tools.get(name, [])
+
+    def why_outdated(self, file: LearnedFile) -> str:
+        """What the person must do about a file that is in force, or nothing."""
+        fields = file.reminder.fields if file.reminder else {}
+        if file.kept == EDITED and file.is_paused:
+            return "it fell silent when its rule changed; bring it up to date, and remove `shadow`"
+        if not file.is_stale or "shadow" in fields:
+            return ""
+        source, line = file.origins[0]["source"], file.origins[0]["first"]
+        cause = f"its rule at {source}:{line} has changed or is gone"
+        if not os.path.exists(os.path.join(self.project, source)):
+            cause = f"it was learned from {source}, which is gone"
+        if not file.kept:
+            return f"{cause}; run `cuecard learn`"
+        still = f", and its `{fields['action']}` still applies" if "action" in fields else ""
+        return f"{cause}{still}; bring this file up to date, and remove its `learned` line"
+
     def waiting(self) -> list[Passage]:
         """What the agent has yet to see."""
         return [
@@ -150,7 +185,7 @@ class Study:
 
     # Reading
 
-    def _read(self, named: Sequence[str]) -> list[Source]:
+    def _read(self, named: Sequence[str], tools: str | None) -> list[Source]:
         for file in self.team.files if not self.team.entries else ():
             # Release 1.1 kept no record: its files show which sources were named to it.
             imported = [entry.removeprefix("imported ") for entry in file.learned]
@@ -161,14 +196,20 @@ class Study:
         earlier += [os.path.join(self.project, name) for name in self.own.named]
         paths = [*sources.instruction_files(self.project), *map(os.path.abspath, named)]
         paths += [*filter(os.path.isfile, earlier), *sources.own_files()]
-        read = sources.read_sources(paths, self.project, self.problems.append)
-
         names = {sources.cited_name(path, self.project) for path in named}
+        given = dict.fromkeys(names, sources.cited_name(tools, self.project)) if tools else {}
+        policies = self.team.tools | self.own.tools | given
+        read = sources.read_sources(paths, self.project, self.problems.append, policies)
+
         for source in read:
+            shelf = self.own if source.is_private else self.team
             if source.name in names and not sources.has_usual_name(source.name):
-                (self.own if source.is_private else self.team).named.append(source.name)
+                shelf.named.append(source.name)
+            if source.name in given:
+                shelf.tools[source.name] = source.tools
         for shelf in (self.team, self.own):
             shelf.named = [name for name in set(shelf.named) if self._may_exist(name)]
+            shelf.tools = {name: one for name, one in shelf.tools.items() if self._may_exist(name)}
         return read
 
     def _may_exist(self, name: str) -> bool:

@@ -8,6 +8,7 @@ from cuecard.core.holds import ACTIONS
 from cuecard.core.rules import Clause, Condition, Rule
 from cuecard.core.text import placeholders, secure_digest, tagged
 from cuecard.loading.forms import Patterns, compile_value
+from cuecard.loading.raising import text_for_action
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.wording import words
 
@@ -31,7 +32,7 @@ def compiled(
         reminder.name,
         source=reminder.source,
         scope=scope,
-        template=tagged(reminder.text),
+        template=tagged(text_for_action(reminder)),
         uses=uses,
         is_live=senses.is_live(uses),
         triggers=_conditions(triggers, patterns),

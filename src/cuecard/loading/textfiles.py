@@ -33,18 +33,16 @@ def decode(data: bytes, path: str) -> str:
         raise Problem(path, line, f"this is not valid {encoding}; save the file as UTF-8") from None
 
 
-def read_text(path: str) -> str:
+def read_text(path: str, limit: int = MAX_BYTES) -> str:
     """The text with `\\n` line ends, or a `Problem`."""
     try:
         # Not blocking, in case the file was swapped for a pipe since it was listed.
         with open(os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)), "rb") as file:
-            data = file.read(MAX_BYTES + 1) or b""
+            data = file.read(limit + 1) or b""
     except OSError as error:
         raise Unreadable(path, 1, f"cannot be read: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise Problem(
-            path, 1, f"the file is larger than {MAX_BYTES // 1024} KiB, the limit; split it"
-        )
+    if len(data) > limit:
+        raise Problem(path, 1, f"the file is larger than {limit // 1024} KiB, the limit; split it")
     return with_plain_line_ends(decode(data, path))
 
 

@@ -50,6 +50,17 @@ class _Met:
     interrupted: bool = False
 
 
+def candidates_of(engine: Engine, names: Sequence[str] = ()) -> list[tuple[Reminder, Assembly]]:
+    """The named reminders, or else all that are in force and not built in."""
+    return [
+        (item.reminder, assembly)
+        for assembly in engine.library.assemblies()
+        for item in assembly.listed
+        if item.reminder.enabled and item.is_worth_showing
+        if (item.reminder.name in names if names else not item.off and item.layer != "built-in")
+    ]
+
+
 class Prover:
     """`candidates` are the reminders to try, each with the assembly whose folder it is for."""
 
@@ -174,6 +185,7 @@ def _subject(reminder: Reminder, assembly: Assembly) -> _Subject:
     rule = compiled(reminder, assembly.patterns, assembly.book.scope)
     rule.shadow = False  # it is judged as what it is meant to become
     proof = Proof(rule.name, rule.source, rule.interrupts)
+    proof.is_about_own_tools = occasions.is_about_own_tools(rule)
     proof.commits.can_judge = occasions.commits_can_judge(rule)
     proof.sessions.can_judge = occasions.sessions_can_judge(rule)
     proof.sessions.occasions = 0 if occasions.can_be_kept(rule) else None

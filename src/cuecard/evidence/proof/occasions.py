@@ -7,6 +7,7 @@ or any edit of the files whose text it looks at.
 from collections.abc import Iterable, Sequence
 
 from cuecard.calls.reading import call_event
+from cuecard.calls.tools import kind_of
 from cuecard.core.facts import Facts
 from cuecard.core.matching import Match
 from cuecard.core.rules import Clause, Condition, Rule
@@ -28,6 +29,10 @@ _TURNS = ("start", "prompt", "compact", "stop")
 
 def occasion_of(rule: Rule) -> Rule:
     """A shadow that fires at each of a rule's occasions. Those that are alike have one name."""
+    if _is_a_guard(rule):
+        calls = [_like(one, one.event, {"tool": one.wanted["tool"]}, ()) for one in rule.triggers]
+        name = secure_digest(repr([rule.scope, _described(calls)]))
+        return Rule(name, scope=rule.scope, triggers=calls, action="hold", cooldown=0)
     triggers = [_without_text(trigger) for trigger in rule.triggers]
     if not _has_remedy(rule):  # then the right way to do the same is an occasion too
         triggers += rule.expect
@@ -56,7 +61,24 @@ def _described(conditions: Sequence[Condition]) -> list[object]:
 
 def can_be_kept(rule: Rule) -> bool:
     """Whether an occasion can pass without a break. That of a plain ban cannot."""
+    if _is_a_guard(rule):
+        return bool(rule.when or rule.unless or _fields(rule.triggers) - {"tool"})
     return bool(rule.expect) or _has_remedy(rule)
+
+
+def is_about_own_tools(rule: Rule) -> bool:
+    """Whether each trigger names its tools, such as a shop's, and asks for no file or command."""
+    return all(
+        "tool" in one.wanted
+        and not (one.about_files or one.about_commands or "kind" in one.wanted)
+        and not any(kind_of(name) or name == "*" for name in one.wanted["tool"])
+        for one in rule.triggers
+    )
+
+
+def _is_a_guard(rule: Rule) -> bool:
+    """Its occasion is any call of its tools."""
+    return is_about_own_tools(rule) and rule.interrupts
 
 
 def _has_remedy(rule: Rule) -> bool:

@@ -92,6 +92,7 @@ class Proof:
     commits: InCommits = field(default_factory=InCommits)
     sessions: InSessions = field(default_factory=InSessions)
     remarks: list[str] = field(default_factory=list)
+    is_about_own_tools: bool = False  # such as a service's, which no commit shows
 
     @property
     def verdict(self) -> str:
@@ -110,9 +111,11 @@ class Proof:
         one_in = _COMMITS if self.interrupts else _COMMITS_FOR_A_NOTE
         if _is_too_often(fired, judges, one_in):
             return f"it would {self._does} {fired} of the {judges} commits that can judge it"
-        if _is_too_often(sessions.interrupted, sessions.calls, _CALLS):
+        # How often a guard is needed depends on the customers, so it goes by its occasions alone.
+        is_a_guard = self.is_about_own_tools and self.interrupts
+        if not is_a_guard and _is_too_often(sessions.interrupted, sessions.calls, _CALLS):
             return f"it would interrupt {sessions.interrupted} times in {sessions.calls:,} calls"
-        if _is_too_often(sessions.fired, sessions.calls, _CALLS_FOR_A_NOTE):
+        if not is_a_guard and _is_too_often(sessions.fired, sessions.calls, _CALLS_FOR_A_NOTE):
             return f"it would speak {sessions.fired} times in {sessions.calls:,} calls"
         occasions, breaks = sessions.occasions or 0, len(sessions.breaks)
         if self.interrupts and occasions >= _FEWEST_OCCASIONS and breaks >= _NEARLY_ALL * occasions:

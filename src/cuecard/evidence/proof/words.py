@@ -16,7 +16,7 @@ def findings(proof: Proof) -> list[str]:
 def _in_commits(proof: Proof) -> str:
     commits = proof.commits
     reach, fired = len(commits.reached), len(commits.fired)
-    if not commits.tried:
+    if not commits.tried or proof.is_about_own_tools:
         return ""
     if not reach:
         return f"None of {counted(commits.tried, 'commit')} shows its occasion."

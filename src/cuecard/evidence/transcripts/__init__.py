@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from cuecard.clis.recording import Delegated, Entry, Subagent, Unread, file_of
-from cuecard.evidence.transcripts import atif, messages, repeats
+from cuecard.evidence.transcripts import atif, frameworks, messages, repeats
 from cuecard.evidence.transcripts.hosts import host_of, in_database, readers, recent_transcripts
 from cuecard.evidence.transcripts.repeats import Seen
 from cuecard.evidence.transcripts.source import values
@@ -22,13 +22,16 @@ __all__ = [
     "Run",
     "Seen",
     "Warn",
+    "files_in",
     "in_order",
     "read_runs",
     "recent_transcripts",
+    "runs_in",
     "size_of",
 ]
 
-FORMATS = (*readers(), "openai", "anthropic", "atif")
+FORMATS = (*readers(), "openai", "anthropic", "atif", *frameworks.FORMATS)
+_SUFFIXES = (".json", ".jsonl", ".traj")
 _LOOK_AHEAD = 200
 _MAX_DEPTH = 20  # of subagents that start subagents
 
@@ -45,6 +48,23 @@ class Run:
     format: str
     entries: Iterator[Entry]
     number: int | None = None  # from 1, in a file that holds several
+
+
+def files_in(paths: Sequence[Path]) -> list[Path]:
+    """The files that are named, and those in the named folders that may be transcripts."""
+    files = []
+    for path in paths:
+        if path.is_dir():
+            found = (file for file in path.rglob("*") if file.suffix.lower() in _SUFFIXES)
+            files += sorted(file for file in found if file.is_file() and not _is_a_label(file))
+        else:
+            files.append(path)
+    return files
+
+
+def _is_a_label(file: Path) -> bool:
+    """Hosts keep one beside a subagent's transcript."""
+    return file.name.endswith(".meta.json")
 
 
 def in_order(files: Sequence[Path]) -> list[Path]:
@@ -83,9 +103,18 @@ def read_runs(
     Give one `seen` for all files, taken `in_order`, and what they share is counted once.
     """
     seen = seen or Seen()
-    if os.path.realpath(path) in seen.subagent_files:
-        return
-    conversations = _in_file(Path(path), warn, progress)
+    if os.path.realpath(path) not in seen.subagent_files:
+        yield from _runs(_in_file(Path(path), warn, progress), path, warn, seen)
+
+
+def runs_in(document: object, name: str, warn: Warn) -> Iterator[Run]:
+    """Likewise, in JSON that has been read."""
+    return _runs(_conversations(iter([document]), Path(name)), name, warn, Seen())
+
+
+def _runs(
+    conversations: Iterator[_Conversation | None], path: str, warn: Warn, seen: Seen
+) -> Iterator[Run]:
     first = list(islice(conversations, 2))  # enough to know whether there are several
     if not first:
         known = ", ".join(FORMATS)

@@ -5,37 +5,44 @@ from itertools import chain
 
 from cuecard.clis.recording import Entry, Unread
 from cuecard.core.text import text_of
-from cuecard.evidence.transcripts import mini_swe
+from cuecard.evidence.transcripts import frameworks, mini_swe
 from cuecard.follow.formats import anthropic, chat, gemini
-from cuecard.follow.history import Message, record, records
+from cuecard.follow.history import Message, Result, record, records
 
 _LISTS = ("messages", "history", "traj", "contents")
+_HOLDERS = ("request", "body", "values", "channel_values")  # the last two are LangGraph's
 _ROLES = ("system", "developer", "user", "assistant", "model", "tool", "function", "exit")
 _ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking")
 
 
 def are_messages(values: list[object]) -> bool:
-    return bool(values) and "role" in record(values[0])
+    return bool(values) and ("role" in record(values[0]) or bool(frameworks.read(records(values))))
 
 
 def in_document(document: Message) -> tuple[str, Iterator[Entry]] | None:
-    for holder in (document, record(document.get("request")), record(document.get("body"))):
+    for holder in (document, *(record(document.get(key)) for key in _HOLDERS)):
         for key in _LISTS:
             messages = records(holder.get(key))
-            if any("role" in message for message in messages):
+            if any("role" in message for message in messages) or frameworks.read(messages):
                 return read(messages, holder)
     return None
 
 
 def read(messages: list[Message], holder: Message) -> tuple[str, Iterator[Entry]]:
     """The format's name, and the entries. `holder` is the object that the list was in."""
+    if found := frameworks.read(messages):
+        return found
     if mini_swe.recognises(messages, holder):
         return "openai", mini_swe.read(messages, holder)
     if any("parts" in message for message in messages):
         return "gemini", gemini.read(messages)
     if _are_anthropics(messages, holder):
         return "anthropic", chain(anthropic.read(messages), _unread(messages))
-    return "openai", chain(chat.read(messages), _unread(messages))
+    parts = (
+        frameworks.unless_refused(part) if isinstance(part, Result) else part
+        for part in chat.read(messages)
+    )
+    return "openai", chain(parts, _unread(messages))
 
 
 def _are_anthropics(messages: list[Message], holder: Message) -> bool:
