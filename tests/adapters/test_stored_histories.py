@@ -196,6 +196,7 @@ def test_context_is_given_for_all_or_for_each():
     file = write("chat.json", json.dumps(gold))
     assert fired(cli_json("replay", file, "--context", "tier=gold")) == ["gold"]
     assert fired(cli_json("replay", file)) == []
+    assert cli_json("prove", "--history", file)[0]["verdict"] == "untried"
     assert cli_json("prove", "--history", file, "--context", "tier=gold")[0]["samples"]
 
 
@@ -224,3 +225,18 @@ def test_a_guard_goes_by_the_calls_of_its_tool(project, large, verdict):
     assert f"fires {large} times and interrupts {large}, at {large} of 10 occ" in result.stdout
     assert "chats.json run 1 step 1  order_id=A1 amount=900" in result.stdout
     assert result.exit_code == (verdict == "noisy")
+
+
+@pytest.mark.parametrize("action", ["deny", "note"])
+def test_a_rule_about_one_order_is_proven_on_that_order(action):
+    front = f"""action: {action}
+triggers: [{{event: before_tool, tool: refund, args: {{order_id: <id>, amount: '><paid>'}}}}]
+when: [{{seen: {{tool: look_up_order, args: {{order_id: <id>}}, result: {{total: <paid>}}}}}}]
+unless: [{{seen: {{tool: approve, args: {{order_id: <id>}}}}}}]"""
+    chats = [
+        chat(("look_up_order", {"order_id": order}, {"total": total}), (*REFUND, {}))
+        for order, total in [("A1", 5), ("A1", 9), ("B2", 5)]
+    ]
+    (proof,) = cuecard.prove(reminder("too-much", front), *chats)
+    assert [sample["file"] for sample in proof["samples"]] == ["<history 1>"]
+    assert proof["remarks"] == []

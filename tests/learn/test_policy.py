@@ -1,12 +1,13 @@
 """Learning a service's policy, and raising what was learned."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 import cuecard
-from cuecard.learning import agents
+from cuecard.learning import agents, briefing
 from tests.learn.support import FOLDER, answer, cues_at_last, ids, learned, sh, written
 from tests.shop import FORMS, refunds, tools_file
 from tests.support import cli, cli_json, write
@@ -44,6 +45,17 @@ def test_later_briefs_have_the_tools_as_material(form):
     assert "## A service's policy" in brief
     assert "In policy.md, a policy for the tools of tools.json, under" in brief
     assert '\n| {"name":"refund","description":"Does refund.","arguments":{"type"' in brief
+
+
+def test_the_briefs_own_examples_are_accepted_and_can_be_raised():
+    cards = re.findall(r"(?s)```markdown\n(.*?)```", briefing.text_of("policy.md"))
+    policy("\n\n".join(re.findall(r"(?m)^> (.*)", "".join(cards))))
+    entries = [{"id": id, "reminders": [one]} for id, one in zip(ids(), cards, strict=True)]
+    assert answer(*entries).exit_code == 0
+    assert len(written()) == 3
+    for path in FOLDER.iterdir():
+        raise_to("deny", path)
+    assert cli("check", "--strict", "--tools", "tools.json").exit_code == 0
 
 
 def test_the_tools_are_bounded_and_cannot_speak():

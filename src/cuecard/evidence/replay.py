@@ -70,7 +70,7 @@ def play(
     """`quiet_chars` is how much is kept of each text in a row without a cue."""
     opening = list(islice(run.entries, _LOOK_AHEAD))
     checkouts = Checkouts(engine.project, opening)
-    result = Replay(run.file, run.format, run.number, checkouts.project)
+    result = Replay(run.file, run.format, run.number, checkouts.project, has_context=bool(context))
     id = f"{run.file}#{run.number}" if run.number else run.file
     facts = RecordedFacts(checkouts)
     main = engine.session(id, project=checkouts.project, facts=facts, context=context)

@@ -44,6 +44,7 @@ class Replay:
     open_todos: int | None = None  # None: there never was a plan
     rows: list[Row] = field(default_factory=list)
     unread: Counter[str] = field(default_factory=Counter)  # activity that was not understood
+    has_context: bool = False  # it was given one, which no recording holds
     continues: bool = False  # what it shares with a session that was read before is left out
 
     def cues(self) -> list[tuple[int, Cue]]:

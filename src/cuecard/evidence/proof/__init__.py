@@ -22,7 +22,7 @@ from cuecard.evidence.replay import Replay
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.compile import compiled
 from cuecard.loading.forms import globs
-from cuecard.loading.indexing import rulebook
+from cuecard.loading.indexing import fields_of, rulebook
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.textfiles import read_text
@@ -100,6 +100,8 @@ class Prover:
             subject.proof.sessions.names.add((replay.file, replay.number))
             subject.proof.sessions.tried += 1
             subject.proof.sessions.calls += replay.tool_calls
+            if "context" in fields_of(subject.rule) and not replay.has_context:
+                subject.proof.sessions.can_judge = False
         for number, row in enumerate(replay.rows):
             for proof, met in self._met(row.shadows):
                 counts = proof.sessions

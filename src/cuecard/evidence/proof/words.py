@@ -40,7 +40,7 @@ def _in_sessions(proof: Proof) -> str:
     if sessions.occasions is not None:
         text += f", at {len(sessions.breaks)} of {counted(sessions.occasions, 'occasion')}"
     if not (sessions.can_judge or sessions.fired):
-        text += ", but a recording cannot show all that it asks of the disk or git"
+        text += ", but a recording cannot show all that it asks of the disk, git or the context"
     return f"{text}."
 
 
