@@ -240,3 +240,19 @@ unless: [{{seen: {{tool: approve, args: {{order_id: <id>}}}}}}]"""
     (proof,) = cuecard.prove(reminder("too-much", front), *chats)
     assert [sample["file"] for sample in proof["samples"]] == ["<history 1>"]
     assert proof["remarks"] == []
+
+
+@pytest.mark.parametrize(("last", "broken"), [([[REFUND]], 0), ([[REFUND], [REFUND]], 1)])
+def test_a_call_that_was_refused_is_not_one_that_ran(live, last, broken):
+    turns = [("Refund A1.", [[REFUND, ("refund", {"order_id": "A1", "amount": 1})], [LOOK]])]
+    history = in_pydantic_ai(live[0], [*turns, ("Again.", last)])
+    when = "when: [{seen: {tool: refund}, even_if_rolled_back: true}]"
+    once = reminder("once", f"action: deny\ntriggers: [{{tool: refund}}]\n{when}")
+    assert cuecard.prove(once, history)[0]["sessions"]["broken"] == broken
+
+
+def test_the_repeat_of_a_refused_call_is_judged_on_what_is_known_by_then(live):
+    history = in_pydantic_ai(live[0], [("Refund A1.", [[REFUND], [LOOK], [REFUND]])])
+    when = "when: [{seen: {tool: look_up_order, result: {paid: true}}}]"
+    rule = reminder("paid", f"action: ask\ntriggers: [{{tool: refund}}]\n{when}")
+    assert [one["step"] for one in cuecard.prove(rule, history)[0]["samples"]] == [3]

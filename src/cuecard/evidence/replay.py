@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
 
+from cuecard import clis
 from cuecard.calls import todos as plans
 from cuecard.calls.outcome import settled
 from cuecard.calls.reading import identity
 from cuecard.clis.recording import Branch, Copied, Delegated, Entry, Subagent, Unread
+from cuecard.core import running
 from cuecard.core.cues import Cue
 from cuecard.core.events import Event
 from cuecard.engine import Engine
@@ -276,6 +278,8 @@ class _Player:
         given = ToolResult(call.tool, call.args, cwd=made.cwd)
         event, cues = self.before(given, batch)
         row = self.add_row("call", call.tool, cues)
+        if call.result and not call.result.ran:
+            self.tell(lambda step: running.end(step.state, identity(event)), deliver=False)
         for work in made.subagents:
             self.delegate(work, made.cwd)
         return lambda: self.finish(call, given, event, row)
@@ -284,7 +288,8 @@ class _Player:
         # A plan that was written counts, even if the transcript ends there.
         result = call.result or (Result(call.id, "") if event.kind == "plan" else None)
         if result and not result.ran:
-            self.held.add(identity(event))
+            if self.result.format in clis.NAMES:  # a service's rules judge each try on its own
+                self.held.add(identity(event))
             row.failed = True
         elif result:
             own_tools = self.session.engine.rulebook().settings.kinds

@@ -30,7 +30,10 @@ _TURNS = ("start", "prompt", "compact", "stop")
 def occasion_of(rule: Rule) -> Rule:
     """A shadow that fires at each of a rule's occasions. Those that are alike have one name."""
     if _is_a_guard(rule):
-        calls = [_like(one, one.event, {"tool": one.wanted["tool"]}, ()) for one in rule.triggers]
+        calls = [
+            Condition(one.event, {"tool": one.wanted["tool"]}, one.written, one.words, (), FIELDS)
+            for one in rule.triggers
+        ]
         name = secure_digest(repr([rule.scope, _described(calls)]))
         return Rule(name, scope=rule.scope, triggers=calls, action="hold", cooldown=0)
     triggers = [_without_text(trigger) for trigger in rule.triggers]
