@@ -22,7 +22,7 @@ from cuecard.evidence.replay import Replay
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.compile import compiled
 from cuecard.loading.forms import globs
-from cuecard.loading.indexing import rulebook
+from cuecard.loading.indexing import fields_of, rulebook
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.textfiles import read_text
@@ -48,6 +48,17 @@ class _Met:
     is_occasion: bool = False
     fired: bool = False
     interrupted: bool = False
+
+
+def candidates_of(engine: Engine, names: Sequence[str] = ()) -> list[tuple[Reminder, Assembly]]:
+    """The named reminders, or else all that are in force and not built in."""
+    return [
+        (item.reminder, assembly)
+        for assembly in engine.library.assemblies()
+        for item in assembly.listed
+        if item.reminder.enabled and item.is_worth_showing
+        if (item.reminder.name in names if names else not item.off and item.layer != "built-in")
+    ]
 
 
 class Prover:
@@ -89,6 +100,8 @@ class Prover:
             subject.proof.sessions.names.add((replay.file, replay.number))
             subject.proof.sessions.tried += 1
             subject.proof.sessions.calls += replay.tool_calls
+            if "context" in fields_of(subject.rule) and not replay.has_context:
+                subject.proof.sessions.can_judge = False
         for number, row in enumerate(replay.rows):
             for proof, met in self._met(row.shadows):
                 counts = proof.sessions
@@ -175,6 +188,7 @@ def _subject(reminder: Reminder, assembly: Assembly) -> _Subject:
     rule = compiled(reminder, assembly.patterns, assembly.book.scope)
     rule.shadow = False  # it is judged as what it is meant to become
     proof = Proof(rule.name, rule.source, rule.interrupts)
+    proof.is_about_own_tools = occasions.is_about_own_tools(rule)
     proof.commits.can_judge = occasions.commits_can_judge(rule)
     proof.sessions.can_judge = occasions.sessions_can_judge(rule)
     proof.sessions.occasions = 0 if occasions.can_be_kept(rule) else None

@@ -16,7 +16,7 @@ def findings(proof: Proof) -> list[str]:
 def _in_commits(proof: Proof) -> str:
     commits = proof.commits
     reach, fired = len(commits.reached), len(commits.fired)
-    if not commits.tried:
+    if not commits.tried or proof.is_about_own_tools:
         return ""
     if not reach:
         return f"None of {counted(commits.tried, 'commit')} shows its occasion."
@@ -40,7 +40,7 @@ def _in_sessions(proof: Proof) -> str:
     if sessions.occasions is not None:
         text += f", at {len(sessions.breaks)} of {counted(sessions.occasions, 'occasion')}"
     if not (sessions.can_judge or sessions.fired):
-        text += ", but a recording cannot show all that it asks of the disk or git"
+        text += ", but a recording cannot show all that it asks of the disk, git or the context"
     return f"{text}."
 
 
