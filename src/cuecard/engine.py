@@ -40,6 +40,8 @@ class Engine:
         log: called with each record. Default: standard `logging`.
         cache: keep compiled reminders on disk, for short-lived processes.
         namespace: keeps its sessions apart from those of other engines in the same store.
+        service: none of a coding agent's defaults: no built-ins, plan or todo tool, no look at
+            the disk or git, and nothing from the user's or the project's folders.
         strict: raise what is otherwise only reported. For tests.
         fail_closed: refuse a call that an `ask` or `deny` could concern while it cannot be judged.
     """
@@ -57,17 +59,22 @@ class Engine:
         log: Callable[[Record], object] | None = None,
         cache: bool = False,
         namespace: str = "",
+        service: bool = False,
         strict: bool = False,
         fail_closed: bool = False,
     ) -> None:
-        overrides = dict(settings or {})
+        self.service = service
+        overrides: dict[str, object] = {"builtins": False, "plan": False} if service else {}
+        overrides |= settings or {}
         if builtins is not None:
             overrides["builtins"] = builtins
         given: list[Source] = []
         for source in sources:
             given += source if isinstance(source, (list, tuple)) else [source]
         self._cwd = os.path.abspath(project or ".")
-        found_in = Sources(self._built_in, given if sources else None, self._cwd, overrides)
+        found_in = Sources(
+            self._built_in, given if sources else None, self._cwd, overrides, service
+        )
         self.library = Library(found_in, cache, self.failed)
         self.project = self.library.project
         self.namespace = str(namespace or "")
@@ -97,7 +104,7 @@ class Engine:
         *,
         todo_tool: bool = False,
         project: str | None = None,
-        watch_files: bool = True,
+        watch_files: bool | None = None,
         context: Mapping[str, object] | None = None,
         kinds: Mapping[str, str] | None = None,
         facts: Facts | None = None,
@@ -107,7 +114,7 @@ class Engine:
         Args:
             todo_tool: the agent has a todo tool, so a reminder may suggest it.
             project: the folder that paths are relative to, if not the engine's.
-            watch_files: False where the agent's files are not on this machine.
+            watch_files: False where the agent's files are not on this machine, as in a service.
             context: values for a trigger's `context`, such as a customer's tier. Not stored.
             kinds: the kinds of this agent's own tools, by name. The settings override them.
             facts: answers questions about the project, in place of the disk and git.
@@ -118,7 +125,7 @@ class Engine:
             todo_tool=todo_tool,
             project=self.project if project is None else project,
             cwd=self._cwd if project is None else project,
-            watch_files=watch_files,
+            watch_files=not self.service if watch_files is None else watch_files,
             context=context,
             kinds=kinds,
             facts=facts,

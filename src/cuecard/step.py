@@ -156,6 +156,7 @@ class Step(Update):
 
         state = self.state
         state.interrupted = state.interrupted or interrupted
+        state.stop_counted = True
         if not continued:
             state.send_backs_in_a_row = 0
         event = self.event("stop", answer)
@@ -167,6 +168,25 @@ class Step(Update):
         cues = gate.decide(self, event, rules)
         history.close(self, endings)
         return cues
+
+    def attempted(self, call: ToolResult) -> None:
+        """A call that cannot be held. It counts, and only notes fire."""
+        self._react(self._read("before_tool", call), only_notes=True)
+
+    def stopped(self, answer: str | None) -> None:
+        """A stop that cannot be sent back. It counts, and only notes fire, if there was an answer.
+
+        It may be long past, so no sense sees it: the disk has moved on.
+        """
+        from cuecard.core import gate
+
+        self.state.stop_counted = True
+        event = self.event("stop", answer or "")
+        rules = self._concerned(event)
+        endings = self._count(rules, event)
+        if answer is not None:
+            gate.decide(self, event, [rule for rule in rules if rule.action == "note"])
+        history.close(self, endings)
 
     def compacted(self) -> None:
         self.state.epoch += 1
@@ -341,12 +361,14 @@ class Step(Update):
         self.locate(event)
         return event
 
-    def _react(self, event: Event) -> None:
+    def _react(self, event: Event, only_notes: bool = False) -> None:
         """Count an event, and judge the rules on it. What fires waits for the next delivery."""
         rules = self._concerned(event)
         if not (rules or self.state.expecting):
             return
         endings = self._count(rules, event)
+        if only_notes:
+            rules = [rule for rule in rules if rule.action == "note"]
         if judgements := judge_all(self, rules, event):
             from cuecard.core import delivery
 

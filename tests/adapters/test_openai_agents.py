@@ -160,7 +160,8 @@ def test_a_result_covers_the_whole_run(runner, model, provider, history, stream)
     assert result.context_wrapper.usage.requests == len(result.raw_responses) == 4
     assert [item.type for item in result.new_items].count("tool_call_item") == 2
     assert provider.main.texts().count(PLAN) == 1
-    assert "Doing 1\\n" not in str([item.raw_item for item in without_cues(result.new_items)])
+    shown = str([item.raw_item for item in without_cues(result.new_items)])
+    assert [text in shown for text in ("Doing 1\\n", "All done.", "Finished.")] == [0, 0, 1]
     if session:
         assert len(asyncio.run(session.get_items())) == len(result.to_input_list())
 

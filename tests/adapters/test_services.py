@@ -309,6 +309,14 @@ def test_one_call_strips_the_cues_from_a_stored_history(start):
     assert driver.user_texts(without_cues=True) == ["Please cancel.", "Thanks."]
 
 
+def test_an_answer_that_was_sent_back_is_not_shown(start):
+    driver = start("Welcome.", PLANS, lookup(7), "All done.", FINISHES, "Finished.", "Bye.")
+    for prompt in ("Hi.", "Please cancel.", "Thanks."):
+        driver.run(prompt)
+    answers = re.findall(r"Welcome\.|All done\.|Finished\.|Bye\.", str(driver.shown()))
+    assert answers == ["Welcome.", "Finished.", "Bye."]
+
+
 def test_no_built_in_speaks_of_files_or_tests_to_a_support_agent(kind, provider, make_engine):
     cues = []
     driver = kind(provider, make_engine(on_cue=cues.append))

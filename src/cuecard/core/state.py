@@ -49,6 +49,8 @@ class State:
     marks: Mapping[str, Mark] = {}
     history: Mapping[str, Mapping[str, Tally]] = {}  # by clause, then by what its names stand for
     resets: Mapping[str, Mapping[str, int]] = {}  # likewise: the clock when `since` last matched
+    counting: Sequence[str] | None = None  # the clauses that know all of a followed history
+    stop_counted: bool = False  # the one that a followed history's next prompt will follow
     waiting: Sequence[Firing] = ()
     signals: Sequence[Signal] = ()  # raised, not yet matched
     muted: Sequence[str] = ()

@@ -7,12 +7,13 @@ the request shares with the journal, so that nothing is left of an abandoned ans
 from cuecard import stored
 from cuecard.calls.tools import kind_of
 from cuecard.core.text import defuse, secure_digest
-from cuecard.follow.history import Batch, Compaction, HostedCall, Prompt, result_text
+from cuecard.follow.history import Batch, Compaction, Prompt
 from cuecard.follow.inputs import Input
 from cuecard.follow.journal import MAX_UNDO, Document, Entry, Journal
+from cuecard.follow.past import count_for_new_rules, learn, results, stop_before
 from cuecard.follow.position import Found, locate, locate_after, response_named, snapshot
 from cuecard.session import PLAN_GIVEN
-from cuecard.step import Step, ToolResult
+from cuecard.step import Step
 
 
 class Advance:
@@ -62,6 +63,7 @@ class Advance:
         is_first = not journal.entries
         self._go_back()
         compacted = self._update_entries()
+        count_for_new_rules(step, self._replay)
         if not (new or compacted or self._told_compaction):
             return False
 
@@ -74,7 +76,7 @@ class Advance:
         begins = not journal.entries  # also after an edit of the first prompt
         for number in new[:past]:
             if not program_told_it:
-                self._learn(self.inputs[number], self.own[number])
+                learn(step, self.inputs[number], self.own[number])
             self._add(number)
         if begins:
             step.start()
@@ -110,7 +112,7 @@ class Advance:
             self._restore(journal.checkpoint)
             if journal.checkpoint is None:  # it was too long ago
                 for number, position in sorted(self.found.items()):
-                    self._learn(self.inputs[number], journal.entries[position].own)
+                    learn(self.step, self.inputs[number], journal.entries[position].own)
                 journal.checkpoint = snapshot(self.step)
         elif is_retry and journal.checkpoint is not None:
             self._restore(journal.checkpoint)
@@ -178,11 +180,12 @@ class Advance:
         one = self.inputs[number]
         if isinstance(one.part, Prompt):
             text = defuse(one.part.text) if self._defuses else one.part.text
+            stop_before(self.step, one)
             self.step.prompt(text, self._is_human(number, one.part))
         elif isinstance(one.part, Compaction):
             self.step.compacted()
         else:
-            self.step.after_tools(_results(one, self.own[number], again=False))
+            self.step.after_tools(results(one, self.own[number], again=False))
 
     def _is_human(self, number: int, prompt: Prompt) -> bool | None:
         if self.own[number]:
@@ -194,24 +197,17 @@ class Advance:
             return False
         return True if self._defuses else None
 
-    def _learn(self, one: Input, own: tuple[str, ...]) -> None:
-        if not isinstance(one.part, Prompt):
-            self.step.catch_up(_results(one, own, again=True))
-        elif one.part.human is not False and not one.part.ours:
-            self.step.catch_up([one.part.text])
-
-
-def _results(one: Input, own: tuple[str, ...], again: bool) -> list[ToolResult]:
-    """The calls that ran. `again`: the state has lost those that the adapter told it."""
-    if isinstance(one.part, HostedCall):
-        return [ToolResult(one.part.tool, one.part.args, result_text(one.part.output), one.part.ok)]
-    results = []
-    for call in one.part.calls if isinstance(one.part, Batch) else ():
-        if call.result and call.result.ran and (again or not call.result.told):
-            text = result_text(call.result.output)
-            if not own or secure_digest(text) not in own:
-                results.append(ToolResult(call.tool, call.args, text, call.result.ok))
-    return results
+    def _replay(self, blank: Step) -> None:
+        """Tell another session all that this one knows of the request's history."""
+        for number, one in enumerate(self.inputs):
+            if number in self.found:
+                learn(blank, one, self.journal.entries[self.found[number]].own)
+            elif one.is_told and not self._position.abandons:
+                learn(blank, one, self.own[number])
+            else:
+                if self.step.state.stop_counted:
+                    stop_before(blank, one)
+                return
 
 
 # When the loss of old messages counts as a compaction.

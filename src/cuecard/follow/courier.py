@@ -8,7 +8,7 @@ from typing import Any, Literal, ParamSpec, TypedDict, TypeVar
 
 from cuecard.core.cues import Cue, render
 from cuecard.engine import Engine
-from cuecard.session import Session
+from cuecard.session import Session, ToolResult
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -19,7 +19,7 @@ class Options(TypedDict, total=False):
 
     gate: send a stop back when a `stop` reminder fires.
     hold: hold a call when a `before_tool` reminder fires.
-    todo_tool: give the agent the `todo` tool. Switch it off if the agent has one already.
+    todo_tool: give the agent the `todo` tool. Off if the engine is for a service.
     delivery: `append`, or `ephemeral` to show the plan in one request without storing it.
     inject_role: whose message a cue is, where the host allows a choice.
     model: the model's name, so that what it cannot take is refused at set-up.
@@ -73,7 +73,7 @@ class Courier:
         self.gate = options.get("gate", True)
         self.holds = options.get("hold", True)
         self.defuses = options.get("defuse", True)
-        self.todo_tool = options.get("todo_tool", True)
+        self.todo_tool = options.get("todo_tool", not (engine and engine.service))
         self.delivery = options.get("delivery", "append")
         self.role = options.get("inject_role")
         if self.delivery not in ("append", "ephemeral"):
@@ -124,12 +124,16 @@ class Courier:
             if self.holds:
                 cues = session.before_tool(tool, args, can_ask=can_ask, batch=batch)
                 return Verdict(cues[0].action, render(cues)) if cues else Verdict()
+            session.transact(lambda step: step.attempted(ToolResult(tool, args)))
         return Verdict()
 
     def send_back(self, session: Session, answer: object) -> str:
         """Not empty: go on, with this as a user message."""
         with self.engine.harmless():
-            return render(session.stop(str(answer or ""))) if self.gate else ""
+            text = str(answer or "")
+            if self.gate:
+                return render(session.stop(text))
+            session.transact(lambda step: step.stopped(text))
         return ""
 
     async def aside(

@@ -265,20 +265,40 @@ def is_marked(message: object) -> bool:
 def without_cues(
     messages: Iterable[AnyMessage], session: Session | None = None
 ) -> list[AnyMessage]:
-    """The messages that are not cuecard's.
+    """The messages that are not cuecard's, nor answers that it sent back.
 
     One that bears no mark is known by its text. With the session, that must be a text that cuecard
     wrote. Without, it is any user message that begins and ends with a reminder tag.
     """
-    unmarked = [message for message in messages if not is_marked(message)]
+    whole = list(messages)
 
     def without(is_cue: Callable[[str], bool]) -> list[AnyMessage]:
-        return [message for message in unmarked if not is_cue(_user_text(message))]
+        return shown(whole, lambda message: is_marked(message) or is_cue(_user_text(message)))
 
     if session is not None:
         with session.engine.harmless():
             return session.rehearse(lambda step: without(_written_by(step)))
     return without(is_tagged)
+
+
+def shown(
+    messages: Iterable[AnyMessage],
+    is_cue: Callable[[AnyMessage], bool],
+    role: Callable[[AnyMessage], object] = lambda message: _field(message, "role"),
+) -> list[AnyMessage]:
+    """Without the cues, and the answers that they sent back.
+
+    Only a send-back follows an answer. If a person spoke next, no other answer took its place.
+    """
+    kept: list[AnyMessage] = []
+    next_role, sent_back = None, False
+    for message in reversed(list(messages)):
+        if is_cue(message):
+            sent_back = next_role != "user"
+        elif not (sent_back and role(message) in ("assistant", "model")):
+            kept.append(message)
+            next_role, sent_back = role(message), False
+    return kept[::-1]
 
 
 def is_tagged(text: str) -> bool:

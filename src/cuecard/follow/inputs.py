@@ -43,6 +43,8 @@ class Input:
     key: what it is known by from one request to the next.
     reply: a digest of the model's words before a prompt, which tells one "continue" from
         another. 0 if the prompt does not follow the model's turn.
+    follows_stop: it is a prompt, and the agent had stopped before it.
+    answer: the words with which it had, or None if a call ended its turn.
     answered: the model has spoken since.
     stored: the cues that the history already holds after it.
     """
@@ -50,6 +52,8 @@ class Input:
     part: Prompt | Batch | HostedCall | Compaction
     key: str
     reply: int = 0
+    follows_stop: bool = False
+    answer: str | None = None
     answered: bool = False
     stored: tuple[str, ...] = ()
 
@@ -61,6 +65,12 @@ class Input:
         if isinstance(self.part, Batch):
             return all(call.result.takes_cue for call in self.part.calls if call.result)
         return isinstance(self.part, Prompt)
+
+    @property
+    def is_told(self) -> bool:
+        """Whether the adapter has told the session of these results itself."""
+        calls = self.part.calls if isinstance(self.part, Batch) else []
+        return any(call.result and call.result.told for call in calls)
 
     def outputs(self) -> list[str]:
         calls = self.part.calls if isinstance(self.part, Batch) else []
@@ -86,6 +96,7 @@ def read_inputs(parts: Iterable[Part], salt: str = "") -> list[Input]:
     """`salt` tells equal inputs apart where a request does not show what came before them."""
     inputs: list[Input] = []
     answered = reply = 0
+    answer = ""
     remarks: set[str] = set()
     for part in batched(parts):
         if isinstance(part, Status):
@@ -93,11 +104,14 @@ def read_inputs(parts: Iterable[Part], salt: str = "") -> list[Input]:
         if isinstance(part, (Reply, Batch, HostedCall)):
             answered = len(inputs)
         if isinstance(part, Reply):
-            reply = NO_WORDS + digest(part.text)  # the digest of no text is 0
+            reply, answer = NO_WORDS + digest(part.text), part.text  # the digest of no text is 0
         elif isinstance(part, Prompt):
+            follows_stop = bool(reply)
             if not reply and inputs and isinstance(inputs[-1].part, Batch):
                 part = _beside_results(part, remarks)
-            inputs.append(Input(part, secure_digest(salt + _DEFUSED.sub("<", part.text)), reply))
+                follows_stop = part.human is not False and not part.ours
+            key = secure_digest(salt + _DEFUSED.sub("<", part.text))
+            inputs.append(Input(part, key, reply, follows_stop, answer if reply else None))
             reply = 0
         elif isinstance(part, HostedCall):
             inputs.append(

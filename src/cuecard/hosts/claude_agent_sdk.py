@@ -20,6 +20,7 @@ from cuecard.session import Session, ToolResult
 
 if TYPE_CHECKING:
     from cuecard.clis.base import EventName, Fields
+    from cuecard.core.cues import Cue
 
 with needs("claude-agent-sdk"):
     from claude_agent_sdk import ClaudeAgentOptions, HookMatcher, create_sdk_mcp_server, tool
@@ -117,15 +118,21 @@ class _Hooks:
         hook.can_ask = self.can_ask
         if event == "prompt" and not main.state().turn:
             main.start(deliver=False)  # the SDK's hooks are not yet attached at SessionStart
-        reply = serve.reply(hook, serve.serve(main, hook)) if self._wants(event) else {}
+        reply = serve.reply(hook, self._cues(main, hook))
         if event == "before_tool" and hook.tool() == _TODO and not reply:
             self.callers.append((hook.arguments(), serve.speaker(main, hook)))
         return reply or self._defused(hook)
 
-    def _wants(self, event: EventName) -> bool:
-        if event == "before_tool":
-            return self.courier.holds
-        return self.courier.gate if event == "stop" else bool(event)
+    def _cues(self, main: Session, hook: _SdkHook) -> list[Cue]:
+        courier, event = self.courier, hook.event()
+        # Switched off, these two still count the event, and let notes fire.
+        if event == "before_tool" and not courier.holds:
+            courier.verdict(serve.speaker(main, hook), hook.tool(), hook.arguments())
+        elif event == "stop" and not courier.gate:
+            courier.send_back(main, hook.answer())
+        elif event:
+            return serve.serve(main, hook)
+        return []
 
     def _defused(self, hook: _SdkHook) -> Fields:
         """A reply that replaces a result in which someone has forged our tags."""

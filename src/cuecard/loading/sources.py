@@ -33,11 +33,16 @@ class Sources:
         given: list[Source] | None,
         start: str,
         overrides: dict[str, object],
+        isolated: bool = False,
     ) -> None:
-        """Without `given`, the user's and the project's folders are used."""
+        """Without `given`, the user's and the project's folders are used.
+
+        `isolated`: nothing of theirs is read, not even the settings.
+        """
         self.built_in = built_in
         self.start = os.path.abspath(start)
-        self.discovers = given is None
+        self.isolated = isolated
+        self.discovers = given is None and not isolated
         find_root = places.outermost_project if self.discovers else places.nearest_project
         self.project = find_root(self.start)
         self.paths: list[str] = []
@@ -60,6 +65,8 @@ class Sources:
     def survey(self, scope: str) -> Layers:
         """The files that a scope's rulebook is made from."""
         layers = [*self.survey_personal(), ("project settings", self._survey_settings(scope))]
+        if self.isolated:
+            layers = [(name, []) for name, _ in layers]
         connectonion, ours = places.CONNECTONION_REMINDERS, places.PROJECT_REMINDERS
         if scope:
             folder = os.path.join(self.project, scope, ours)

@@ -116,6 +116,10 @@ class Driver(base.Service):
         session.state["in_memory"] = {"messages": summary}
         self.history[conversation] = session.to_dict()
 
+    def shown(self):
+        messages = self.session("main").state["in_memory"]["messages"]
+        return [message.text for message in agent_framework.without_cues(messages)]
+
     def user_texts(self, without_cues):
         messages = self.session("main").state["in_memory"]["messages"]
         messages = agent_framework.without_cues(messages) if without_cues else messages

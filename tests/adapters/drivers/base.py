@@ -105,6 +105,10 @@ class Service(Driver):
         """Answer what is pending, from nothing but what was stored at the pause."""
         raise NotImplementedError
 
+    def shown(self):
+        """The stored history, as a chat UI gets it."""
+        raise NotImplementedError
+
     def user_texts(self, without_cues):
         """What the stored history shows as the user's messages."""
         raise NotImplementedError

@@ -93,6 +93,9 @@ class Driver(base.Service):
     def load(self, saved):
         self.sessions.sessions = copy.deepcopy(saved)
 
+    def shown(self):
+        return google_adk.without_cues(self.events())
+
     def user_texts(self, without_cues):
         events = google_adk.without_cues(self.events()) if without_cues else self.events()
         assert any(event.author == "worker" for event in events[-1:])  # the answer is never a cue

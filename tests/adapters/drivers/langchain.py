@@ -85,6 +85,9 @@ class Driver(base.Service):
         summary = HumanMessage("A summary.", additional_kwargs={"lc_source": "summarization"})
         self.history[conversation] = [summary]
 
+    def shown(self):
+        return langchain.without_cues(self.history["main"])
+
     def user_texts(self, without_cues):
         messages = self.history["main"]
         messages = langchain.without_cues(messages) if without_cues else messages

@@ -78,6 +78,9 @@ class Driver(base.Service):
 
         return self.finish(asyncio.run(go_on()), "main")
 
+    def shown(self):
+        return openai_agents.without_cues(self.history["main"])
+
     def user_texts(self, without_cues):
         items = self.history["main"]
         items = openai_agents.without_cues(items) if without_cues else items

@@ -94,6 +94,9 @@ class Driver(base.Service):
             ModelResponse([TextPart("Noted.")]),
         ]
 
+    def shown(self):
+        return pydantic_ai.without_cues(self.history["main"])
+
     def user_texts(self, without_cues):
         messages = self.history["main"]
         messages = pydantic_ai.without_cues(messages) if without_cues else messages

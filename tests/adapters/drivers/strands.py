@@ -72,6 +72,9 @@ class Driver(base.Service):
     def load(self, saved):
         self.replaced["main"] = copy.deepcopy(saved["main"])
 
+    def shown(self):
+        return strands.without_cues(self.agent("main").messages)
+
     def user_texts(self, without_cues):
         messages = self.agent("main").messages
         messages = strands.without_cues(messages) if without_cues else messages

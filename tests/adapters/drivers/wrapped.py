@@ -19,8 +19,12 @@ SCHEMAS = {"work": {"type": "object"}, "todo": TODO["input_schema"]}
 class Loop(base.Driver):
     """`ask` and `aask` return the messages to keep, the calls, and the text."""
 
+    tells_stops = True
+
     def start(self, engine):
         self.engine = engine
+        self.tells_stops = self.options.pop("gate", self.tells_stops)
+        self.options.pop("hold", None)  # the loop's own call of `before_tool` is what tells of one
 
     def user(self, text):
         return {"role": "user", "content": text}
@@ -44,7 +48,7 @@ class Loop(base.Driver):
             messages += self.results(
                 [(id, name, self.result(session, name, args)) for id, name, args in calls]
             )
-        elif cues := session.stop(text):
+        elif cues := self.tells_stops and session.stop(text):
             messages.append(self.user(cuecard.render(cues)))
         return bool(calls or cues)
 

@@ -18,13 +18,14 @@ from cuecard.follow import (
     edited,
     is_marked,
 )
+from cuecard.follow.follower import shown
 
 _REJECTED = "Error: Tool call invocation was rejected by user."  # the framework's words
 
 
 def without_cues(messages: Iterable[Message]) -> list[Message]:
     """The history to show to a person. Give the agent the whole one."""
-    return [message for message in messages if not is_marked(message)]
+    return shown(messages, is_marked)
 
 
 def cue_message(text: str) -> Message:

@@ -16,7 +16,7 @@ _OPTIONS = {
     "model": "",
     "defuse": True,
 }
-_ENGINE_KEYS = ("engine", "reminders", "builtins", "store", "namespace", "settings")
+_ENGINE_KEYS = ("engine", "reminders", "builtins", "store", "namespace", "service", "settings")
 _OWN_KEYS = ("recent_tool_threshold", "plan_every_request", "priority", "context")
 HOOK_KEYS = (*_OPTIONS, *_ENGINE_KEYS, *_OWN_KEYS)
 
@@ -41,6 +41,7 @@ def make_follower(coordinator: Any, config: Mapping[str, Any]) -> Follower:
         builtins=config.get("builtins"),
         store=config.get("store"),
         namespace=config.get("namespace", ""),
+        service=config.get("service", False),
         project=coordinator.get_capability("session.working_dir"),
         settings=settings,
     )

@@ -23,8 +23,10 @@ __all__ = ["HeldCall", "SystemReminder", "inject_reminder", "reminder_message", 
 
 Handler = Callable[[Any], None]
 _QUIET: Options = {"gate": False, "hold": False, "todo_tool": False}
-_EVENTS = ("after_user_input", "before_llm", "after_llm", "after_each_tool", "on_stop_signal")
-_OPTIONAL = (("before_each_tool", "hold"), ("after_iteration", "gate"))
+_EVENTS = (
+    *("after_user_input", "before_llm", "after_llm"),
+    *("before_each_tool", "after_each_tool", "on_stop_signal"),
+)
 
 
 class HeldCall(Exception):
@@ -81,7 +83,7 @@ class SystemReminder(list[Handler]):
         self._links: weakref.WeakKeyDictionary[Any, Link] = weakref.WeakKeyDictionary()
         if options:
             self._new_follower()  # refuse bad options now
-        events = [*_EVENTS, *(event for event, needed in _OPTIONAL if self._options.get(needed))]
+        events = [*_EVENTS, "after_iteration"] if self._options["gate"] else _EVENTS
         ready = connectonion.on_agent_ready(lambda agent: self._ready(agent))
         super().__init__([ready, *map(self._handler, events)])
 

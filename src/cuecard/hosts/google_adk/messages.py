@@ -7,6 +7,7 @@ from typing import Any
 from google.adk.events import Event
 
 from cuecard.follow import Call, Edit, Message, Part, Prompt, Result, is_marked
+from cuecard.follow.follower import shown
 from cuecard.follow.formats import gemini
 from cuecard.hosts.adapter import REJECTED
 
@@ -15,7 +16,7 @@ _RETOLD = "For context: "  # how ADK starts its account of what another agent di
 
 def without_cues(events: Iterable[Event]) -> list[Event]:
     """The session's events to show to a person."""
-    return [event for event in events if not is_marked(event)]
+    return shown(events, is_marked, lambda event: event.content and event.content.role)
 
 
 def text_in(event: Event) -> str:

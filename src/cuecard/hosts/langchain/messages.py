@@ -16,13 +16,20 @@ from cuecard.follow import (
     edited,
     is_marked,
 )
+from cuecard.follow.follower import shown
 from cuecard.follow.history import words
 from cuecard.hosts.adapter import REJECTED
 
 
 def without_cues(messages: Iterable[BaseMessage]) -> list[BaseMessage]:
     """The history to show to a person. Give the agent the whole one."""
-    return [message for message in messages if not _is_cue(message)]
+    return shown(messages, _is_cue, _role)
+
+
+def _role(message: BaseMessage) -> str:
+    if isinstance(message, AIMessage):
+        return "assistant"
+    return "user" if isinstance(message, HumanMessage) else message.type
 
 
 def cue_message(text: str) -> HumanMessage:

@@ -27,19 +27,24 @@ from cuecard.follow import (
     edited,
     is_marked,
 )
+from cuecard.follow.follower import shown
 
 _NEVER_RAN = ("denied", "skipped")
 
 
 def without_cues(messages: Iterable[ModelMessage]) -> list[ModelMessage]:
     """The history to show to a person. Give the agent the whole one."""
-    shown: list[ModelMessage] = []
-    for message in messages:
-        if not isinstance(message, ModelRequest):
-            shown.append(message)
-        elif parts := [part for part in message.parts if not _is_cue(part)]:
-            shown.append(replace(message, parts=parts))
-    return shown
+    return shown(
+        map(_stripped, messages),
+        lambda message: isinstance(message, ModelRequest) and not message.parts,
+        lambda message: "user" if isinstance(message, ModelRequest) else "assistant",
+    )
+
+
+def _stripped(message: ModelMessage) -> ModelMessage:
+    if not isinstance(message, ModelRequest):
+        return message
+    return replace(message, parts=[part for part in message.parts if not _is_cue(part)])
 
 
 def cue_part(text: str) -> UserPromptPart:

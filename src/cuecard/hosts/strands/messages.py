@@ -5,7 +5,7 @@ from typing import Any
 
 from cuecard.core.text import secure_digest, text_of
 from cuecard.follow import MARK, Call, Compaction, Edit, Part, Prompt, Reply, Result, edited
-from cuecard.follow.follower import is_tagged
+from cuecard.follow.follower import is_tagged, shown
 from cuecard.follow.history import words
 from cuecard.hosts.adapter import REJECTED
 
@@ -15,11 +15,11 @@ _CUES = "cuecard_blocks"  # in a message's metadata: the seals of the text block
 
 def without_cues(messages: Iterable[Message]) -> list[Message]:
     """The history to show to a person. Give the agent the whole one."""
-    shown = []
-    for message in messages:
-        if content := [block for block in message["content"] if not _is_cue(message, block)]:
-            shown.append({**message, "content": content})
-    return shown
+    stripped = (
+        {**one, "content": [block for block in one["content"] if not _is_cue(one, block)]}
+        for one in messages
+    )
+    return shown(stripped, lambda one: one["role"] == "user" and not one["content"])
 
 
 def add_cue(message: Message, text: str) -> None:

@@ -1,0 +1,151 @@
+"""A rule about the history is right in every adapter, in the real framework."""
+
+import pytest
+
+from cuecard import Reminder
+from tests.adapters.test_contract import DRIVERS, kind, work  # noqa: F401
+
+
+def rule(name, fields):
+    return Reminder.parse(f"---\nname: {name}\n{fields}\n---\nMind {name}!")
+
+
+def only(*names):
+    return pytest.mark.parametrize("kind", names, indirect=True)
+
+
+REFUND = "triggers: [{path_pattern: 'refund*'}]"
+CONFIRM = rule(
+    "confirm",
+    f"action: deny\n{REFUND}\n"
+    "unless: [{seen: {event: prompt, message_regex: Yes}, since: {event: stop}}]",
+)
+VERIFY = rule("verify", f"action: deny\n{REFUND}\nunless: [{{seen: {{path_pattern: identity}}}}]")
+TWO = rule(
+    "two", f"action: deny\n{REFUND}\nwhen: [{{seen: {{path_pattern: 'refund*'}}, times: 2}}]"
+)
+THIRD_STOP = rule("third", "triggers: [{event: prompt}]\nwhen: [{seen: {event: stop}, times: 2}]")
+APPROVE = rule("approve", f"action: ask\n{REFUND}")
+ADAPTERS = [name for name in DRIVERS if "wrapped" not in name]
+FOLLOWERS = [name for name in DRIVERS if "claude" not in name]  # it shows no messages
+
+
+@pytest.fixture
+def engine(make_engine, tmp_path):
+    store = f"sqlite:///{tmp_path}/state.db"
+    return lambda *rules, **more: make_engine(list(rules), service=True, store=store, **more)
+
+
+@pytest.fixture
+def turn(provider):
+    def turn(driver, prompt, *calls):
+        provider.main.script += [*calls, f"Answer {len(provider.main.requests)}."]
+        driver.run(prompt)
+
+    yield turn
+    assert provider.rejected == []
+
+
+# Stops
+
+
+def test_a_stop_counts_without_the_gate(kind, provider, engine, turn):
+    driver = kind(provider, engine(CONFIRM), gate=False)
+    turn(driver, "Yes.")
+    turn(driver, "No!", work("refund-1"))
+    turn(driver, "Yes, after all.", work("refund-2"))
+    assert driver.ran == ["refund-2"]
+
+
+@pytest.mark.parametrize("gate", [True, False])
+def test_a_stop_counts_once(kind, provider, engine, turn, gate):
+    driver = kind(provider, engine(THIRD_STOP), gate=gate)
+    for number in range(3):
+        turn(driver, f"Message {number}.")
+    assert ["Mind third!" in provider.main.texts(n) for n in range(3)] == [False, False, True]
+
+
+@only(*FOLLOWERS)
+def test_a_stop_still_counts_when_the_next_prompt_is_edited(kind, provider, engine, turn):
+    provider.append_only = False
+    driver = kind(provider, engine(CONFIRM))
+    turn(driver, "Yes.")
+    saved = driver.save()
+    turn(driver, "Hm.")
+    driver.load(saved)
+    turn(driver, "No!", work("refund"))
+    assert driver.ran == []
+
+
+@pytest.mark.parametrize("interrupts", [True, False])
+def test_a_note_comes_with_the_result_or_the_next_prompt(kind, provider, engine, turn, interrupts):
+    notes = [
+        rule("call", "action: note\ntriggers: [{event: before_tool, path_pattern: 'refund*'}]"),
+        rule("stop", "action: note\ntriggers: [{event: stop, message_regex: Answer}]"),
+    ]
+    driver = kind(provider, engine(*notes), gate=interrupts, hold=interrupts)
+    turn(driver, "Go.", work("other"), work("refund"))
+    turn(driver, "Thanks.")
+    assert driver.ran == ["other", "refund"]
+    for name, request in (("call", 2), ("stop", 3)):
+        counts = [provider.main.new_texts(n).count(f"Mind {name}!") for n in range(1, 4)]
+        assert counts == [n == request for n in range(1, 4)]
+
+
+# A rule that comes in mid-conversation
+
+
+@only(*FOLLOWERS)
+def test_a_new_rule_knows_the_past(kind, provider, engine, turn):
+    late = rule("late", "triggers: [{path_pattern: identity}]\nunless: [{seen: {tool: never}}]")
+    careful = rule("careful", "triggers: [{event: before_tool, path_pattern: refund-held}]")
+    driver = kind(provider, engine(careful))
+    turn(driver, "Go.", work("identity"), work("refund-1"), work("refund-held"))
+    driver.start(engine(VERIFY, TWO, late))
+    turn(driver, "More.", work("refund-2"))
+    turn(driver, "Still more.", work("refund-3"))
+    assert driver.ran == ["identity", "refund-1", "refund-2"]
+    assert "Mind two!" in provider.main.texts()
+    assert "Mind late!" not in provider.main.texts()
+
+
+@only(*FOLLOWERS)
+@pytest.mark.parametrize("gate", [True, False])
+def test_a_new_rule_knows_the_stops_of_the_past(kind, provider, engine, turn, gate):
+    driver = kind(provider, engine(), gate=gate)
+    turn(driver, "Yes.")
+    driver.start(engine(CONFIRM, THIRD_STOP))
+    turn(driver, "No!", work("refund"))
+    assert (driver.ran, "Mind third!" in provider.main.texts()) == ([], False)
+    turn(driver, "Well?")
+    assert "Mind third!" in provider.main.texts()
+
+
+# A run that cannot pause
+
+CANNOT_PAUSE = [n for n in DRIVERS if n.startswith(("co", "am", "py", "la", "cl", "wr"))]
+
+
+@only(*CANNOT_PAUSE)
+@pytest.mark.parametrize("fail_closed", [False, True])
+def test_ask_with_nobody_to_ask_is_reported(kind, provider, engine, turn, errors, fail_closed):
+    driver = kind(provider, engine(APPROVE, fail_closed=fail_closed))
+    turn(driver, "Go.", work("other"))
+    assert errors == []
+    turn(driver, "More.", work("refund"), work("refund"), work("refund-2"))
+    assert driver.ran == (["other"] if fail_closed else ["other", "refund"])
+    assert "Mind approve!" in provider.main.texts()
+    assert ["approve: this run cannot pause" in error for error in errors] == [True]
+    errors.clear()
+
+
+@only(*CANNOT_PAUSE)
+def test_ask_with_nobody_to_ask_raises_when_strict(kind, provider, engine, turn):
+    driver = kind(provider, engine(APPROVE, strict=True))
+    try:
+        turn(driver, "Go.", work("refund"))
+        told = provider.main.texts()  # these hosts catch what a hook raises
+    except RuntimeError as error:
+        told = str(error)
+    assert "approve: this run cannot pause" in told
+    assert driver.ran == []
