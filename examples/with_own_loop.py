@@ -26,8 +26,8 @@ schema = {
 tools = [cuecard.TODO_TOOL, {"name": "write_file", "input_schema": schema}]
 
 
-def run(call):
-    if held := session.before_tool(call.name, call.input):
+def run(call, reply):
+    if held := session.before_tool(call.name, call.input, batch=reply.id):
         return cuecard.render(held)
     return json.dumps(session.todo(call.input)) if call.name == "todo" else write_file(**call.input)
 
@@ -40,7 +40,9 @@ while True:
     messages.append({"role": "assistant", "content": reply.content})
     answer = "".join(block.text for block in reply.content if block.type == "text")
     if calls := [block for block in reply.content if block.type == "tool_use"]:
-        results = [{"type": "tool_result", "tool_use_id": c.id, "content": run(c)} for c in calls]
+        results = [
+            {"type": "tool_result", "tool_use_id": c.id, "content": run(c, reply)} for c in calls
+        ]
         messages.append({"role": "user", "content": results})
     elif cues := session.stop(answer):
         messages.append({"role": "user", "content": cuecard.render(cues)})

@@ -53,7 +53,7 @@ def cancel_subscription() -> str:
 
 def support_agent(engine: cuecard.Engine) -> Agent:
     """One agent serves all the conversations of a tenant."""
-    reminders = Cuecard(engine, context=lambda customer: {"tier": customer.tier}, todo_tool=False)
+    reminders = Cuecard(engine, context=lambda customer: {"tier": customer.tier})
     return Agent(
         instructions="You are the support agent of a web shop.",
         deps_type=Customer,
@@ -89,5 +89,5 @@ def ask_supervisor(requests: DeferredToolRequests) -> DeferredToolResults:
 
 if __name__ == "__main__":
     store = os.environ.get("REDIS_URL")
-    engine = cuecard.Engine(REMINDERS, builtins=False, namespace="acme", store=store)
+    engine = cuecard.Engine(REMINDERS, service=True, namespace="acme", store=store)
     asyncio.run(chat(support_agent(engine), Customer("Ada", tier="gold", code="1234")))

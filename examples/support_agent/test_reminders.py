@@ -12,7 +12,7 @@ REMINDERS = Path(__file__).parent / "reminders"
 @pytest.fixture
 def engine():
     # `strict` raises on a broken reminder, where a running agent would only log it.
-    return cuecard.Engine(REMINDERS, builtins=False, strict=True)
+    return cuecard.Engine(REMINDERS, service=True, strict=True)
 
 
 @pytest.fixture

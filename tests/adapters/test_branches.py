@@ -51,11 +51,12 @@ def test_a_call_is_denied_until_its_condition_is_met(start, provider):
 
 
 @DROP_INS
-def test_twin_calls_are_both_held_and_ask_is_a_hold_with_nobody_to_ask(start, provider):
+def test_twin_calls_are_both_held_and_ask_is_a_hold_with_nobody_to_ask(start, provider, errors):
     driver = start(work("prod", "prod"), work("big"))
     driver.run()
     assert driver.ran == []
     assert "Big!" in provider.main.new_texts(2)
+    assert "cannot pause" in errors.pop()
 
 
 @DROP_INS

@@ -1,16 +1,23 @@
 """A rule about the history is right in every adapter, in the real framework."""
 
+import re
+
 import pytest
 
 from cuecard import Reminder
-from tests.adapters.test_contract import DRIVERS, kind, work  # noqa: F401
+from tests.adapters import test_contract
+from tests.adapters.test_contract import DRIVERS, work
+from tests.support import write
+
+kind = test_contract.kind
 
 
 def rule(name, fields):
     return Reminder.parse(f"---\nname: {name}\n{fields}\n---\nMind {name}!")
 
 
-def only(*names):
+def without(*hosts):
+    names = [name for name in DRIVERS if not name.startswith(hosts)]
     return pytest.mark.parametrize("kind", names, indirect=True)
 
 
@@ -24,10 +31,9 @@ VERIFY = rule("verify", f"action: deny\n{REFUND}\nunless: [{{seen: {{path_patter
 TWO = rule(
     "two", f"action: deny\n{REFUND}\nwhen: [{{seen: {{path_pattern: 'refund*'}}, times: 2}}]"
 )
-THIRD_STOP = rule("third", "triggers: [{event: prompt}]\nwhen: [{seen: {event: stop}, times: 2}]")
+THIRD_TURN = rule("third", "triggers: [{event: prompt}]\nwhen: [{seen: {event: stop}, times: 2}]")
 APPROVE = rule("approve", f"action: ask\n{REFUND}")
-ADAPTERS = [name for name in DRIVERS if "wrapped" not in name]
-FOLLOWERS = [name for name in DRIVERS if "claude" not in name]  # it shows no messages
+FOLLOWERS = without("claude_agent_sdk")  # it shows no messages
 
 
 @pytest.fixture
@@ -59,13 +65,13 @@ def test_a_stop_counts_without_the_gate(kind, provider, engine, turn):
 
 @pytest.mark.parametrize("gate", [True, False])
 def test_a_stop_counts_once(kind, provider, engine, turn, gate):
-    driver = kind(provider, engine(THIRD_STOP), gate=gate)
+    driver = kind(provider, engine(THIRD_TURN), gate=gate)
     for number in range(3):
         turn(driver, f"Message {number}.")
     assert ["Mind third!" in provider.main.texts(n) for n in range(3)] == [False, False, True]
 
 
-@only(*FOLLOWERS)
+@FOLLOWERS
 def test_a_stop_still_counts_when_the_next_prompt_is_edited(kind, provider, engine, turn):
     provider.append_only = False
     driver = kind(provider, engine(CONFIRM))
@@ -95,7 +101,7 @@ def test_a_note_comes_with_the_result_or_the_next_prompt(kind, provider, engine,
 # A rule that comes in mid-conversation
 
 
-@only(*FOLLOWERS)
+@FOLLOWERS
 def test_a_new_rule_knows_the_past(kind, provider, engine, turn):
     late = rule("late", "triggers: [{path_pattern: identity}]\nunless: [{seen: {tool: never}}]")
     careful = rule("careful", "triggers: [{event: before_tool, path_pattern: refund-held}]")
@@ -109,12 +115,12 @@ def test_a_new_rule_knows_the_past(kind, provider, engine, turn):
     assert "Mind late!" not in provider.main.texts()
 
 
-@only(*FOLLOWERS)
+@FOLLOWERS
 @pytest.mark.parametrize("gate", [True, False])
 def test_a_new_rule_knows_the_stops_of_the_past(kind, provider, engine, turn, gate):
     driver = kind(provider, engine(), gate=gate)
     turn(driver, "Yes.")
-    driver.start(engine(CONFIRM, THIRD_STOP))
+    driver.start(engine(CONFIRM, THIRD_TURN))
     turn(driver, "No!", work("refund"))
     assert (driver.ran, "Mind third!" in provider.main.texts()) == ([], False)
     turn(driver, "Well?")
@@ -123,10 +129,10 @@ def test_a_new_rule_knows_the_stops_of_the_past(kind, provider, engine, turn, ga
 
 # A run that cannot pause
 
-CANNOT_PAUSE = [n for n in DRIVERS if n.startswith(("co", "am", "py", "la", "cl", "wr"))]
+CANNOT_PAUSE = without("openai_agents", "strands", "google_adk", "agent_framework")
 
 
-@only(*CANNOT_PAUSE)
+@CANNOT_PAUSE
 @pytest.mark.parametrize("fail_closed", [False, True])
 def test_ask_with_nobody_to_ask_is_reported(kind, provider, engine, turn, errors, fail_closed):
     driver = kind(provider, engine(APPROVE, fail_closed=fail_closed))
@@ -139,7 +145,7 @@ def test_ask_with_nobody_to_ask_is_reported(kind, provider, engine, turn, errors
     errors.clear()
 
 
-@only(*CANNOT_PAUSE)
+@CANNOT_PAUSE
 def test_ask_with_nobody_to_ask_raises_when_strict(kind, provider, engine, turn):
     driver = kind(provider, engine(APPROVE, strict=True))
     try:
@@ -149,3 +155,29 @@ def test_ask_with_nobody_to_ask_raises_when_strict(kind, provider, engine, turn)
         told = str(error)
     assert "approve: this run cannot pause" in told
     assert driver.ran == []
+
+
+# One option for a service
+
+
+def test_a_service_has_none_of_a_coding_agents_defaults(kind, provider, engine, turn, home):
+    anywhere = "---\nname: {0}\ntriggers: [{{event: prompt}}]\n---\nMind {0}!"
+    write(home / "reminders/user.md", anywhere.format("user"))
+    write(".cuecard/reminders/project.md", anywhere.format("project"))
+    write(home / "config.toml", 'disable = ["verify"]')
+    write(".cuecard/config.toml", "this is no TOML")
+    write("tests/test_a.py", "")
+    on_disk = rule("disk", "triggers: [{event: prompt, exists: tests/test_a.py}]")
+    driver = kind(provider, engine(VERIFY, on_disk))
+    turn(driver, "Go.", work("refund"), work("a.py"))
+    said = re.findall(r"Mind \w+!", provider.main.texts())
+    assert (said, driver.ran) == (["Mind verify!"], ["a.py"])
+    assert [rule.name for rule in engine().rulebook().rules()] == []
+
+
+@without("wrapped", "connectonion", "amplifier")  # their drivers add the tool themselves
+def test_a_service_has_no_todo_tool_unless_it_asks(kind, provider, engine, turn):
+    provider.append_only = False
+    for options in ({}, {"todo_tool": True}):
+        turn(kind(provider, engine(), **options), "Go.")
+        assert ("todo" in str(provider.main.requests[-1].body["tools"])) == bool(options)

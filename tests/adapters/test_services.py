@@ -51,7 +51,7 @@ def new_engine(make_engine, tmp_path):
         Reminder.parse(f"---\nname: {name}\n{fields}\n---\nMind {name}!")
         for name, fields in REMINDERS.items()
     ]
-    return lambda store=None: make_engine(reminders, builtins=False, store=store)
+    return lambda store=None, **more: make_engine(reminders, builtins=False, store=store, **more)
 
 
 @pytest.fixture
@@ -168,10 +168,11 @@ def test_a_call_that_needs_no_approval_is_not_paused(start):
 
 
 @pytest.mark.parametrize("kind", ["pydantic_ai", "langchain"], indirect=True)
-def test_ask_is_a_hold_in_a_program_that_cannot_pause(start, provider):
+def test_ask_is_a_hold_in_a_program_that_cannot_pause(start, provider, errors):
     driver = start(refund(900), "Finished.")
     assert (driver.run(), driver.ran) == ("Finished.", [])
     assert "Mind big!" in provider.main.new_texts(1)
+    assert "cannot pause" in errors.pop()
 
 
 # State follows the history
@@ -263,10 +264,13 @@ def test_a_subagent_asks_through_its_parent(start, provider, approve):
 
 
 @pytest.mark.parametrize("kind", ["pydantic_ai", "google_adk", "agent_framework"], indirect=True)
-def test_ask_is_a_hold_in_a_subagent_that_cannot_pause(start, provider):
-    provider.conversations["sub"].script += [refund(900), "Helped."]
-    driver = start(DELEGATES, "Finished.", approvals=True)
-    assert (driver.run(), driver.ran) == ("Finished.", [])
+@pytest.mark.parametrize("fail_closed", [False, True])
+def test_ask_in_a_subagent_that_cannot_pause(kind, provider, new_engine, errors, fail_closed):
+    provider.conversations["sub"].script += [refund(900), refund(900), "Helped."]
+    provider.main.script += [DELEGATES, "Finished."]
+    driver = kind(provider, new_engine(fail_closed=fail_closed), approvals=True)
+    assert (driver.run(), driver.ran) == ("Finished.", [] if fail_closed else [900])
+    assert "cannot pause" in errors.pop()
     assert "Mind big!" in provider.conversations["sub"].texts()
 
 

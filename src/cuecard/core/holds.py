@@ -51,7 +51,7 @@ def decide(
         outcomes.came_again(update, event, call, _id_of(batch))
     cues: list[Cue] = []
     for action in ACTIONS:
-        acting = [rule for rule in rules if _action(rule, can_ask) == action]
+        acting = [rule for rule in rules if _action(update, rule, can_ask) == action]
         if cues:
             silence(update, acting, event, f"action: {cues[0].action} comes before {action}")
         elif action != "hold":
@@ -91,8 +91,21 @@ def is_own_text(state: State, output: object) -> bool:
     )
 
 
-def _action(rule: Rule, can_ask: bool) -> str:
-    return "hold" if rule.action == "ask" and not can_ask else rule.action
+def report_unasked(update: Update, cues: list[Cue]) -> None:
+    """Tell of each `ask` among the cues that nobody could be asked about."""
+    unasked = {(cue.name, cue.source) for cue in cues if cue.action != "ask"}
+    for rule in update.book.rules():
+        if rule.action == "ask" and (rule.name, rule.source) in unasked:
+            instead = "refused" if update.fail_closed else "only held, and runs if it is repeated"
+            update.report(
+                f"{rule.name}: this run cannot pause for approval, so a call is {instead}"
+            )
+
+
+def _action(update: Update, rule: Rule, can_ask: bool) -> str:
+    if rule.action != "ask" or can_ask:
+        return rule.action
+    return "deny" if update.fail_closed else "hold"
 
 
 def _hold(update: Update, event: Event, call: str, rules: list[Rule], batch: Batch) -> list[Cue]:

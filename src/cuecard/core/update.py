@@ -56,6 +56,7 @@ class Update:
     """The rules, the state and the facts go in. The rest is what the update has to show."""
 
     silent = False  # remember what happens, but fire nothing
+    fail_closed = False  # refuse a call that a guard cannot judge, or cannot ask about
     explain = False  # judge every rule, and keep the judgements
 
     def __init__(

@@ -118,7 +118,8 @@ class Courier:
         """Ask before a call runs.
 
         `batch` names the model response that made the call, so that its twin is held too.
-        `can_ask` says that the host has an approval flow. Without one, `ask` becomes `hold`.
+        `can_ask` says that the host has an approval flow. Without one, `ask` is reported,
+        and becomes `hold`, or `deny` if the engine fails closed.
         """
         with self.engine.harmless():
             if self.holds:

@@ -11,6 +11,7 @@ from cuecard.clis.base import Hook
 from cuecard.clis.claude_code.hook import ClaudeCodeHook
 from cuecard.clis.claude_code.setup import TODO_TOOLS
 from cuecard.clis.hook import serve
+from cuecard.core.holds import report_unasked
 from cuecard.core.text import defuse
 from cuecard.engine import Engine
 from cuecard.extras import needs
@@ -97,8 +98,14 @@ class _Hooks:
         self.callers: deque[tuple[object, Session]] = deque(maxlen=100)
 
     async def answer(self, payload: Any, tool_use_id: str | None, context: Any) -> Any:
-        with self.courier.engine.harmless():
-            return await self.courier.aside(self._answer, _SdkHook(payload))
+        hook = _SdkHook(payload)
+        try:
+            with self.courier.engine.harmless():
+                return await self.courier.aside(self._answer, hook)
+        except Exception as error:  # a strict engine's. The host would log it, and run the call.
+            if hook.event() != "before_tool":
+                raise
+            return hook.hold(str(error))
         return {}
 
     async def todo(self, request: dict[str, Any]) -> dict[str, Any]:
@@ -131,7 +138,11 @@ class _Hooks:
         elif event == "stop" and not courier.gate:
             courier.send_back(main, hook.answer())
         elif event:
-            return serve.serve(main, hook)
+            cues = serve.serve(main, hook)
+            if cues and event == "before_tool" and not self.can_ask:
+                with courier.engine.harmless():
+                    main.transact(lambda step: report_unasked(step, cues))
+            return cues
         return []
 
     def _defused(self, hook: _SdkHook) -> Fields:

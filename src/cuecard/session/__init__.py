@@ -141,7 +141,12 @@ class Session:
 
         def act(step: Step) -> list[Cue]:
             repeated = step.is_repeat(event_id)
-            return step.before_tool(call, can_ask=can_ask, batch=text_of(batch), repeated=repeated)
+            cues = step.before_tool(call, can_ask=can_ask, batch=text_of(batch), repeated=repeated)
+            if cues and not can_ask:
+                from cuecard.core import holds
+
+                holds.report_unasked(step, cues)
+            return cues
 
         return self._attempt(act, [])
 

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import copy
 import json
+import threading
 import time
 import urllib.request
 from collections import defaultdict
@@ -24,6 +25,7 @@ class Driver:
         self.url, self.options = provider.url, options
         self.history = defaultdict(list)
         self.ran = []  # the calls that reached their tool
+        self.pair = threading.Barrier(2, timeout=10)
         self.own_hook = []  # what the user's own hook saw
         self.start(engine)
 
@@ -59,6 +61,8 @@ class Driver:
     def work(self, path):
         """The one tool's behaviour, chosen by the path."""
         self.ran.append(path)
+        if "pair" in path:  # it ends only while another one runs
+            self.pair.wait()
         time.sleep(0.05 * ("slow" in path))
         if "fail" in path:
             raise RuntimeError("it broke")

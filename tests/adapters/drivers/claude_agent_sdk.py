@@ -1,3 +1,4 @@
+import asyncio
 import base64
 import os
 from dataclasses import replace
@@ -6,6 +7,7 @@ from claude_agent_sdk import (
     ClaudeAgentOptions,
     ClaudeSDKClient,
     HookMatcher,
+    ToolAnnotations,
     create_sdk_mcp_server,
     tool,
 )
@@ -19,7 +21,8 @@ class Driver(base.Driver):
     gaps = {"ephemeral": "it places and keeps hook text itself"}  # noqa: RUF012
 
     def start(self, engine):
-        @tool("work", "Work on a file.", {"path": str})
+        # Only such tools are run side by side.
+        @tool("work", "Work on a file.", {"path": str}, ToolAnnotations(readOnlyHint=True))
         async def work(args):
             if "png" in args["path"]:
                 return {
@@ -31,7 +34,8 @@ class Driver(base.Driver):
                         }
                     ]
                 }
-            return {"content": [{"type": "text", "text": self.work(args["path"])}]}
+            text = await asyncio.to_thread(self.work, args["path"])
+            return {"content": [{"type": "text", "text": text}]}
 
         async def own(payload, id, context):
             self.own_hook.append(payload["tool_name"])

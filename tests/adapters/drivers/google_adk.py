@@ -29,9 +29,11 @@ class Driver(base.Service):
         self.sessions = getattr(self, "sessions", InMemorySessionService())
 
     def runner(self):
-        def work(path: str):
+        async def work(path: str):
             try:
-                return {"image": {"width": 1}} if "png" in path else self.work(path)
+                if "png" in path:
+                    return {"image": {"width": 1}}
+                return await asyncio.to_thread(self.work, path)
             except RuntimeError as error:
                 return {"error": str(error)}
 

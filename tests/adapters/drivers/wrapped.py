@@ -3,6 +3,8 @@
 import asyncio
 import copy
 import json
+import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import anthropic
 import openai
@@ -29,9 +31,9 @@ class Loop(base.Driver):
     def user(self, text):
         return {"role": "user", "content": text}
 
-    def result(self, session, name, args):
+    def result(self, session, name, args, batch):
         self.own_hook.append(name)
-        if held := session.before_tool(name, args):
+        if held := session.before_tool(name, args, batch=batch):
             return cuecard.render(held)
         if name == "todo":
             return todo_text(session, args)
@@ -45,9 +47,10 @@ class Loop(base.Driver):
         kept, calls, text = reply
         messages += kept
         if calls:
-            messages += self.results(
-                [(id, name, self.result(session, name, args)) for id, name, args in calls]
-            )
+            batch = uuid.uuid4().hex
+            with ThreadPoolExecutor() as pool:
+                results = pool.map(lambda c: (*c[:2], self.result(session, *c[1:], batch)), calls)
+            messages += self.results(list(results))
         elif cues := self.tells_stops and session.stop(text):
             messages.append(self.user(cuecard.render(cues)))
         return bool(calls or cues)

@@ -64,7 +64,7 @@ def _call(id: str, item: Message) -> Call:
 
 
 def _hosted(id: str, item: Message) -> HostedCall:
-    kind, error = item["type"], item.get("error")
+    kind, error = text_of(item["type"]), item.get("error")
     if kind == "mcp_call":
         tool, args = text_of(item.get("name")), as_arguments(item.get("arguments"))
     else:

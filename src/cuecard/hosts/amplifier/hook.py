@@ -79,9 +79,12 @@ class _Hook:
         self.has_news = True
         tool, args = data["tool_name"], data.get("tool_input")
         can_ask = getattr(self.coordinator, "approval_system", None) is not None
-        verdict = await self.aside(
-            self.follower.verdict, self.session, tool, args, self.batch, can_ask
-        )
+        try:
+            verdict = await self.aside(
+                self.follower.verdict, self.session, tool, args, self.batch, can_ask
+            )
+        except Exception as error:  # a strict engine's. The host would log it, and run the call.
+            return HookResult(action="deny", reason=str(error))
         if verdict.action == "ask":
             # The host remembers "Allow always" by the question, so that choice is not offered.
             return HookResult(

@@ -126,10 +126,11 @@ class SystemReminder(list[Handler]):
         def handler(agent: Any) -> None:
             try:
                 link = self._link(agent)
-                with link.follower.engine.harmless():
-                    act(Conversation(agent, link))
             except Exception as error:
                 logging.getLogger("cuecard").warning("cuecard could not start: %r", error)
+                return
+            with link.follower.engine.harmless():
+                act(Conversation(agent, link))
             if event == "before_each_tool":
                 _refuse_if_held(agent)
 

@@ -1,4 +1,4 @@
-"""LangChain and LangGraph: `create_agent(..., middleware=[Cuecard()])`.
+"""LangChain: `create_agent(..., middleware=[Cuecard()])`.
 
 Everything happens around the model call and the tool call. Any other hook would be a node of the
 graph, and would use up steps of the `recursion_limit`.

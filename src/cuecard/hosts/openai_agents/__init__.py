@@ -8,6 +8,7 @@ import uuid
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any, Unpack
 
 from cuecard import follow
@@ -95,7 +96,9 @@ def without_cues(items: Iterable[Any], session: Session | None = None) -> list[A
 
     They bear no mark, so a cue is known by its tag, or exactly if cuecard's session is given.
     """
-    raw_items = [(item, getattr(item, "raw_item", item)) for item in items]
+    raw_items = [
+        (item, getattr(item, "raw_item", item)) for item in items if not follow.is_marked(item)
+    ]
     shown = set(map(id, follow.without_cues([raw for _, raw in raw_items], session)))
     return [item for item, raw in raw_items if id(raw) in shown]
 
@@ -144,6 +147,7 @@ class _Run:
                 state = _reopened(result)
                 if self.scope.on_server:  # there `add_input` makes the SDK count a response twice
                     self.scope.send_back = text
+                    _mark_answer(result)
                 else:
                     state.add_input(text)
                 self._fall_back_on(result.final_output)
@@ -163,6 +167,14 @@ class _Run:
         """A run that had its answer must not fail because the send-back used up its turns."""
         theirs = self.options.get("error_handlers") or {}
         self.options["error_handlers"] = {**theirs, "max_turns": lambda data: answer}
+
+
+def _mark_answer(result: Any) -> None:
+    """No item will show the send-back, so `without_cues` needs a mark on the answer itself."""
+    for item in takewhile(
+        lambda one: one.type == "message_output_item", reversed(result.new_items)
+    ):
+        item.metadata = {follow.MARK: True}
 
 
 def _reopened(result: Any) -> RunState[Any]:
