@@ -24,7 +24,7 @@ from cuecard.senses.plan import Plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
     from cuecard.calls.todos import Item
@@ -62,7 +62,6 @@ class ToolResult:
 class Step(Update):
     """Has a method for each event."""
 
-    fail_closed = False
     _event_id = 0  # of the latest event that has one
     _outlived: Iterable[str] = ()  # the clauses whose counts were kept in a rollback
 
@@ -221,15 +220,20 @@ class Step(Update):
         self.state.epoch += 1
         self._react(self.event("compact"))
 
-    def catch_up(self, past: Iterable[str | ToolResult]) -> None:
-        """Learn the plan and the history from earlier prompts and calls, without firing."""
+    def catch_up(self, past: Iterable[str | ToolResult | Callable[[], None]]) -> None:
+        """Learn the plan and the history from earlier prompts and calls, without firing.
+
+        A function tells of any other event.
+        """
         was_silent, self.silent = self.silent, True
         counted = {key: one for key, one in self.state.history.items() if key in self._outlived}
         for earlier in past:
             if isinstance(earlier, str):
                 self.prompt(earlier)
-            else:
+            elif isinstance(earlier, ToolResult):
                 self.after_tools([earlier])
+            else:
+                earlier()
         self.silent = was_silent
         if counted:  # these have seen the same calls before
             self.state.history = {**self.state.history, **counted}

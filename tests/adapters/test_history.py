@@ -21,13 +21,20 @@ def without(*hosts):
     return pytest.mark.parametrize("kind", names, indirect=True)
 
 
+def one_refund(lasts):
+    seen = f"seen: {{path_pattern: 'refund*'}}, even_if_rolled_back: {lasts}"
+    return rule("one", f"action: deny\n{REFUND}\nwhen: [{{{seen}}}]")
+
+
 REFUND = "triggers: [{path_pattern: 'refund*'}]"
 CONFIRM = rule(
     "confirm",
     f"action: deny\n{REFUND}\n"
     "unless: [{seen: {event: prompt, message_regex: Yes}, since: {event: stop}}]",
 )
-VERIFY = rule("verify", f"action: deny\n{REFUND}\nunless: [{{seen: {{path_pattern: identity}}}}]")
+VERIFY = rule(
+    "verify", f"action: deny\n{REFUND}\nunless: [{{seen: {{path_pattern: '*identity'}}}}]"
+)
 TWO = rule(
     "two", f"action: deny\n{REFUND}\nwhen: [{{seen: {{path_pattern: 'refund*'}}, times: 2}}]"
 )
@@ -127,6 +134,45 @@ def test_a_new_rule_knows_the_stops_of_the_past(kind, provider, engine, turn, ga
     assert "Mind third!" in provider.main.texts()
 
 
+# Calls in one response, and calls that are rolled back
+
+
+@pytest.mark.parametrize("paths", ["123", "111"])
+def test_two_of_three_refunds_in_one_response_run(kind, provider, engine, turn, paths):
+    driver = kind(provider, engine(TWO))
+    name = "refund" if "connectonion" in kind.__module__ else "refund-pair"  # it runs one by one
+    turn(driver, "Go.", work(*(name + path for path in paths)))
+    assert len(driver.ran) == 2
+    assert [provider.main.texts().count(text) for text in ("did refund", "Mind two!")] == [2, 1]
+
+
+@without("connectonion")
+def test_a_check_that_has_not_finished_verifies_nobody(kind, provider, engine, turn):
+    driver = kind(provider, engine(VERIFY))
+    turn(driver, "Go.", work("slow-identity", "refund-1"), work("refund-2"))
+    assert driver.ran == ["slow-identity", "refund-2"]
+
+
+def test_a_refund_that_failed_leaves_room_for_another(kind, provider, engine, turn):
+    driver = kind(provider, engine(one_refund(lasts=True)))
+    turn(driver, "Go.", work("refund-fail"), work("refund-1"), work("refund-2"))
+    assert driver.ran == ["refund-fail", "refund-1"]
+
+
+@FOLLOWERS
+@pytest.mark.parametrize("lasts", [True, False])
+@pytest.mark.parametrize("again", ["Refund it.", "Refund it, please."], ids=["retry", "edit"])
+def test_a_refund_outlives_a_rollback(kind, provider, engine, turn, lasts, again):
+    provider.append_only = False
+    driver = kind(provider, engine(one_refund(lasts)))
+    turn(driver, "Hi.")
+    saved = driver.save()
+    turn(driver, "Refund it.", work("refund"))
+    driver.load(saved)
+    turn(driver, again, work("refund"))
+    assert driver.ran == ["refund"] * (1 if lasts else 2)
+
+
 # A run that cannot pause
 
 CANNOT_PAUSE = without("openai_agents", "strands", "google_adk", "agent_framework")
@@ -176,8 +222,9 @@ def test_a_service_has_none_of_a_coding_agents_defaults(kind, provider, engine, 
 
 
 @without("wrapped", "connectonion", "amplifier")  # their drivers add the tool themselves
-def test_a_service_has_no_todo_tool_unless_it_asks(kind, provider, engine, turn):
-    provider.append_only = False
-    for options in ({}, {"todo_tool": True}):
-        turn(kind(provider, engine(), **options), "Go.")
-        assert ("todo" in str(provider.main.requests[-1].body["tools"])) == bool(options)
+def test_a_service_has_no_todo_tool_unless_it_asks(kind, provider, engine):
+    for name, options in (("plain", {}), ("asks", {"todo_tool": True})):
+        talk = provider.conversations[name]
+        kind(provider, engine(), **options).run(f"Go. #{name}", name)
+        (request,) = talk.requests
+        assert ("todo" in str(request.body["tools"])) == bool(options)

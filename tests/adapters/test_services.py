@@ -161,6 +161,26 @@ def test_a_rejection_holds_although_the_reminder_no_longer_matches(start, new_en
     assert driver.ran == []
 
 
+@pytest.mark.parametrize("amounts", [(20,), (20, 30), (900, 900), (900, 20)], ids=str)
+def test_a_refund_counts_against_others_and_not_itself(kind, provider, make_engine, amounts):
+    once = "when: [{seen: {tool: refund}, even_if_rolled_back: true}]"
+    rules = [
+        Reminder.parse(f"---\nname: {name}\n{fields}\n---\nMind {name}!")
+        for name, fields in (
+            ("big", REMINDERS["big"]),
+            ("one", f"action: deny\ntriggers: [{{tool: refund}}]\n{once}"),
+        )
+    ]
+    provider.main.script += [refund(*amounts), refund(1), "Finished."]
+    driver = kind(provider, make_engine(rules, service=True), approvals=True)
+    driver.run()
+    assert len(driver.pending) + len(driver.ran) == 1
+    if driver.pending:
+        driver.resume(True)
+    assert len(driver.ran) == 1
+    assert driver.ran[0] in amounts
+
+
 def test_a_call_that_needs_no_approval_is_not_paused(start):
     driver = start(refund(20, "30"), "Finished.", approvals=True)
     assert driver.run() == "Finished."

@@ -56,7 +56,7 @@ def decide(
             silence(update, acting, event, f"action: {cues[0].action} comes before {action}")
         elif action != "hold":
             cues = _deliver(update, event, judge_all(update, acting, event), action)
-        elif not repeated:
+        elif not repeated or (batch and isinstance(batch, str)):  # a host may try a call again
             cues = _hold(update, event, call, acting, batch)
     if cues and not repeated:
         outcomes.watch(update, rules, cues, call, id_of(batch))

@@ -114,16 +114,19 @@ class Courier:
         args: object,
         batch: str | None = None,
         can_ask: bool = False,
+        id: str | None = None,
     ) -> Verdict:
         """Ask before a call runs.
 
         `batch` names the model response that made the call, so that its twin is held too.
         `can_ask` says that the host has an approval flow. Without one, `ask` is reported,
         and becomes `hold`, or `deny` if the engine fails closed.
+        `id` is the call's own. It tells a call that is asked about again from its twin.
         """
         with self.engine.harmless():
             if self.holds:
-                cues = session.before_tool(tool, args, can_ask=can_ask, batch=batch)
+                event = f"{batch} {id} {tool} {args}" if batch and id else None  # ids are reused
+                cues = session.before_tool(tool, args, can_ask=can_ask, batch=batch, event_id=event)
                 return Verdict(cues[0].action, render(cues)) if cues else Verdict()
             session.transact(lambda step: step.attempted(ToolResult(tool, args)))
         return Verdict()

@@ -1,8 +1,10 @@
 """What a history shows to have happened: it counts for `when` and `unless`, but fires nothing."""
 
 from collections.abc import Callable
+from functools import partial
 
 from cuecard.core import history
+from cuecard.core.rules import LASTING
 from cuecard.core.state import State, put
 from cuecard.core.text import secure_digest
 from cuecard.follow.history import Batch, HostedCall, Prompt, result_text
@@ -12,16 +14,14 @@ from cuecard.step import Step, ToolResult
 
 def learn(step: Step, one: Input, own: tuple[str, ...]) -> None:
     """`own`: the seals of the holds and the send-back in the input."""
-    was_silent, step.silent = step.silent, True
     if isinstance(one.part, Prompt):
-        stop_before(step, one)
+        step.catch_up([partial(stop_before, step, one)])
         if one.part.human is not False and not one.part.ours:
-            step.prompt(one.part.text)
+            step.catch_up([one.part.text])
     else:
-        for call in one.part.calls if isinstance(one.part, Batch) else ():
-            step.attempted(ToolResult(call.tool, call.args))
-        step.catch_up(results(one, own, again=True))
-    step.silent = was_silent
+        calls = one.part.calls if isinstance(one.part, Batch) else []
+        attempts = [partial(step.attempted, ToolResult(call.tool, call.args)) for call in calls]
+        step.catch_up([*attempts, *results(one, own, again=True)])
 
 
 def stop_before(step: Step, prompt: Input) -> None:
@@ -63,7 +63,8 @@ def count_for_new_rules(step: Step, replay: Callable[[Step], None]) -> None:
     for key in sorted(new):
         # A rule that is back may have counted what the messages have lost. But with `since`,
         # that may have ended while the rule was away.
-        tallies = {} if clauses[key].since else dict(state.history.get(key, {}))
+        is_stale = clauses[key].since and not key.startswith(LASTING)
+        tallies = {} if is_stale else dict(state.history.get(key, {}))
         for binding, tally in past.get(key, {}).items():
             tallies[binding] = max(tally, tallies.get(binding, tally), key=lambda one: one[0])
         if tallies or key in state.history:

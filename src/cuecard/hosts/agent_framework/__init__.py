@@ -1,7 +1,7 @@
 """Microsoft Agent Framework: `Agent(client, middleware=cuecard_middleware())`."""
 
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
@@ -46,7 +46,8 @@ def cuecard_middleware(
 class _Run:
     session: Session
     can_ask: bool = False
-    batch: str | None = None  # names the latest model response
+    # Names the latest model response. A run that is resumed has calls before it has any.
+    batch: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
 class _Runs(AgentMiddleware):
@@ -142,6 +143,7 @@ class _Calls(FunctionMiddleware):
             context.arguments,
             batch=run.batch,
             can_ask=approved or run.can_ask,
+            id=context.metadata["call_id"],
         )
         if verdict.action == "ask" and not approved:
             context.result = _approval_request(context, verdict.text)

@@ -94,7 +94,7 @@ class Cuecard(BasePlugin):
             return {"error": REJECTED}
         can_ask = answer is not None or running_call() is None  # an `AgentTool` cannot pause
         verdict = await self._adapter.aside(
-            self._adapter.verdict, session, tool.name, tool_args, _batch(events), can_ask
+            self._adapter.verdict, session, tool.name, tool_args, _batch(events, id), can_ask, id
         )
         if verdict.action == "ask" and answer is None:
             tool_context.request_confirmation(hint=verdict.text, payload={MARK: True})
@@ -112,8 +112,12 @@ class Cuecard(BasePlugin):
             call.over = True
 
 
-def _batch(events: list[Event]) -> str | None:
-    return next((event.id for event in reversed(events) if event.get_function_calls()), None)
+def _batch(events: list[Event], call_id: str) -> str | None:
+    """The response that made a call. After a pause it is not the last one with calls."""
+    for event in reversed(events):
+        if any(call.id == call_id for call in event.get_function_calls()):
+            return event.id
+    return None
 
 
 def _we_asked(events: list[Event], call_id: str) -> bool:

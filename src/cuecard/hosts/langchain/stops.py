@@ -19,7 +19,7 @@ def can_ask() -> bool:
 
 def judge(adapter: Adapter, session: Session, call: Any, reply: AIMessage | None) -> Verdict:
     batch = reply.id if reply else None
-    return adapter.verdict(session, call["name"], call["args"], batch=batch, can_ask=can_ask())
+    return adapter.verdict(session, call["name"], call["args"], batch, can_ask(), call["id"])
 
 
 def last_reply(request: Any) -> AIMessage | None:

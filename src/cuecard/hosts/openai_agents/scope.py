@@ -73,7 +73,7 @@ class Scope:
         turn = self.turn
         if call.id not in turn.verdicts:
             turn.verdicts[call.id] = await self.adapter.aside(
-                self.adapter.verdict, self.session, call.tool, call.args, turn.id, can_ask
+                self.adapter.verdict, self.session, call.tool, call.args, turn.id, can_ask, call.id
             )
         verdict = turn.verdicts[call.id]
         if verdict.action == "ask":

@@ -98,6 +98,7 @@ class Cuecard(AbstractCapability[Any]):
             args if ctx.tool_call_approved else call.args,  # the approver may have changed them
             batch=f"{ctx.run_id}/{ctx.run_step}",
             can_ask=ctx.tool_call_approved or self._can_ask(ctx),
+            id=call.tool_call_id,
         )
         if verdict.action == "ask":
             if not ctx.tool_call_approved:

@@ -141,6 +141,7 @@ class Cuecard(Plugin):
             use["input"],
             batch=agent.messages[-1].get("tracking_id") if agent.messages else None,
             can_ask=agent in self._runs,
+            id=use["toolUseId"],
         )
 
     @hook
