@@ -66,7 +66,8 @@ def test_cues_follow_successes_failures_and_parallel_calls_in_every_mode(kind, s
         assert "Mind a.py!" in talk.new_texts(1)
         assert "That failed!" in talk.new_texts(2)
         assert "Mind fail.py!" not in talk.texts()
-        assert talk.new_texts(3).index("Mind slow.py!") < talk.new_texts(3).index("Mind quick.py!")
+        slow, quick = (talk.new_texts(3).index(f"Mind {name}.py!") for name in ("slow", "quick"))
+        assert slow < quick or "order" in kind.gaps
         assert "!" not in talk.new_texts(4)
         assert driver.own_hook
 

@@ -18,7 +18,10 @@ from tests.adapters.drivers import base
 
 class Driver(base.Driver):
     modes = ("async", "stream")
-    gaps = {"ephemeral": "it places and keeps hook text itself"}  # noqa: RUF012
+    gaps = {  # noqa: RUF012
+        "ephemeral": "it places and keeps hook text itself",
+        "order": "it tells of calls as they end",
+    }
 
     def start(self, engine):
         # Only such tools are run side by side.
