@@ -106,7 +106,7 @@ class Engine:
         *,
         todo_tool: bool = False,
         project: str | None = None,
-        watch_files: bool | None = None,
+        watch_files: bool = True,
         context: Mapping[str, object] | None = None,
         kinds: Mapping[str, str] | None = None,
         facts: Facts | None = None,
@@ -116,7 +116,7 @@ class Engine:
         Args:
             todo_tool: the agent has a todo tool, so a reminder may suggest it.
             project: the folder that paths are relative to, if not the engine's.
-            watch_files: False where the agent's files are not on this machine, as in a service.
+            watch_files: False where the agent's files are not on this machine.
             context: values for a trigger's `context`, such as a customer's tier. Not stored.
             kinds: the kinds of this agent's own tools, by name. The settings override them.
             facts: answers questions about the project, in place of the disk and git.
@@ -127,7 +127,7 @@ class Engine:
             todo_tool=todo_tool,
             project=self.project if project is None else project,
             cwd=self._cwd if project is None else project,
-            watch_files=not self.service if watch_files is None else watch_files,
+            watch_files=watch_files and not self.service,
             context=context,
             kinds=kinds,
             facts=facts,

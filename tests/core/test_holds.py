@@ -81,10 +81,11 @@ def test_deny_lasts_as_long_as_the_reminder_matches(session_with):
     assert session.before_tool("refund") == []
 
 
-def test_ask_is_asked_each_time_or_held_where_nobody_can_be_asked(session_with):
+def test_ask_is_asked_each_time_or_held_where_nobody_can_be_asked(session_with, errors):
     session = session_with(rule(action="ask"))
     assert [actions(session.before_tool("refund", can_ask=True)) for _ in range(2)] == [["ask"]] * 2
     assert [actions(session.before_tool("refund")) for _ in range(2)] == [["hold"], []]
+    assert "cannot pause" in errors.pop()
 
 
 def test_deny_comes_before_hold_and_hold_before_ask(session_with):

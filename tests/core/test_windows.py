@@ -130,8 +130,10 @@ def test_git_is_not_asked_after_every_call(session, disk):
 
 
 def test_a_held_call_opens_no_window_and_one_that_is_asked_about_does(disk):
-    session = begin(rule(triggers={"command": "make"}, action="ask"), edits_at_stop(), facts=disk)
-    session.before_tool("Bash", {"command": "make"})
+    rules = [rule(triggers={"command": "make"}, action="ask"), edits_at_stop()]
+    session = begin(*rules, facts=disk)
+    with pytest.raises(RuntimeError, match="cannot pause"):
+        session.before_tool("Bash", {"command": "make"})
     assert "writing_since" not in session.snapshot()
     session.before_tool("Bash", {"command": "make all"}, can_ask=True)
     assert session.state().writing_since == disk.time

@@ -54,7 +54,7 @@ def session_of(engine: Engine, caller: Caller, format: Format, messages: list[Me
         return engine.session(
             f"{caller.scope}/{name}" if caller.scope else name,
             context=caller.context,
-            watch_files=False if caller.scope else None,  # a proxy's clients' files are elsewhere
+            watch_files=not caller.scope,  # a proxy's clients have their files elsewhere
         )
 
     if caller.name:
