@@ -24,7 +24,7 @@ from cuecard.senses.plan import Plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
     from cuecard.calls.todos import Item
@@ -62,7 +62,6 @@ class ToolResult:
 class Step(Update):
     """Has a method for each event."""
 
-    fail_closed = False
     _event_id = 0  # of the latest event that has one
     _outlived: Iterable[str] = ()  # the clauses whose counts were kept in a rollback
 
@@ -185,6 +184,7 @@ class Step(Update):
 
         state = self.state
         state.interrupted = state.interrupted or interrupted
+        state.stop_counted = True
         if not continued:
             state.send_backs_in_a_row = 0
         event = self.event("stop", answer)
@@ -197,19 +197,43 @@ class Step(Update):
         history.close(self, endings)
         return cues
 
+    def attempted(self, call: ToolResult) -> None:
+        """A call that cannot be held. It counts, and only notes fire."""
+        self._react(self._read("before_tool", call), only_notes=True)
+
+    def stopped(self, answer: str | None) -> None:
+        """A stop that cannot be sent back. It counts, and only notes fire, if there was an answer.
+
+        It may be long past, so no sense sees it: the disk has moved on.
+        """
+        from cuecard.core import gate
+
+        self.state.stop_counted = True
+        event = self.event("stop", answer or "")
+        rules = self._concerned(event)
+        endings = self._count(rules, event)
+        if answer is not None:
+            gate.decide(self, event, [rule for rule in rules if rule.action == "note"])
+        history.close(self, endings)
+
     def compacted(self) -> None:
         self.state.epoch += 1
         self._react(self.event("compact"))
 
-    def catch_up(self, past: Iterable[str | ToolResult]) -> None:
-        """Learn the plan and the history from earlier prompts and calls, without firing."""
+    def catch_up(self, past: Iterable[str | ToolResult | Callable[[], None]]) -> None:
+        """Learn the plan and the history from earlier prompts and calls, without firing.
+
+        A function tells of any other event.
+        """
         was_silent, self.silent = self.silent, True
         counted = {key: one for key, one in self.state.history.items() if key in self._outlived}
         for earlier in past:
             if isinstance(earlier, str):
                 self.prompt(earlier)
-            else:
+            elif isinstance(earlier, ToolResult):
                 self.after_tools([earlier])
+            else:
+                earlier()
         self.silent = was_silent
         if counted:  # these have seen the same calls before
             self.state.history = {**self.state.history, **counted}
@@ -396,12 +420,14 @@ class Step(Update):
         self.locate(event)
         return event
 
-    def _react(self, event: Event) -> None:
+    def _react(self, event: Event, only_notes: bool = False) -> None:
         """Count an event, and judge the rules on it. What fires waits for the next delivery."""
         rules = self._concerned(event)
         if not (rules or self.state.expecting):
             return
         endings = self._count(rules, event)
+        if only_notes:
+            rules = [rule for rule in rules if rule.action == "note"]
         if judgements := judge_all(self, rules, event):
             from cuecard.core import delivery
 

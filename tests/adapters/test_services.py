@@ -51,7 +51,7 @@ def new_engine(make_engine, tmp_path):
         Reminder.parse(f"---\nname: {name}\n{fields}\n---\nMind {name}!")
         for name, fields in REMINDERS.items()
     ]
-    return lambda store=None: make_engine(reminders, builtins=False, store=store)
+    return lambda store=None, **more: make_engine(reminders, builtins=False, store=store, **more)
 
 
 @pytest.fixture
@@ -161,6 +161,26 @@ def test_a_rejection_holds_although_the_reminder_no_longer_matches(start, new_en
     assert driver.ran == []
 
 
+@pytest.mark.parametrize("amounts", [(20,), (20, 30), (900, 900), (900, 20)], ids=str)
+def test_a_refund_counts_against_others_and_not_itself(kind, provider, make_engine, amounts):
+    once = "when: [{seen: {tool: refund}, even_if_rolled_back: true}]"
+    rules = [
+        Reminder.parse(f"---\nname: {name}\n{fields}\n---\nMind {name}!")
+        for name, fields in (
+            ("big", REMINDERS["big"]),
+            ("one", f"action: deny\ntriggers: [{{tool: refund}}]\n{once}"),
+        )
+    ]
+    provider.main.script += [refund(*amounts), refund(1), "Finished."]
+    driver = kind(provider, make_engine(rules, service=True), approvals=True)
+    driver.run()
+    assert len(driver.pending) + len(driver.ran) == 1
+    if driver.pending:
+        driver.resume(True)
+    assert len(driver.ran) == 1
+    assert driver.ran[0] in amounts
+
+
 def test_a_call_that_needs_no_approval_is_not_paused(start):
     driver = start(refund(20, "30"), "Finished.", approvals=True)
     assert driver.run() == "Finished."
@@ -168,10 +188,11 @@ def test_a_call_that_needs_no_approval_is_not_paused(start):
 
 
 @pytest.mark.parametrize("kind", ["pydantic_ai", "langchain"], indirect=True)
-def test_ask_is_a_hold_in_a_program_that_cannot_pause(start, provider):
+def test_ask_is_a_hold_in_a_program_that_cannot_pause(start, provider, errors):
     driver = start(refund(900), "Finished.")
     assert (driver.run(), driver.ran) == ("Finished.", [])
     assert "Mind big!" in provider.main.new_texts(1)
+    assert "cannot pause" in errors.pop()
 
 
 # State follows the history
@@ -263,10 +284,13 @@ def test_a_subagent_asks_through_its_parent(start, provider, approve):
 
 
 @pytest.mark.parametrize("kind", ["pydantic_ai", "google_adk", "agent_framework"], indirect=True)
-def test_ask_is_a_hold_in_a_subagent_that_cannot_pause(start, provider):
-    provider.conversations["sub"].script += [refund(900), "Helped."]
-    driver = start(DELEGATES, "Finished.", approvals=True)
-    assert (driver.run(), driver.ran) == ("Finished.", [])
+@pytest.mark.parametrize("fail_closed", [False, True])
+def test_ask_in_a_subagent_that_cannot_pause(kind, provider, new_engine, errors, fail_closed):
+    provider.conversations["sub"].script += [refund(900), refund(900), "Helped."]
+    provider.main.script += [DELEGATES, "Finished."]
+    driver = kind(provider, new_engine(fail_closed=fail_closed), approvals=True)
+    assert (driver.run(), driver.ran) == ("Finished.", [] if fail_closed else [900])
+    assert "cannot pause" in errors.pop()
     assert "Mind big!" in provider.conversations["sub"].texts()
 
 
@@ -307,6 +331,14 @@ def test_one_call_strips_the_cues_from_a_stored_history(start):
     driver.run("Thanks.")
     assert "Doing 1" in str(driver.user_texts(without_cues=False))
     assert driver.user_texts(without_cues=True) == ["Please cancel.", "Thanks."]
+
+
+def test_an_answer_that_was_sent_back_is_not_shown(start):
+    driver = start("Welcome.", PLANS, lookup(7), "All done.", FINISHES, "Finished.", "Bye.")
+    for prompt in ("Hi.", "Please cancel.", "Thanks."):
+        driver.run(prompt)
+    answers = re.findall(r"Welcome\.|All done\.|Finished\.|Bye\.", str(driver.shown()))
+    assert answers == ["Welcome.", "Finished.", "Bye."]
 
 
 def test_no_built_in_speaks_of_files_or_tests_to_a_support_agent(kind, provider, make_engine):

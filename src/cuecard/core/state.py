@@ -53,6 +53,8 @@ class State:
     marks: Mapping[str, Mark] = {}
     history: Mapping[str, Mapping[str, Tally]] = {}  # by clause, then by what its names stand for
     resets: Mapping[str, Mapping[str, int]] = {}  # likewise: the clock when `since` last matched
+    counting: Sequence[str] | None = None  # the clauses that know all of a followed history
+    stop_counted: bool = False  # the one that a followed history's next prompt will follow
     running: Sequence[Running] = ()  # let through, and not finished
     running_in = ""  # the model response that made those calls
     waiting: Sequence[Firing] = ()

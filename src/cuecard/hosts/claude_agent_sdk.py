@@ -11,6 +11,7 @@ from cuecard.clis.base import Hook
 from cuecard.clis.claude_code.hook import ClaudeCodeHook
 from cuecard.clis.claude_code.setup import TODO_TOOLS
 from cuecard.clis.hook import serve
+from cuecard.core.holds import report_unasked
 from cuecard.core.text import defuse
 from cuecard.engine import Engine
 from cuecard.extras import needs
@@ -20,6 +21,7 @@ from cuecard.session import Session, ToolResult
 
 if TYPE_CHECKING:
     from cuecard.clis.base import EventName, Fields
+    from cuecard.core.cues import Cue
 
 with needs("claude-agent-sdk"):
     from claude_agent_sdk import ClaudeAgentOptions, HookMatcher, create_sdk_mcp_server, tool
@@ -96,8 +98,14 @@ class _Hooks:
         self.callers: deque[tuple[object, Session]] = deque(maxlen=100)
 
     async def answer(self, payload: Any, tool_use_id: str | None, context: Any) -> Any:
-        with self.courier.engine.harmless():
-            return await self.courier.aside(self._answer, _SdkHook(payload))
+        hook = _SdkHook(payload)
+        try:
+            with self.courier.engine.harmless():
+                return await self.courier.aside(self._answer, hook)
+        except Exception as error:  # a strict engine's. The host would log it, and run the call.
+            if hook.event() != "before_tool":
+                raise
+            return hook.hold(str(error))
         return {}
 
     async def todo(self, request: dict[str, Any]) -> dict[str, Any]:
@@ -117,15 +125,25 @@ class _Hooks:
         hook.can_ask = self.can_ask
         if event == "prompt" and not main.state().turn:
             main.start(deliver=False)  # the SDK's hooks are not yet attached at SessionStart
-        reply = serve.reply(hook, serve.serve(main, hook)) if self._wants(event) else {}
+        reply = serve.reply(hook, self._cues(main, hook))
         if event == "before_tool" and hook.tool() == _TODO and not reply:
             self.callers.append((hook.arguments(), serve.speaker(main, hook)))
         return reply or self._defused(hook)
 
-    def _wants(self, event: EventName) -> bool:
-        if event == "before_tool":
-            return self.courier.holds
-        return self.courier.gate if event == "stop" else bool(event)
+    def _cues(self, main: Session, hook: _SdkHook) -> list[Cue]:
+        courier, event = self.courier, hook.event()
+        # Switched off, these two still count the event, and let notes fire.
+        if event == "before_tool" and not courier.holds:
+            courier.verdict(serve.speaker(main, hook), hook.tool(), hook.arguments())
+        elif event == "stop" and not courier.gate:
+            courier.send_back(main, hook.answer())
+        elif event:
+            cues = serve.serve(main, hook)
+            if cues and event == "before_tool" and not self.can_ask:
+                with courier.engine.harmless():
+                    main.transact(lambda step: report_unasked(step, cues))
+            return cues
+        return []
 
     def _defused(self, hook: _SdkHook) -> Fields:
         """A reply that replaces a result in which someone has forged our tags."""

@@ -3,6 +3,8 @@
 import asyncio
 import copy
 import json
+import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import anthropic
 import openai
@@ -19,15 +21,19 @@ SCHEMAS = {"work": {"type": "object"}, "todo": TODO["input_schema"]}
 class Loop(base.Driver):
     """`ask` and `aask` return the messages to keep, the calls, and the text."""
 
+    tells_stops = True
+
     def start(self, engine):
         self.engine = engine
+        self.tells_stops = self.options.pop("gate", self.tells_stops)
+        self.options.pop("hold", None)  # the loop's own call of `before_tool` is what tells of one
 
     def user(self, text):
         return {"role": "user", "content": text}
 
-    def result(self, session, name, args):
+    def result(self, session, name, args, batch):
         self.own_hook.append(name)
-        if held := session.before_tool(name, args):
+        if held := session.before_tool(name, args, batch=batch):
             return cuecard.render(held)
         if name == "todo":
             return todo_text(session, args)
@@ -41,10 +47,11 @@ class Loop(base.Driver):
         kept, calls, text = reply
         messages += kept
         if calls:
-            messages += self.results(
-                [(id, name, self.result(session, name, args)) for id, name, args in calls]
-            )
-        elif cues := session.stop(text):
+            batch = uuid.uuid4().hex
+            with ThreadPoolExecutor() as pool:
+                results = pool.map(lambda c: (*c[:2], self.result(session, *c[1:], batch)), calls)
+            messages += self.results(list(results))
+        elif cues := self.tells_stops and session.stop(text):
             messages.append(self.user(cuecard.render(cues)))
         return bool(calls or cues)
 
