@@ -88,9 +88,15 @@ def next_step(value: object, dotted: str) -> tuple[str, str]:
     if isinstance(value, dict) and dotted in value:  # a key may have a dot in it
         return dotted, ""
     name, _, rest = dotted.partition(".")
-    if isinstance(value, (list, tuple)) and not (name in ("*", LENGTH) or name.isdecimal()):
-        return "*", dotted
-    return name, rest
+    if not isinstance(value, (list, tuple)) or name == "*" or name.isdecimal():
+        return name, rest
+    counts = name == LENGTH and not any(map(_has_length, value))
+    return (name, rest) if counts else ("*", dotted)
+
+
+def _has_length(entry: object) -> bool:
+    entry = opened(entry, LENGTH)
+    return LENGTH in entry if hasattr(entry, "keys") else hasattr(entry, LENGTH)  # type: ignore[operator]
 
 
 def inside(value: object, name: str) -> list[object]:
