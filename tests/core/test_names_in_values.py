@@ -2,6 +2,7 @@
 
 import json
 import random
+from decimal import Decimal
 
 import pytest
 
@@ -170,6 +171,8 @@ LEGS = [{"from": "A", "late": True}, {"from": "B", "late": False}]
         (">500", "1.200", None),
         (">5000", "1.200", False),
         (">500", 1.125, False),
+        (">500", Decimal("20.000"), False),
+        (">500", Decimal("900.000"), True),
         (">500", "5k", None),
         (">500", "1,2,3", None),
         (">500", "nan", None),

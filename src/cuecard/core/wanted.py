@@ -116,7 +116,9 @@ def _meets(choice: str, value: object, binding: Binding) -> bool | None:
     if value is UNREADABLE:
         return None
     text, (sign, limit) = as_text(value), comparison(choice)
-    amount = value if isinstance(value, float) else text
+    # The point in a float or a Decimal is never a mark between thousands.
+    is_fraction = hasattr(value, "as_integer_ratio") and not isinstance(value, int)
+    amount = value if is_fraction else text
     if sign and _is_name(limit):
         bound = binding.get(limit[1:-1])
         # Until the name is bound there is nothing to compare with. It is tested again then.
