@@ -271,3 +271,10 @@ def test_check_warns_of_a_name_that_ties_nothing():
     assert warnings_of({"not": CANCEL}, when=LOOKED_UP) == ""
     assert "<id> has no value" in warnings_of({"not": CANCEL}, unless=LOOKED_UP)
     assert "does not apply" in warnings_of({}, when={"seen": {"event": "prompt", "args": {"a": 1}}})
+
+
+def test_a_name_that_is_part_of_a_value_may_hold_a_slash():
+    session = denying({"args": {"id": "shop/order-<id>"}}, unless=LOOKED_UP)
+    look_up(session, "2024/1")
+    assert cancel(session, "shop/order-2024/1") == []
+    assert cancel(session, "shop/order-2024/2") == ["Not 2024/2."]

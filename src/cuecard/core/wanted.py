@@ -144,8 +144,11 @@ def _captured(choice: str, value: object) -> Binding | None:
     text = f"{value:.0f}" if is_whole else as_text(value).strip()
     if isinstance(value, dict) or text[:1] in "[{" or not text.isprintable():
         return dict.fromkeys(names_in(choice), UNKNOWN)
-    found = {choice[1:-1]: text} if _is_name(choice) else captures(choice, text)
-    return found and {name: _short(part) for name, part in found.items()}
+    if _is_name(choice):
+        return {choice[1:-1]: _short(text)}
+    # In a path a name ends at a slash, but not here.
+    found = captures(choice.replace("/", "\t"), text.replace("/", "\t"))
+    return found and {name: _short(part.replace("\t", "/")) for name, part in found.items()}
 
 
 def _short(text: str) -> str:
