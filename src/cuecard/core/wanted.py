@@ -54,12 +54,18 @@ def bindings(
     found = list(given)
     for step, inner in steps.items():
         if step:
-            entries = inside(holders[step], step) or [None]
+            entries = inside(holders[step], step)
+            if not entries and (step != "*" or _binds(inner)):  # an empty list is only no id
+                entries = [None]
             ways = (new for one in entries for new in bindings(inner, one, found, in_doubt, within))
         else:
             ways = (new for old in found for new in _leaf(inner[""], holders[step], old, in_doubt))
         found = _bounded(ways, in_doubt)
     return found
+
+
+def _binds(wanted: Wanted) -> bool:
+    return any(names_of(choice)[0] for choices in wanted.values() for choice in choices)
 
 
 def _bounded(ways: Iterable[Binding], in_doubt: bool) -> list[Binding]:
