@@ -202,3 +202,18 @@ def test_the_words_can_be_replaced(closed):
     reminder("cannot-judge", "triggers: [{signal: cannot-judge}]", "Nicht jetzt.")
     reminder("guard", GUARD[:-2])
     assert "Nicht jetzt." in closed().session().before_tool("refund")[0].text
+
+
+def test_a_guard_without_the_colon_after_action(closed):
+    path = reminder("guard", GUARD.replace("action:", "action"))
+    assert refused(closed(path).session(), "refund") == ["refund"]
+
+
+@pytest.mark.parametrize("args", ["{action: approve}", "{mode: deny}"])
+def test_a_reminder_with_a_warning_is_no_guard_for_its_arguments(closed, monkeypatch, args):
+    monkeypatch.setattr("cuecard.loading.library.RECHECK_SECONDS", 0)
+    front = f"owner: me\ntriggers: [{{tool: review, not: {{args: {args}}}}}]"
+    session = closed(reminder("note", front)).session()
+    assert refused(session, "review") == []
+    reminder("note", front.replace("review", "approve"))
+    assert names(session.after_tool("approve", {})) == ["note"]

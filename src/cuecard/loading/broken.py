@@ -20,7 +20,8 @@ Trigger = dict[str, Any]
 
 # The file may be no YAML at all, and either the key or its value may be the typo.
 _MAY_GUARD = re.compile(
-    r"""\baction["']?\s*:(?!\W*(?:hold|note)\b)|[:=]\s*["']?(?:ask|deny)["']?[ \t]*(?:$|[,}#])""",
+    r"""\baction["']?\s*:(?!\W*(?:hold|note)\b)"""
+    r"""|(?:[:=]|\baction)\s*["']?(?:ask|deny)["']?[ \t]*(?:$|[,}#])""",
     re.MULTILINE | re.IGNORECASE,
 )
 _EVERY_CALL: list[Trigger] = [{}]
@@ -30,7 +31,15 @@ def is_broken(file: CompiledFile) -> bool:
     if not (file.problems and file.summary):
         return not file.name and any(problem.severity == "error" for problem in file.problems)
     # A misspelt `action` is only a warning, and leaves a reminder that stops nothing.
-    return bool(unguarded_calls(file.source, [unpacked(file.summary.rule, senses.fields())]))
+    if unpacked(file.summary.rule, senses.fields()).action in ("ask", "deny"):
+        return False
+    try:
+        parts = frontmatter.split(read_text(file.source))
+        data = frontmatter.parse(parts.front, file.source, parts.front_line).data if parts else None
+    except Problem:
+        return True
+    fields = data.items() if isinstance(data, dict) else ()
+    return any(key != "name" and str(value).lower() in ("ask", "deny") for key, value in fields)
 
 
 def last_good(path: str, running: Rulebook | None) -> list[Rule]:
