@@ -281,3 +281,24 @@ def test_a_name_that_is_part_of_a_value_may_hold_a_slash():
     look_up(session, "2024/1")
     assert cancel(session, "shop/order-2024/1") == []
     assert cancel(session, "shop/order-2024/2") == ["Not 2024/2."]
+
+
+@pytest.mark.parametrize("text", ["<script>", "<b>x</b>", "List<int>", "<br><br>"])
+def test_a_name_that_ties_nothing_is_text(text):
+    test = {"args": {"x": text}}
+    triggers = [{"tool": tool, **test} for tool in "ab"]
+    session = begin(rule("r", triggers, action="deny"))
+    values = (text, "hello", "List<str>", None)
+    assert [x for x in values if session.before_tool("a", {"x": x})] == [text]
+    assert "used nowhere else" in warnings_of(test)
+    assert warnings_of({"args": {"x": text.replace("<", "[<]")}}) == ""
+
+    verified = denying({"tool": "go"}, unless={"seen": test})
+    for value, is_denied in (("hello", True), (text, False)):
+        verified.after_tool("t", {"x": value})
+        assert bool(verified.before_tool("go")) == is_denied
+
+
+def test_a_name_in_two_fields_of_one_trigger_ties_them():
+    session = begin(rule("r", {"args": {"from": "<x>", "to": "<x>"}}, action="deny"))
+    assert [to for to in "AB" if session.before_tool("t", {"from": "A", "to": to})] == ["A"]

@@ -12,7 +12,7 @@ YES = {"event": "prompt", "message_regex": "^yes"}
 
 
 def denying(*others, trigger=REFUND, **fields):
-    return begin(rule("r", trigger, action="deny", **fields), *others)
+    return begin(rule("r", trigger, "Not ${id}.", action="deny", **fields), *others)
 
 
 def action(session, id="A", batch="1", **options):

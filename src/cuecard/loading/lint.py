@@ -12,7 +12,16 @@ from cuecard.core.rules import Condition, Rule
 from cuecard.core.text import placeholders
 from cuecard.core.values import PREFIXES
 from cuecard.core.wanted import NOT, names_of
-from cuecard.loading.compile import FIELDS, VALUES, Trigger, choices_in, default_event, events_of
+from cuecard.loading.compile import (
+    FIELDS,
+    VALUES,
+    Trigger,
+    choices_in,
+    default_event,
+    events_of,
+    is_text,
+    lone_names,
+)
 from cuecard.loading.forms import Patterns
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
@@ -42,10 +51,10 @@ def lint(reminder: Reminder, rule: Rule, patterns: Patterns) -> Iterator[Problem
     def warning(line: int, cause: str) -> Problem:
         return Problem(reminder.source, line, cause, "warning")
 
-    fields = reminder.fields
+    fields, plain = reminder.fields, lone_names(reminder)
     for number, trigger in enumerate(fields["triggers"]):
         events = events_of(trigger, default_event(fields))
-        causes = [*_never_fires(trigger, events), *_misspelt(trigger, patterns)]
+        causes = [*_never_fires(trigger, events), *_misspelt(trigger, patterns, plain)]
         if _is_wide(trigger, events) and not (rule.when or rule.predicate):
             causes.append("this trigger fires on every call; narrow it by tool, kind or a pattern")
         yield from (warning(reminder.line("triggers", number), cause) for cause in causes)
@@ -54,7 +63,7 @@ def lint(reminder: Reminder, rule: Rule, patterns: Patterns) -> Iterator[Problem
             for trigger in (*clause["seen"], *clause.get("since", ())):
                 for cause in (
                     *_never_fires(trigger, events_of(trigger)),
-                    *_misspelt(trigger, patterns),
+                    *_misspelt(trigger, patterns, plain),
                 ):
                     yield warning(reminder.line(name, number), cause)
     for name, cause in (*_contradictions(fields, rule), *_loose_names(rule)):
@@ -101,7 +110,7 @@ def _is_covered(glob: str, exclusions: list[str]) -> bool:
     return glob in exclusions or any(matches(one, glob) for one in plain)
 
 
-def _misspelt(trigger: Trigger, patterns: Patterns) -> Iterator[str]:
+def _misspelt(trigger: Trigger, patterns: Patterns, plain: set[str]) -> Iterator[str]:
     for name, field in FIELDS.items():
         for glob in trigger.get(name, ()) if field.form == "globs" else ():
             if glob.startswith("!"):
@@ -112,13 +121,16 @@ def _misspelt(trigger: Trigger, patterns: Patterns) -> Iterator[str]:
     for choice in choices_in(trigger):
         if advice := _never_matches(choice):
             yield f"'{choice}' is taken as text; {advice}"
+        elif is_text(choice, plain):
+            cause = f"'{choice}' is taken as text, since its name is used nowhere else"
+            yield f"{cause}; is it misspelt? If text is meant, write `[<]` for `<`"
     for name, known in (("tool", TOOLS), ("signal", senses.signals())):
         for given in trigger.get(name, ()):
             hint = suggestion(given, known, 0.85)
             if hint and given.lower() not in known and "*" not in given:
                 yield f"no known {name} is called '{given}'{hint}"
     for inner in trigger.get("not", ()):
-        yield from _misspelt(inner, patterns)
+        yield from _misspelt(inner, patterns, plain)
 
 
 def _never_matches(choice: str) -> str:
@@ -139,8 +151,6 @@ def _loose_names(rule: Rule) -> Iterator[tuple[str, str]]:
     places = [("triggers", one) for one in rule.triggers]
     for field, clauses in (("when", rule.when), ("unless", rule.unless)):
         places += [(field, one) for clause in clauses for one in (*clause.seen, *clause.since)]
-    written = [name for _, one in places for name in _names(one)]
-    written += [*rule.uses, *placeholders(" ".join(rule.run))]
     from_when = {name for clause in rule.when for one in clause.seen for name in _bound(one)}
     for field, condition in places:
         bound = _bound(condition)
@@ -150,9 +160,6 @@ def _loose_names(rule: Rule) -> Iterator[tuple[str, str]]:
         )
         for name in dict.fromkeys(_unbound(condition, known)):
             yield field, f"<{name}> has no value to compare with; give it one in {where}"
-        for name in condition.bound if field != "triggers" else ():
-            if written.count(name) == 1 and not name.startswith("_"):
-                yield field, f"<{name}> is used only here, so it matches any value; is it misspelt?"
 
 
 def _bound(condition: Condition) -> list[str]:
