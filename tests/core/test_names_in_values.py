@@ -160,6 +160,7 @@ LEGS = [{"from": "A", "late": True}, {"from": "B", "late": False}]
         ("!=basic", [], False),
         ({"id": "!=gift_*"}, [], False),
         ({"id": "!=gift_*"}, [{}], None),
+        ({"*.id": "!=gift_*"}, "card", None),
         ("!={a,b}", "b", False),
         (["!=a", "!=b"], "c", True),
         (["gift_*", "!=gift_0"], "gift_0", False),

@@ -55,7 +55,8 @@ def bindings(
     for step, inner in steps.items():
         if step:
             entries = inside(holders[step], step)
-            if not entries and (step != "*" or _binds(inner)):  # an empty list is only no id
+            is_whole_list = step == "*" and isinstance(holders[step], (list, tuple))
+            if not entries and (_binds(inner) or not is_whole_list):  # `[]` is odd only as an id
                 entries = [None]
             ways = (new for one in entries for new in bindings(inner, one, found, in_doubt, within))
         else:
