@@ -303,3 +303,17 @@ def test_a_name_that_ties_nothing_is_text(text):
 def test_a_name_in_two_fields_of_one_trigger_ties_them():
     session = begin(rule("r", {"args": {"from": "<x>", "to": "<x>"}}, action="deny"))
     assert [to for to in "AB" if session.before_tool("t", {"from": "A", "to": to})] == ["A"]
+
+
+@pytest.mark.parametrize(
+    "seen",
+    [
+        {"args": {"id": "<id>"}, "result": {"total": "<paid>"}},
+        {"result": {"id": "<id>", "total": "<paid>", "status": "*"}},
+    ],
+)
+def test_a_lookup_that_found_nothing_can_be_kept_from_other_orders(seen):
+    session = denying({"args": {"id": "<id>", "amount": "><paid>"}}, when={"seen": seen})
+    session.after_tool("lookup", {"id": "typo"}, "Error: not found")
+    session.after_tool("lookup", {"id": "A"}, {"id": "A", "total": 50, "status": "sent"})
+    assert [n for n in (50, 51) if session.before_tool("refund", {"id": "A", "amount": n})] == [51]
