@@ -2,6 +2,7 @@
 
 import json
 import random
+from decimal import Decimal
 
 import pytest
 
@@ -144,6 +145,10 @@ LEGS = [{"from": "A", "late": True}, {"from": "B", "late": False}]
         ({"length": 0}, [], True),
         ({"length": 2}, [{"type": "text", "text": "[1, 2]"}], True),
         ({"*.length": 9}, [{"length": 9}], True),
+        ({"length": ">2"}, [{"length": 9}], True),
+        ({"length": ">2"}, [{"length": 1}] * 3, False),
+        ({"length": ">2"}, [{"width": 1}] * 3, True),
+        ({"length": 9}, [{"type": "text", "text": '{"length": 9}'}] * 2, True),
         ({"from": "A", "late": True}, LEGS, True),
         ({"from": "B", "late": True}, LEGS, False),
         ({"from": "B", "*.late": True}, json.dumps(LEGS), False),
@@ -152,6 +157,10 @@ LEGS = [{"from": "A", "late": True}, {"from": "B", "late": False}]
         ("!=basic", "gold", True),
         ("!=basic", "basic", False),
         ("!=basic", None, None),
+        ("!=basic", [], False),
+        ({"id": "!=gift_*"}, [], False),
+        ({"id": "!=gift_*"}, [{}], None),
+        ({"*.id": "!=gift_*"}, "card", None),
         ("!={a,b}", "b", False),
         (["!=a", "!=b"], "c", True),
         (["gift_*", "!=gift_0"], "gift_0", False),
@@ -166,6 +175,8 @@ LEGS = [{"from": "A", "late": True}, {"from": "B", "late": False}]
         (">500", "1.200", None),
         (">5000", "1.200", False),
         (">500", 1.125, False),
+        (">500", Decimal("20.000"), False),
+        (">500", Decimal("900.000"), True),
         (">500", "5k", None),
         (">500", "1,2,3", None),
         (">500", "nan", None),
@@ -264,3 +275,45 @@ def test_check_warns_of_a_name_that_ties_nothing():
     assert warnings_of({"not": CANCEL}, when=LOOKED_UP) == ""
     assert "<id> has no value" in warnings_of({"not": CANCEL}, unless=LOOKED_UP)
     assert "does not apply" in warnings_of({}, when={"seen": {"event": "prompt", "args": {"a": 1}}})
+
+
+def test_a_name_that_is_part_of_a_value_may_hold_a_slash():
+    session = denying({"args": {"id": "shop/order-<id>"}}, unless=LOOKED_UP)
+    look_up(session, "2024/1")
+    assert cancel(session, "shop/order-2024/1") == []
+    assert cancel(session, "shop/order-2024/2") == ["Not 2024/2."]
+
+
+@pytest.mark.parametrize("text", ["<script>", "<b>x</b>", "List<int>", "<br><br>"])
+def test_a_name_that_ties_nothing_is_text(text):
+    test = {"args": {"x": text}}
+    triggers = [{"tool": tool, **test} for tool in "ab"]
+    session = begin(rule("r", triggers, action="deny"))
+    values = (text, "hello", "List<str>", None)
+    assert [x for x in values if session.before_tool("a", {"x": x})] == [text]
+    assert "used nowhere else" in warnings_of(test)
+    assert warnings_of({"args": {"x": text.replace("<", "[<]")}}) == ""
+
+    verified = denying({"tool": "go"}, unless={"seen": test})
+    for value, is_denied in (("hello", True), (text, False)):
+        verified.after_tool("t", {"x": value})
+        assert bool(verified.before_tool("go")) == is_denied
+
+
+def test_a_name_in_two_fields_of_one_trigger_ties_them():
+    session = begin(rule("r", {"args": {"from": "<x>", "to": "<x>"}}, action="deny"))
+    assert [to for to in "AB" if session.before_tool("t", {"from": "A", "to": to})] == ["A"]
+
+
+@pytest.mark.parametrize(
+    "seen",
+    [
+        {"args": {"id": "<id>"}, "result": {"total": "<paid>"}},
+        {"result": {"id": "<id>", "total": "<paid>", "status": "*"}},
+    ],
+)
+def test_a_lookup_that_found_nothing_can_be_kept_from_other_orders(seen):
+    session = denying({"args": {"id": "<id>", "amount": "><paid>"}}, when={"seen": seen})
+    session.after_tool("lookup", {"id": "typo"}, "Error: not found")
+    session.after_tool("lookup", {"id": "A"}, {"id": "A", "total": 50, "status": "sent"})
+    assert [n for n in (50, 51) if session.before_tool("refund", {"id": "A", "amount": n})] == [51]

@@ -54,12 +54,19 @@ def bindings(
     found = list(given)
     for step, inner in steps.items():
         if step:
-            entries = inside(holders[step], step) or [None]
+            entries = inside(holders[step], step)
+            is_whole_list = step == "*" and isinstance(holders[step], (list, tuple))
+            if not entries and (_binds(inner) or not is_whole_list):  # `[]` is odd only as an id
+                entries = [None]
             ways = (new for one in entries for new in bindings(inner, one, found, in_doubt, within))
         else:
             ways = (new for old in found for new in _leaf(inner[""], holders[step], old, in_doubt))
         found = _bounded(ways, in_doubt)
     return found
+
+
+def _binds(wanted: Wanted) -> bool:
+    return any(names_of(choice)[0] for choices in wanted.values() for choice in choices)
 
 
 def _bounded(ways: Iterable[Binding], in_doubt: bool) -> list[Binding]:
@@ -116,7 +123,9 @@ def _meets(choice: str, value: object, binding: Binding) -> bool | None:
     if value is UNREADABLE:
         return None
     text, (sign, limit) = as_text(value), comparison(choice)
-    amount = value if isinstance(value, float) else text
+    # The point in a float or a Decimal is never a mark between thousands.
+    is_fraction = hasattr(value, "as_integer_ratio") and not isinstance(value, int)
+    amount = value if is_fraction else text
     if sign and _is_name(limit):
         bound = binding.get(limit[1:-1])
         # Until the name is bound there is nothing to compare with. It is tested again then.
@@ -142,8 +151,11 @@ def _captured(choice: str, value: object) -> Binding | None:
     text = f"{value:.0f}" if is_whole else as_text(value).strip()
     if isinstance(value, dict) or text[:1] in "[{" or not text.isprintable():
         return dict.fromkeys(names_in(choice), UNKNOWN)
-    found = {choice[1:-1]: text} if _is_name(choice) else captures(choice, text)
-    return found and {name: _short(part) for name, part in found.items()}
+    if _is_name(choice):
+        return {choice[1:-1]: _short(text)}
+    # In a path a name ends at a slash, but not here.
+    found = captures(choice.replace("/", "\t"), text.replace("/", "\t"))
+    return found and {name: _short(part.replace("\t", "/")) for name, part in found.items()}
 
 
 def _short(text: str) -> str:
