@@ -201,6 +201,13 @@ class Step(Update):
         """A call that cannot be held. It counts, and only notes fire."""
         self._react(self._read("before_tool", call), only_notes=True)
 
+    def set_asked(self, call: ToolResult, asked: bool) -> None:
+        """A call that was judged now waits for a person, or has been approved."""
+        if self.state.running:
+            from cuecard.core import running
+
+            running.set_asked(self.state, identity(self._read("before_tool", call)), asked)
+
     def stopped(self, answer: str | None) -> None:
         """A stop that cannot be sent back. It counts, and only notes fire, if there was an answer.
 

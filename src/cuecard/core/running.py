@@ -104,6 +104,24 @@ def end(state: State, call: str) -> None:
             return
 
 
+def set_asked(state: State, call: str, asked: bool) -> None:
+    """A call that waits for a person has not run, so it is not counted if nothing more is told."""
+    rows = list(state.running)
+    for place, (theirs, event_id, was_asked, effects) in reversed(list(enumerate(rows))):
+        if theirs == call and was_asked != asked:
+            rows[place] = (call, event_id, asked, effects)
+            state.running = rows
+            return
+
+
+def end_response(state: State) -> None:
+    """All its results are told. What is left was stopped by the host, or ran with other arguments.
+
+    A call without an id may be an earlier response's.
+    """
+    state.running = [row for row in state.running if not row[1]]
+
+
 def give_up(state: State) -> None:
     """Their end will not be told. They may have run, which is enough for a clause that lasts."""
     for _, _, asked, effects in state.running:

@@ -131,6 +131,16 @@ class Courier:
             session.transact(lambda step: step.attempted(ToolResult(tool, args)))
         return Verdict()
 
+    def approved(self, session: Session, tool: str, args: object) -> None:
+        """A call whose verdict was `ask` is about to run. It counts even if the run crashes."""
+        with self.engine.harmless():
+            session.transact(lambda step: step.set_asked(ToolResult(tool, args), False))
+
+    def paused(self, session: Session, tool: str, args: object) -> None:
+        """A call that was let through waits for an approval that the program asks for itself."""
+        with self.engine.harmless():
+            session.transact(lambda step: step.set_asked(ToolResult(tool, args), True))
+
     def send_back(self, session: Session, answer: object) -> str:
         """Not empty: go on, with this as a user message."""
         with self.engine.harmless():

@@ -151,6 +151,9 @@ class _Calls(FunctionMiddleware):
         if verdict and verdict.action != "ask":
             context.result = [Content.from_text(verdict.text)]
             return
+        if verdict:
+            call = context.function.name, context.arguments
+            await self.adapter.aside(self.adapter.approved, run.session, *call)
         with calling(run.session, context.metadata["call_id"]):
             await call_next()
 

@@ -102,6 +102,8 @@ class Cuecard(BasePlugin):
             return {"error": "This call is waiting for approval."}
         if verdict and verdict.action != "ask":
             return {"error": verdict.text}
+        if verdict:
+            await self._adapter.aside(self._adapter.approved, session, tool.name, tool_args)
         self._calls[tool_context] = RunningCall(session, id).enter()
         return None
 

@@ -77,8 +77,11 @@ class Cuecard(AgentMiddleware[CuecardState, Any]):
 
     def wrap_tool_call(self, request: Any, handler: Any) -> Any:
         session = _session(self._adapter, request)
-        if stopped := stand_in(request, self._verdict(session, request)):
+        verdict = self._verdict(session, request)
+        if stopped := stand_in(request, verdict):
             return stopped
+        if verdict:
+            self._adapter.approved(session, request.tool_call["name"], request.tool_call["args"])
         if request.tool is self._todo:
             return result_message(request, todo_text(session, request.tool_call["args"]))
         with calling(session, request.tool_call["id"]):
@@ -87,8 +90,12 @@ class Cuecard(AgentMiddleware[CuecardState, Any]):
     async def awrap_tool_call(self, request: Any, handler: Any) -> Any:
         session = _session(self._adapter, request)
         aside = self._adapter.aside
-        if stopped := stand_in(request, await aside(self._verdict, session, request)):
+        verdict = await aside(self._verdict, session, request)
+        if stopped := stand_in(request, verdict):
             return stopped
+        if verdict:
+            call = request.tool_call
+            await aside(self._adapter.approved, session, call["name"], call["args"])
         if request.tool is self._todo:
             text = await aside(todo_text, session, request.tool_call["args"])
             return result_message(request, text)

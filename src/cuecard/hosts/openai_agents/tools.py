@@ -72,7 +72,10 @@ async def _needs_approval(tool: FunctionTool, context: Any, args: Any, call_id: 
             return True  # the run was resumed with no decision on this call
         if verdict := await scope.verdict(Call(call_id, tool.name, args), can_ask=True):
             return verdict.action == "ask"  # nobody is troubled with a call that will be stopped
-    return await _decided(tool.needs_approval, context, args, call_id)
+    needed = await _decided(tool.needs_approval, context, args, call_id)
+    if needed and scope:
+        await scope.adapter.aside(scope.adapter.paused, scope.session, tool.name, args)
+    return needed
 
 
 async def _guard(tool: FunctionTool, may_ask: bool, data: Any) -> ToolGuardrailFunctionOutput:
@@ -89,6 +92,8 @@ async def _guard(tool: FunctionTool, may_ask: bool, data: Any) -> ToolGuardrailF
     if verdict and verdict.action != "ask":  # a call that had to ask is here only if approved
         scope.turn.own_results.append(verdict.text)
         return ToolGuardrailFunctionOutput.reject_content(verdict.text)
+    if verdict:
+        await scope.adapter.aside(scope.adapter.approved, scope.session, call.tool, call.args)
     scope.paused.discard((call.id, call.tool))
     scope.turn.running.append(RunningCall(scope.session, call.id).enter())
     if not tool._is_agent_tool and tool.on_invoke_tool is not _todo:

@@ -90,12 +90,13 @@ class Cuecard(AbstractCapability[Any]):
         args: Any,
         handler: Any,
     ) -> Any:
-        session = self._session(ctx)
-        verdict = await self._adapter.aside(
-            self._adapter.verdict,
+        session, adapter = self._session(ctx), self._adapter
+        judged = args if ctx.tool_call_approved else call.args  # the approver may have changed them
+        verdict = await adapter.aside(
+            adapter.verdict,
             session,
             call.tool_name,
-            args if ctx.tool_call_approved else call.args,  # the approver may have changed them
+            judged,
             batch=f"{ctx.run_id}/{ctx.run_step}",
             can_ask=ctx.tool_call_approved or self._can_ask(ctx),
             id=call.tool_call_id,
@@ -103,10 +104,15 @@ class Cuecard(AbstractCapability[Any]):
         if verdict.action == "ask":
             if not ctx.tool_call_approved:
                 raise ApprovalRequired({MARK: verdict.text})
+            await adapter.aside(adapter.approved, session, call.tool_name, judged)
         elif verdict:
             return verdict.text
-        with calling(session, call.tool_call_id):
-            return await handler(args)
+        try:
+            with calling(session, call.tool_call_id):
+                return await handler(args)
+        except ApprovalRequired:
+            await adapter.aside(adapter.paused, session, call.tool_name, judged)
+            raise
 
     def _can_ask(self, ctx: Any) -> bool:
         """Asking ends the run with an error, unless the program expects deferred calls."""

@@ -125,10 +125,13 @@ class Cuecard(Plugin):
             return
         run, id = self._run(event.agent, event.invocation_state), event.tool_use["toolUseId"]
         verdict = await self._verdict(run.session, event.agent, event.tool_use)
-        if verdict.action == "ask":
-            event.cancel_tool = False if _approved(event, verdict.text) else REJECTED
-        else:
+        if verdict.action != "ask":
             event.cancel_tool = verdict.text or False
+        elif _approved(event, verdict.text):
+            call = event.tool_use["name"], event.tool_use["input"]
+            await self._adapter.aside(self._adapter.approved, run.session, *call)
+        else:
+            event.cancel_tool = REJECTED
         run.calls[id] = RunningCall(run.session, id).enter()
 
     async def _verdict(self, session: Session, agent: Any, use: Any) -> Verdict:
