@@ -134,6 +134,17 @@ def test_a_new_rule_knows_the_stops_of_the_past(kind, provider, engine, turn, ga
     assert "Mind third!" in provider.main.texts()
 
 
+@FOLLOWERS
+def test_a_denied_call_has_not_run_although_the_session_was_lost(kind, provider, make_engine, turn):
+    rules = [VERIFY, one_refund(lasts=True)]
+    driver = kind(provider, make_engine(rules, service=True))
+    turn(driver, "Go.", work("refund-1"))
+    driver.start(make_engine(rules, service=True))
+    provider.main.may_change = True  # the refusal is now defused
+    turn(driver, "It is me.", work("identity"), work("refund-2"), work("refund-3"))
+    assert driver.ran == ["identity", "refund-2"]
+
+
 # Calls in one response, and calls that are rolled back
 
 

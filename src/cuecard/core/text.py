@@ -129,6 +129,11 @@ def outer_tag(text: str) -> str:
     return name if text.endswith(f"</{name}>") else ""
 
 
+def is_tagged(text: str) -> bool:
+    """Whether a text looks like one cue or several."""
+    return opening_tag(text) in OWN_TAGS and text.endswith(tuple(f"</{tag}>" for tag in OWN_TAGS))
+
+
 def tagged(body: str) -> str:
     if "<system-reminder" in body or outer_tag(body):
         return body

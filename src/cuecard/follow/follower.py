@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from cuecard.core.cues import Cue, render
-from cuecard.core.text import OWN_TAGS, defuse, opening_tag, secure_digest
+from cuecard.core.text import OWN_TAGS, defuse, is_tagged, secure_digest
 from cuecard.engine import Engine
 from cuecard.follow.advance import Advance
 from cuecard.follow.courier import Courier, Options
@@ -252,7 +252,6 @@ def _unmarked(message: Message) -> Message:
 
 AnyMessage = TypeVar("AnyMessage")
 _METADATA = ("metadata", "additional_kwargs", "additional_properties", "custom_metadata")
-_CLOSING_TAGS = tuple(f"</{tag}>" for tag in OWN_TAGS)
 
 
 def is_marked(message: object) -> bool:
@@ -299,10 +298,6 @@ def shown(
             kept.append(message)
             next_role, sent_back = role(message), False
     return kept[::-1]
-
-
-def is_tagged(text: str) -> bool:
-    return opening_tag(text) in OWN_TAGS and text.endswith(_CLOSING_TAGS)
 
 
 def _written_by(step: Step) -> Callable[[str], bool]:

@@ -6,7 +6,7 @@ from functools import partial
 from cuecard.core import history
 from cuecard.core.rules import LASTING
 from cuecard.core.state import State, put
-from cuecard.core.text import secure_digest
+from cuecard.core.text import is_tagged, secure_digest
 from cuecard.follow.history import Batch, HostedCall, Prompt, result_text
 from cuecard.follow.inputs import Input
 from cuecard.step import Step, ToolResult
@@ -39,6 +39,8 @@ def results(one: Input, own: tuple[str, ...], again: bool) -> list[ToolResult]:
     for call in one.part.calls if isinstance(one.part, Batch) else ():
         if call.result and call.result.ran and (again or not call.result.told):
             text = result_text(call.result.output)
+            if again and is_tagged(text):
+                continue  # a refusal, of which a session that was lost has no seal
             if not own or secure_digest(text) not in own:
                 ran.append(ToolResult(call.tool, call.args, text, call.result.ok))
     return ran

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cuecard.clis.recording import Entry, Unread
-from cuecard.core.text import defuse, text_of
-from cuecard.follow.follower import is_marked, is_tagged
+from cuecard.core.text import defuse, is_tagged, text_of
+from cuecard.follow.follower import is_marked
 from cuecard.follow.history import (
     Call,
     Compaction,

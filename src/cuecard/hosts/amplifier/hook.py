@@ -12,9 +12,8 @@ from typing import Any
 from amplifier_core import HookResult
 
 from cuecard.core.cues import Cue, render
-from cuecard.core.text import bare, defuse, shorten, text_of
+from cuecard.core.text import bare, defuse, is_tagged, shorten, text_of
 from cuecard.follow import Call, Due, Message, Part, Prompt, Result, edited, result_text
-from cuecard.follow.follower import is_tagged
 from cuecard.follow.history import words
 from cuecard.hosts.amplifier import state
 from cuecard.hosts.amplifier.config import HOOK_KEYS, make_follower, warn_of_unknown_keys

@@ -8,7 +8,7 @@ from typing import Any
 from cuecard.calls.outcome import settled
 from cuecard.calls.tools import family_of
 from cuecard.core.cues import Cue, render
-from cuecard.core.text import bare, defuse, text_of
+from cuecard.core.text import bare, defuse, is_tagged, text_of
 from cuecard.follow import (
     Due,
     Follower,
@@ -21,7 +21,6 @@ from cuecard.follow import (
     result_text,
     todo_text,
 )
-from cuecard.follow.follower import is_tagged
 from cuecard.follow.formats import chat
 from cuecard.follow.history import record, words
 from cuecard.session import Session

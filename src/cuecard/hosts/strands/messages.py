@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cuecard.core.text import secure_digest, text_of
+from cuecard.core.text import is_tagged, secure_digest, text_of
 from cuecard.follow import MARK, Call, Compaction, Edit, Part, Prompt, Reply, Result, edited
-from cuecard.follow.follower import is_tagged, shown
+from cuecard.follow.follower import shown
 from cuecard.follow.history import words
 from cuecard.hosts.adapter import REJECTED
 
