@@ -32,3 +32,28 @@ def test_an_outage_refuses_a_guarded_call_which_then_has_not_run(
     assert "Only once!" in provider.main.texts()
     assert set(errors) == {"it is down"}
     errors.clear()
+
+
+@pytest.mark.parametrize("fail_closed", [True, False])
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [("langchain", "last_reply"), ("langchain", "_name"), ("openai_agents", "tools._copy")],
+)
+def test_an_adapter_that_cannot_read_its_framework_lets_no_guarded_call_run(
+    name, part, fail_closed, provider, make_engine, errors, monkeypatch
+):
+    def broken(*arguments):
+        raise AttributeError("it has moved")
+
+    monkeypatch.setattr(f"cuecard.hosts.{name}.{part}", broken)
+    engine = make_engine(ONCE, service=True, fail_closed=fail_closed)
+    driver = importlib.import_module(f"tests.adapters.drivers.{name}").Driver(provider, engine)
+    hides_tools = fail_closed and name == "openai_agents"
+    provider.main.script += [] if hides_tools else [work("prod.py", "a.py")]
+    driver.run()
+    if hides_tools:
+        assert not provider.main.requests[0].body.get("tools")
+    else:
+        assert sorted(driver.ran) == (["a.py"] if fail_closed else ["a.py", "prod.py"])
+    assert set(errors) == {"AttributeError: it has moved"}
+    errors.clear()

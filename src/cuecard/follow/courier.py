@@ -57,6 +57,10 @@ class Verdict:
         return bool(self.action)
 
 
+def _verdict_of(cues: list[Cue]) -> Verdict:
+    return Verdict(cues[0].action, render(cues)) if cues else Verdict()
+
+
 class Courier:
     """Checks an adapter's options, and asks a session about calls and stops. It is shareable.
 
@@ -127,9 +131,13 @@ class Courier:
             if self.holds:
                 event = f"{batch} {id} {tool} {args}" if batch and id else None  # ids are reused
                 cues = session.before_tool(tool, args, can_ask=can_ask, batch=batch, event_id=event)
-                return Verdict(cues[0].action, render(cues)) if cues else Verdict()
+                return _verdict_of(cues)
             session.transact(lambda step: step.attempted(ToolResult(tool, args)))
-        return Verdict()
+        return self.unjudged(session, tool, args)
+
+    def unjudged(self, session: Session, tool: str, args: object) -> Verdict:
+        """In place of a verdict that could not be had. Only `fail_closed` makes it a refusal."""
+        return _verdict_of(session.unjudged(tool, args) if self.holds else [])
 
     def approved(self, session: Session, tool: str, args: object) -> None:
         """A call whose verdict was `ask` is about to run. It counts even if the run crashes."""

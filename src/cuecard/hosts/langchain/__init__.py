@@ -103,11 +103,13 @@ class Cuecard(AgentMiddleware[CuecardState, Any]):
             return await handler(request)
 
     def _verdict(self, session: Session, request: Any) -> Verdict:
+        call = request.tool_call
         with self._adapter.engine.harmless():
-            if saved := request.state.get("cuecard_verdicts", {}).get(request.tool_call["id"]):
+            if saved := request.state.get("cuecard_verdicts", {}).get(call["id"]):
                 return Verdict(*saved)
-            return judge(self._adapter, session, request.tool_call, last_reply(request))
-        return Verdict()
+            # `session` may be a blank stand-in, in which every `when` would be false.
+            return judge(self._adapter, _open(self._adapter, request), call, last_reply(request))
+        return self._adapter.unjudged(session, call["name"], call["args"])
 
 
 class _ModelStep:

@@ -38,6 +38,8 @@ def watch_tools() -> None:
             return tools
         with scope.adapter.engine.harmless():
             return await _guarded(scope, tools)
+        if scope.adapter.engine.fail_closed and scope.adapter.holds:
+            return [tool for tool in tools if not isinstance(tool, FunctionTool)]
         return tools
 
     AgentBase.get_all_tools = with_guards  # type: ignore[method-assign,assignment]
