@@ -170,6 +170,8 @@ def test_a_call_past_a_size_limit(closed):
     [
         ("action: deny\ntriggers: [{tool: refund, arg: {a: 1}}]", ["refund"]),
         ("action: denny\ntriggers: [{tool: refund}]", ["refund"]),
+        ("action: deny\ntriggers: [{tool: refund, args: {a: '>5OO'}}]", ["refund"]),
+        ("action: deny\ntriggers: [{tool: refund, args: {a: '>500'}}]", []),
         ("acton: ask\ntriggers: {tool: refund}", ["refund"]),
         ("action: deny\ntriggers: [{tol: refund}]", ["refund", "lookup"]),
         ("action: deny\ntriggers: [{tool: refund", ["refund", "lookup"]),
@@ -188,6 +190,19 @@ def test_a_file_that_has_never_loaded(closed, monkeypatch, front, tools):
 
 def test_a_folder_that_is_missing(closed):
     assert refused(closed("no-such-folder").session(), "lookup") == ["lookup"]
+
+
+def test_a_mistyped_limit_keeps_the_last_good_one(make_engine, errors, monkeypatch):
+    monkeypatch.setattr("cuecard.loading.library.RECHECK_SECONDS", 0)
+    front = "action: deny\ntriggers: [{tool: refund, args: {amount: '%s'}}]"
+    reminder("guard", front % ">500")
+    session = make_engine(builtins=False).session()
+    reminder("guard", front % ">10OO")
+    assert names(session.before_tool("refund", {"amount": 900})) == ["guard"]
+    assert any("'>10OO' is taken as text" in str(one) for one in session.engine.problems)
+    errors.clear()
+    reminder("guard", front % ">1000")
+    assert session.before_tool("refund", {"amount": 900}) == []
 
 
 def test_a_guard_that_has_loaded_once_still_judges(closed, monkeypatch):

@@ -178,6 +178,8 @@ LEGS = [{"from": "A", "late": True}, {"from": "B", "late": False}]
         (">500", Decimal("20.000"), False),
         (">500", Decimal("900.000"), True),
         (">500", "5k", None),
+        (">500", "1.5 MIL", None),
+        (">500", "20 usd", False),
         (">500", "1,2,3", None),
         (">500", "nan", None),
         (">500", None, False),

@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {">=": ge, "<=": le, ">": gt, "<": lt, "=": eq}
 _CURRENCY_SIGNS = "$€£¥₹₩₽₺₪"
+# The most traded ones. Any other word leaves a doubt, since it may be a factor, as in `1.5 MIL`.
+_CURRENCIES = frozenset(
+    (
+        *("USD", "EUR", "JPY", "GBP", "CNY", "AUD", "CAD", "CHF", "HKD", "SGD"),
+        *("SEK", "KRW", "NOK", "NZD", "INR", "MXN", "TWD", "ZAR", "BRL", "DKK", "PLN"),
+    )
+)
 _GROUP_MARKS = ".,'\u2019 "
 _DATE_CHARS = len("2024-05-15")
 _OUTERMOST_ZONES = (-12, 14)  # in hours
@@ -42,9 +49,9 @@ def compare(value: object, sign: str, limits: list[float] | str) -> bool | None:
 def amounts(value: object) -> list[float]:
     """What `900`, `$1,200.50`, `1.200,50 €` or `900 USD` may mean. `1.200` has two readings."""
     words = str(value).split()
-    if len(words) > 1 and _is_currency_code(words[0]):
+    if len(words) > 1 and words[0].upper() in _CURRENCIES:
         del words[0]
-    elif len(words) > 1 and _is_currency_code(words[-1]):
+    elif len(words) > 1 and words[-1].upper() in _CURRENCIES:
         del words[-1]
     text = " ".join(words)
     minus = "-" if text.startswith("-") else ""
@@ -64,10 +71,6 @@ def amounts(value: object) -> list[float]:
         except ValueError:
             continue
     return [number for number in dict.fromkeys(found) if number == number]  # NaN is no amount
-
-
-def _is_currency_code(word: str) -> bool:
-    return len(word) == 3 and word.isalpha() and word.isupper()
 
 
 def _without_groups(text: str) -> str:

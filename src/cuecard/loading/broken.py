@@ -8,9 +8,10 @@ from cuecard import places, senses
 from cuecard.core.rulebook import Rulebook, unpacked
 from cuecard.core.rules import Rule
 from cuecard.loading import frontmatter
-from cuecard.loading.compile import compiled
+from cuecard.loading.compile import choices_in, compiled
 from cuecard.loading.compiled_files import CompiledFile
-from cuecard.loading.indexing import Summary
+from cuecard.loading.indexing import Summary, all_conditions
+from cuecard.loading.lint import never_matches
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.textfiles import read_text
@@ -30,9 +31,11 @@ _EVERY_CALL: list[Trigger] = [{}]
 def is_broken(file: CompiledFile) -> bool:
     if not (file.problems and file.summary):
         return not file.name and any(problem.severity == "error" for problem in file.problems)
-    # A misspelt `action` is only a warning, and leaves a reminder that stops nothing.
-    if unpacked(file.summary.rule, senses.fields()).action in ("ask", "deny"):
-        return False
+    # A mistyped limit or `action` is only a warning, and leaves a reminder that stops nothing.
+    rule = unpacked(file.summary.rule, senses.fields())
+    if rule.action in ("ask", "deny"):
+        choices = [one for part in all_conditions(rule) for one in choices_in(dict(part.wanted))]
+        return any(map(never_matches, choices))
     try:
         parts = frontmatter.split(read_text(file.source))
         data = frontmatter.parse(parts.front, file.source, parts.front_line).data if parts else None

@@ -13,6 +13,7 @@ from cuecard.loading import reminder as reminders
 from cuecard.loading.compile import compiled
 from cuecard.loading.forms import Patterns
 from cuecard.loading.indexing import Summary
+from cuecard.loading.lint import mistyped_values
 from cuecard.loading.problems import Problem, Unreadable
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.sources import Entry
@@ -93,6 +94,8 @@ class Compiler:
 
     def _compile(self, entry: Entry, trusted: bool) -> CompiledFile:
         reminder, problems = _read(entry)
+        if reminder and reminder.enabled and reminder.fields.get("action") in ("ask", "deny"):
+            problems = [*problems, *mistyped_values(reminder)]
         file = self.reminder(reminder, trusted) if reminder else CompiledFile(entry[0])
         return file._replace(problems=problems)
 

@@ -66,6 +66,7 @@ def lint(reminder: Reminder, rule: Rule, patterns: Patterns) -> Iterator[Problem
                     *_misspelt(trigger, patterns, plain),
                 ):
                     yield warning(reminder.line(name, number), cause)
+    yield from mistyped_values(reminder)
     for name, cause in (*_contradictions(fields, rule), *_loose_names(rule)):
         yield warning(reminder.line(name), cause)
     unquoted = _QUOTED.sub(lambda found: "…" + "\n" * found[0].count("\n"), reminder.text)
@@ -119,9 +120,7 @@ def _misspelt(trigger: Trigger, patterns: Patterns, plain: set[str]) -> Iterator
             if re.fullmatch(r"@\w+", glob) and glob[1:] not in patterns:
                 yield f"there is no pattern set {glob}{suggestion(glob[1:], patterns)}"
     for choice in choices_in(trigger):
-        if advice := _never_matches(choice):
-            yield f"'{choice}' is taken as text; {advice}"
-        elif is_text(choice, plain):
+        if is_text(choice, plain):
             cause = f"'{choice}' is taken as text, since its name is used nowhere else"
             yield f"{cause}; is it misspelt? If text is meant, write `[<]` for `<`"
     for name, known in (("tool", TOOLS), ("signal", senses.signals())):
@@ -133,7 +132,23 @@ def _misspelt(trigger: Trigger, patterns: Patterns, plain: set[str]) -> Iterator
         yield from _misspelt(inner, patterns, plain)
 
 
-def _never_matches(choice: str) -> str:
+def mistyped_values(reminder: Reminder) -> Iterator[Problem]:
+    """Those like `>5OO`, which no call will ever have."""
+    fields = reminder.fields
+    places = [(reminder.line("triggers", n), one) for n, one in enumerate(fields["triggers"])]
+    for name in ("when", "unless"):
+        for number, clause in enumerate(fields.get(name, ())):
+            line = reminder.line(name, number)
+            places += [(line, one) for one in (*clause["seen"], *clause.get("since", ()))]
+    for line, trigger in places:  # the list grows, so that a `not` is reached too
+        places += [(line, inner) for inner in trigger.get("not", ())]
+        for choice in choices_in(trigger):
+            if advice := never_matches(choice):
+                cause = f"'{choice}' is taken as text; {advice}"
+                yield Problem(reminder.source, line, cause, "warning")
+
+
+def never_matches(choice: str) -> str:
     """What to write in place of a value that looks like more than it is."""
     rest = choice.removeprefix(NOT).strip()
     sign, limit = comparison(rest)
