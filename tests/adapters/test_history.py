@@ -1,6 +1,7 @@
 """A rule about the history is right in every adapter, in the real framework."""
 
 import re
+import threading
 
 import pytest
 
@@ -159,9 +160,16 @@ def test_two_of_three_refunds_in_one_response_run(kind, provider, engine, turn, 
 
 @without("connectonion")
 def test_a_check_that_has_not_finished_verifies_nobody(kind, provider, engine, turn):
-    driver = kind(provider, engine(VERIFY))
-    turn(driver, "Go.", work("slow-identity", "refund-1"), work("refund-2"))
-    assert driver.ran == ["slow-identity", "refund-2"]
+    refused = threading.Event()
+
+    class Waiting(kind):
+        def work(self, path):
+            refused.wait(20)  # so the check is still running when the refund is judged
+            return super().work(path)
+
+    driver = Waiting(provider, engine(VERIFY, on_cue=lambda cue: refused.set()))
+    turn(driver, "Go.", work("identity", "refund-1"), work("refund-2"))
+    assert driver.ran == ["identity", "refund-2"]
 
 
 def test_a_refund_that_failed_leaves_room_for_another(kind, provider, engine, turn):

@@ -65,7 +65,8 @@ def cues_at_last(events, prompt="Go on."):
         if event == STOP:
             cues = session.stop("Done.")
         else:
-            cues = session.before_tool(*call_of(event)) + session.after_tool(*call_of(event), "ok")
+            cues = session.before_tool(*call_of(event), can_ask=True)
+            cues += session.after_tool(*call_of(event), "ok")
     return cues
 
 
