@@ -58,14 +58,9 @@ def lint(reminder: Reminder, rule: Rule, patterns: Patterns) -> Iterator[Problem
         if _is_wide(trigger, events) and not (rule.when or rule.predicate):
             causes.append("this trigger fires on every call; narrow it by tool, kind or a pattern")
         yield from (warning(reminder.line("triggers", number), cause) for cause in causes)
-    for name in ("when", "unless"):
-        for number, clause in enumerate(fields.get(name, ())):
-            for trigger in (*clause["seen"], *clause.get("since", ())):
-                for cause in (
-                    *_never_fires(trigger, events_of(trigger)),
-                    *_misspelt(trigger, patterns, plain),
-                ):
-                    yield warning(reminder.line(name, number), cause)
+    for line_number, trigger in _history_triggers(reminder):
+        causes = [*_never_fires(trigger, events_of(trigger)), *_misspelt(trigger, patterns, plain)]
+        yield from (warning(line_number, cause) for cause in causes)
     yield from mistyped_values(reminder)
     for name, cause in (*_contradictions(fields, rule), *_loose_names(rule)):
         yield warning(reminder.line(name), cause)
@@ -74,6 +69,14 @@ def lint(reminder: Reminder, rule: Rule, patterns: Patterns) -> Iterator[Problem
     for number, (line, own_words) in enumerate(lines, reminder.text_line):
         for cause in (*_values(line, rule), *_wording(line, own_words)):
             yield warning(number, cause)
+
+
+def _history_triggers(reminder: Reminder) -> Iterator[tuple[int, Trigger]]:
+    """Each `seen` and `since`, with the line of its entry."""
+    for name in ("when", "unless"):
+        for number, clause in enumerate(reminder.fields.get(name, ())):
+            for trigger in (*clause["seen"], *clause.get("since", ())):
+                yield reminder.line(name, number), trigger
 
 
 def _is_wide(trigger: Trigger, events: list[str]) -> bool:
@@ -134,12 +137,9 @@ def _misspelt(trigger: Trigger, patterns: Patterns, plain: set[str]) -> Iterator
 
 def mistyped_values(reminder: Reminder) -> Iterator[Problem]:
     """Those like `>5OO`, which no call will ever have."""
-    fields = reminder.fields
-    places = [(reminder.line("triggers", n), one) for n, one in enumerate(fields["triggers"])]
-    for name in ("when", "unless"):
-        for number, clause in enumerate(fields.get(name, ())):
-            line = reminder.line(name, number)
-            places += [(line, one) for one in (*clause["seen"], *clause.get("since", ()))]
+    triggers = reminder.fields["triggers"]
+    places = [(reminder.line("triggers", number), one) for number, one in enumerate(triggers)]
+    places += _history_triggers(reminder)
     for line, trigger in places:  # the list grows, so that a `not` is reached too
         places += [(line, inner) for inner in trigger.get("not", ())]
         for choice in choices_in(trigger):
