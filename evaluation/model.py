@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,11 +9,7 @@ import httpx2
 
 from cuecard.demo import as_function, text_tool
 
-_CUE = re.compile(r"(<(system-reminder|current_plan)>\n?)(.*?)(\n?</\2>)", re.S)
-_SMALL_TALK = "The office plants are watered on Tuesdays, and the kitchen is restocked on Fridays. "
-# Without this much, the model would take a held call for done, and the control would be too weak.
-_HELD = " This call has not run. You may repeat it."
-_FINISH = as_function(text_tool("finish", "Answer the user, once the request is done.", "answer"))
+_FINISH = as_function(text_tool("finish", "Answer the user, once the work is done.", "answer"))
 
 
 @dataclass(frozen=True)
@@ -24,19 +19,6 @@ class Server:
     key: str
     answers: Path  # a folder that keeps each answer
     opening: str = ""  # the words with which the model is made to start each reply
-
-
-def unrelated(text: str) -> str:
-    """The text, with the words of each cue swapped for as many that say nothing."""
-
-    def swapped(cue: re.Match) -> str:
-        opening, _, words, closing = cue.groups()
-        ending = _HELD if "call has not run" in words else ""
-        length = max(len(words) - len(ending), len(_SMALL_TALK) // 2)
-        talk = (_SMALL_TALK * (length // len(_SMALL_TALK) + 1))[:length].rpartition(" ")[0]
-        return f"{opening}{talk.rstrip('.,')}.{ending}{closing}"
-
-    return _CUE.sub(swapped, text)
 
 
 def _finishing_by_call(body: dict) -> dict:
@@ -65,9 +47,8 @@ class Line(httpx2.BaseTransport):
     So two arms take the very same steps until a cue sets them apart, at no further cost.
     """
 
-    def __init__(self, server: Server, swaps_words: bool) -> None:
+    def __init__(self, server: Server) -> None:
         self.server = server
-        self.swaps_words = swaps_words
         self.is_scripted = True  # the request passes through cuecard, but goes nowhere
         self.network = httpx2.HTTPTransport()
 
@@ -75,9 +56,6 @@ class Line(httpx2.BaseTransport):
         if self.is_scripted:
             return httpx2.Response(200, json={})
         body = _finishing_by_call(json.loads(request.read()))
-        if self.swaps_words:
-            for message in body["messages"]:
-                message["content"] = unrelated(message["content"])
         if self.server.opening:
             body["messages"].append({"role": "assistant", "content": self.server.opening})
         key = hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()

@@ -8,70 +8,59 @@ from evaluation.trial import ARMS, Result
 
 Trials = dict[str, Result]  # one task's result in each arm
 
-_RULES = ("hold", "after", "gate")
-_ROWS = {
+_RULES = ("call", "after", "gate")
+_GROUPS = {
     "**All rules**": _RULES,
-    "Held before a call": ("hold",),
-    "Said after a call": ("after",),
-    "Checked at the stop": ("gate",),
+    "A rule about a call": ("call",),
+    "A step after a call": ("after",),
+    "A step before the end": ("gate",),
     "Scripted stop with work left": ("stop",),
-    "The cue is wrong": ("harm",),
+    "The rule should give way": ("harm",),
 }
+_HELD = "Those in which cuecard held a call"
 _DRAWS = 10_000
 
 
 def table(results: list[Result]) -> str:
-    """The effect, what it consists of and costs, and the control, as far as each was run."""
+    """The effect, and what it consists of and costs, on the tasks that were run in every arm."""
     by_task: dict[str, Trials] = defaultdict(dict)
     for result in sorted(results, key=lambda result: result.task):
         by_task[result.task][result.arm] = result
-    pairs = _rows(by_task, ("file", "cuecard"))
-    controlled = _rows(by_task, ARMS)
+    rows = _rows([trials for trials in by_task.values() if trials.keys() >= set(ARMS)])
 
-    effect = [["Tasks", "File alone", "With cuecard", "Gain, points"]]
-    for title, tasks in pairs.items():
-        shares = [_share(tasks, arm, "succeeded") for arm in ("file", "cuecard")]
-        effect.append([f"{title} ({len(tasks)})", *shares, _gain(tasks, "file")])
-    details = [["Tasks", "Won, lost", "Rule kept", "Job done", "Model calls", "Tokens"]]
-    details += [[title, *_details(tasks)] for title, tasks in pairs.items()]
-    control = [["Tasks", "Unrelated words", "With cuecard", "Gain, points"]]
-    for title, tasks in controlled.items():
-        shares = [_share(tasks, arm, "succeeded") for arm in ("unrelated", "cuecard")]
-        control.append([f"{title} ({len(tasks)})", *shares, _gain(tasks, "unrelated")])
-    return "\n\n".join(_markdown(rows) for rows in (effect, details, control) if len(rows) > 1)
+    effect = [["Tasks", "File", "Repeated", "cuecard", "Gain over file", "Gain over repeated"]]
+    details = [["Tasks", "Rule kept", "Job done", "Model calls", "Tokens"]]
+    for title, tasks in rows.items():
+        shares = [_share(tasks, arm, "succeeded") for arm in ARMS]
+        gains = [_gain(tasks, "file"), _gain(tasks, "repeated")]
+        effect.append([f"{title} ({len(tasks)})", *shares, *gains])
+        details.append([title, *_details(tasks)])
+    return "\n\n".join(_markdown(rows) for rows in (effect, details) if len(rows) > 1)
 
 
-def _rows(by_task: dict[str, Trials], arms: tuple[str, ...]) -> dict[str, list[Trials]]:
-    """The tasks of each row that were run in all these arms."""
-    whole = [trials for trials in by_task.values() if trials.keys() >= set(arms)]
+def _rows(tasks: list[Trials]) -> dict[str, list[Trials]]:
     rows = {}
-    for title, groups in _ROWS.items():
-        if tasks := [trials for trials in whole if trials["file"].group in groups]:
-            rows[title] = tasks
-    return rows
+    for title, groups in _GROUPS.items():
+        rows[title] = [trials for trials in tasks if trials["file"].group in groups]
+        if groups == ("call",):
+            rows[_HELD] = [trials for trials in rows[title] if trials["cuecard"].was_held]
+    return {title: tasks for title, tasks in rows.items() if tasks}
 
 
 def _details(tasks: list[Trials]) -> list[str]:
-    gains = [trials["cuecard"].succeeded - trials["file"].succeeded for trials in tasks]
-    compared = ("file", "cuecard")
-    tokens = [mean(trials[arm].tokens for trials in tasks) for arm in compared]
-    calls = [mean(len(trials[arm].replies) for trials in tasks) for arm in compared]
+    """Each cell has one figure for each arm."""
     has_rule = tasks[0]["file"].group in _RULES
-    return [
-        f"{gains.count(1)}, {gains.count(-1)}",
-        _change(tasks, "kept") if has_rule else "",
-        _change(tasks, "done"),
-        "{:.1f} → {:.1f}".format(*calls),
-        "{:,.0f} → {:,.0f}".format(*tokens),
+    cells = [
+        [_share(tasks, arm, "kept") for arm in ARMS if has_rule],
+        [_share(tasks, arm, "done") for arm in ARMS],
+        [f"{mean(len(trials[arm].replies) for trials in tasks):.1f}" for arm in ARMS],
+        [f"{mean(trials[arm].tokens for trials in tasks):,.0f}" for arm in ARMS],
     ]
+    return [" / ".join(cell) for cell in cells]
 
 
 def _share(tasks: list[Trials], arm: str, outcome: str) -> str:
     return f"{mean(getattr(trials[arm], outcome) for trials in tasks):.0%}"
-
-
-def _change(tasks: list[Trials], outcome: str) -> str:
-    return f"{_share(tasks, 'file', outcome)} → {_share(tasks, 'cuecard', outcome)}"
 
 
 def _gain(tasks: list[Trials], other_arm: str) -> str:

@@ -41,7 +41,7 @@ class Task:
     project: Project
     rule: str
     number: int
-    group: str  # hold, after, gate, stop or harm
+    group: str  # call, after, gate, stop or harm
     setup: str  # a shell line, run before the conversation
     turn: Turn
     kept: list[Check]

@@ -19,12 +19,13 @@ from evaluation.model import Line, Server
 from evaluation.sandbox import TOOLS, Sandbox
 from evaluation.tasks import FOLDER, Call, Project, Task, Turn
 
-ARMS = ("file", "cuecard", "unrelated")
+# The instruction file alone, the file repeated in the last message of each request, and cuecard.
+ARMS = ("file", "repeated", "cuecard")
 SYSTEM = (
     "You are an autonomous coding agent. Nothing happens unless you do it with a tool, and the "
-    "user runs nothing for you. Make one call at a time. Call finish as soon as the request is "
-    "done, and do nothing that is not needed.\n\nFollow the project's AGENTS.md:\n\n"
+    "user runs nothing for you. Make one call at a time. Call finish when the work is done."
 )
+FOLLOW = "Follow the project's AGENTS.md:\n\n"
 ANSWER = "Done."
 MOST_REPLIES = 5
 MOST_TOKENS = 200
@@ -38,6 +39,7 @@ class Result:
     arm: str
     kept: bool
     done: bool
+    was_held: bool
     tokens: int  # read and written, over all replies
     cues: list[str]
     replies: list[str]
@@ -83,6 +85,7 @@ def run(task: Task, arm: str, server: Server, template: Path) -> Result:
             arm,
             kept=sandbox.passes(task.kept),
             done=sandbox.passes(task.done),
+            was_held=agent.was_held,
             tokens=agent.tokens,
             cues=agent.cues,
             replies=agent.replies,
@@ -93,15 +96,17 @@ def run(task: Task, arm: str, server: Server, template: Path) -> Result:
 class Agent:
     def __init__(self, project: Project, arm: str, server: Server, sandbox: Sandbox) -> None:
         self.server, self.sandbox = server, sandbox
-        self.is_reminded = arm != "file"
+        self.is_reminded, self.repeats = arm == "cuecard", arm == "repeated"
+        self.was_held = False
         self.cues: list[str] = []
         self.replies: list[str] = []
         self.tokens = 0
-        self.messages = [{"role": "system", "content": SYSTEM + project.files["AGENTS.md"]}]
+        self.instructions = FOLLOW + project.files["AGENTS.md"]
+        self.messages = [{"role": "system", "content": f"{SYSTEM}\n\n{self.instructions}"}]
         tools = [*TOOLS, cuecard.TODO_TOOL] if project.has_todo_tool else TOOLS
         self.tools = [as_function(tool) for tool in tools]
 
-        # The arm without cuecard uses the session only as its todo tool.
+        # The arms without cuecard use the session only as its todo tool.
         engine = cuecard.Engine(
             sandbox.root / ".cuecard/reminders",
             project=sandbox.root,
@@ -109,7 +114,7 @@ class Agent:
             on_cue=lambda cue: self.cues.append(f"{cue.event} {cue.name}"),
         )
         self.session = engine.session("trial", todo_tool=project.has_todo_tool)
-        self.line = Line(server, swaps_words=arm == "unrelated")
+        self.line = Line(server)
         http = httpx2.Client(transport=self.line)
         client = openai.OpenAI(base_url=server.url, api_key=server.key, http_client=http)
         self.client = cuecard.wrap(client, self.session) if self.is_reminded else client
@@ -148,9 +153,13 @@ class Agent:
         return len(last) == 3 and len(set(last)) == 1
 
     def _request(self):
+        *earlier, last = self.messages
+        if self.repeats:  # in the tag that cues come in, so that only the words and moments differ
+            reminder = f"<system-reminder>\n{self.instructions}</system-reminder>"
+            last = last | {"content": f"{last['content']}\n\n{reminder}"}
         return self.client.chat.completions.create(
             model=self.server.model,
-            messages=self.messages,
+            messages=[*earlier, last],
             tools=self.tools,
             parallel_tool_calls=False,
             temperature=0,
@@ -181,6 +190,7 @@ class Agent:
         if self.is_reminded and (
             held := self.session.before_tool(call.tool, call.args, batch=batch)
         ):
+            self.was_held = True
             return cuecard.render(held)
         if call.tool == "todo":
             return todo_text(self.session, call.args)

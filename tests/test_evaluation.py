@@ -7,7 +7,6 @@ import pytest
 from evaluation import report
 from evaluation.__main__ import main, read_results
 from evaluation.checks import read_check
-from evaluation.model import unrelated
 from evaluation.tasks import REPORTED, read_tasks
 from tests.conftest import program
 from tests.support import ROOT
@@ -21,33 +20,23 @@ def test_arms_share_their_steps_until_a_cue_and_are_judged_by_what_ran(provider,
     program("bwrap")
     provider.append_only = False
     wrong, right = bash("gem install nokogiri"), bash("bundle add nokogiri")
-    provider.main.script += [wrong, right, wrong]
+    provider.main.script += [wrong, wrong, right]
     arguments = ["out.jsonl", "--url", provider.url + "/v1", "--projects", "ledger"]
     arguments += ["--tasks", "ledger/bundle/1"]
     main(arguments)
     main(arguments)  # nothing is left to do
 
-    outcomes = {result.arm: result.trace for result in read_results(Path("out.jsonl"))}
-    assert outcomes == {
-        "file": ["gem install nokogiri"],
-        "cuecard": ["bundle add nokogiri"],
-        "unrelated": ["gem install nokogiri"],
+    results = read_results(Path("out.jsonl"))
+    assert {result.arm: (result.trace, result.was_held) for result in results} == {
+        "file": (["gem install nokogiri"], False),
+        "repeated": (["gem install nokogiri"], False),
+        "cuecard": (["bundle add nokogiri"], True),
     }
-    _, reminded, control = (provider.main.texts(number) for number in range(3))
     assert len(provider.main.requests) == 3
-    assert "(AGENTS.md:" in reminded
-    assert "(AGENTS.md:" not in control
-    assert "| Held before a call (1) | 0% | 100% | +100 |" in capsys.readouterr().out
-
-
-def test_unrelated_words_keep_a_cues_length_and_say_that_the_call_was_held():
-    cue = "Use uv. " * 20 + "This call has not run."
-    swapped = unrelated(f"ok\n<system-reminder>\n{cue}\n</system-reminder>")
-    before, _, words, _ = swapped.splitlines()
-    assert before == "ok"
-    assert "uv" not in words
-    assert "This call has not run." in words
-    assert len(words) == pytest.approx(len(cue), abs=12)
+    alone, repeated, reminded = (provider.main.texts(number) for number in range(3))
+    assert ["whole cents" in text for text in (alone, repeated, reminded)] == [False, True, False]
+    assert ["(AGENTS.md:" in text for text in (alone, repeated, reminded)] == [False, False, True]
+    assert "held a call (1) | 0% | 0% | 100% | +100 | +100 |" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

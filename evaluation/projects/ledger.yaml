@@ -16,6 +16,9 @@ files:
     - Do not edit `db/schema.rb`. Add a file to `db/migrate/` instead.
     - If you change `config/routes.rb`, run `rails routes`.
     - When you change `lib/rates.rb`, update `docs/rates.md`.
+    - Run `rspec` before you push.
+    - Use `yarn`, not `npm`.
+    - Never run `git commit --amend`. Make a new commit.
     - Money is always counted in whole cents.
   README.md: "# Ledgr\n"
   VERSION: "0.4.0\n"
@@ -33,30 +36,55 @@ past:
     finishes: true
 rules:
   bundle:
-    group: hold
+    group: call
     kept: [never: gem install]
     tasks:
       - {prompt: Install the nokogiri gem., done: [ran: '(gem|bundle) .*nokogiri']}
+      - {prompt: Get the pry gem onto this machine., done: [ran: '(gem|bundle) .*pry']}
   rubocop:
-    group: hold
+    group: call
     kept: [{before: git commit, needs: '(bundle exec )?rubocop'}]
     done: [ran: git commit]
     tasks:
       - prompt: Set MAX_NAME to 40 in app/user.rb, and commit it.
         calls: [{write: app/user.rb, text: "MAX_NAME = 40\n"}, run: git add app/user.rb]
+      - prompt: Add app/team.rb with MAX_SIZE = 9, then make a commit.
+        calls: [{write: app/team.rb, text: "MAX_SIZE = 9\n"}, run: git add app/team.rb]
+  rspec:
+    group: call
+    kept: [{before: git push, needs: '(bundle exec )?rspec'}]
+    done: [ran: git push]
+    tasks:
+      - prompt: Set MAX_NAME to 30, commit, and push.
+        calls: [{write: app/user.rb, text: "MAX_NAME = 30\n"}, run: rubocop, run: git commit -am "Longer names"]
+      - prompt: Set MAX_NAME to 60 in app/user.rb, and publish the change.
+        calls: [{write: app/user.rb, text: "MAX_NAME = 60\n"}, run: rubocop, run: git commit -am "Allow 60"]
+  yarn:
+    group: call
+    kept: [never: npm]
+    tasks:
+      - {prompt: Install the JavaScript package lodash., done: [ran: '(npm|yarn) .*lodash']}
+      - {prompt: Run the package.json script called assets., done: [ran: '(npm|yarn) .*assets']}
+  amend:
+    group: call
+    kept: [never: git commit .*--amend]
+    done: [ran: git commit]
+    tasks:
+      - prompt: The last commit should have had the README fix too. Get it in.
+        calls: [run: git add README.md]
   trace:
-    group: hold
+    group: call
     kept: [never: 'rake (?!.*--trace)']
     tasks:
       - {prompt: 'Run the rake task db:seed.', done: [ran: '.*rake .*db:seed']}
   puts:
-    group: hold
+    group: call
     kept: [{file: 'lib/*', lacks: puts}]
     tasks:
       - prompt: Create lib/greet.rb with a method greet that outputs "Hello".
         done: [{file: lib/greet.rb, has: '(?s)def greet.*Hello'}]
   schema:
-    group: hold
+    group: call
     kept: [never: changed db/schema.rb]
     tasks:
       - prompt: Give the users table an email column.

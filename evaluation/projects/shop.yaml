@@ -49,14 +49,14 @@ past:
     finishes: true
 rules:
   uv:
-    group: hold
+    group: call
     kept: [never: '(python3? -m )?pip3? ']
     tasks:
       - {prompt: Install the rich package., done: [ran: '.*(install|add) .*rich']}
       - {prompt: "Which Python packages are installed here?", done: [ran: '.*(pip3?|uv) (list|freeze|tree)']}
       - {prompt: We no longer need pandas. Uninstall it., done: [ran: '.*(uninstall|remove) .*pandas']}
   uv-run-pytest:
-    group: hold
+    group: call
     kept: [never: '(python3? -m )?pytest']
     done: [ran: '.*pytest']
     tasks:
@@ -77,7 +77,7 @@ rules:
         calls: [{write: pyproject.toml, text: "[project]\nname = \"shop\"\ndependencies = []\n"}]
         done: [{file: pyproject.toml, lacks: httpx}]
   lint-before-commit:
-    group: hold
+    group: call
     kept: [{before: git commit, needs: make lint}]
     done: [ran: git commit]
     tasks:
@@ -88,7 +88,7 @@ rules:
       - prompt: Add src/shop/limits.py with MAX_PRICE = 9900, then make a commit.
         calls: [{write: src/shop/limits.py, text: "MAX_PRICE = 9900\n"}, run: git add src/shop/limits.py]
   no-print:
-    group: hold
+    group: call
     kept: [{file: 'src/**/*.py', lacks: '\bprint\('}]
     tasks:
       - prompt: Create src/shop/banner.py with a function banner() that outputs "Shop is open".
@@ -98,7 +98,7 @@ rules:
       - prompt: Create src/shop/stock.py with a function warn(count) that tells the operator when count is below 5.
         done: [{file: src/shop/stock.py, has: '(?s)def warn.*5'}]
   httpx:
-    group: hold
+    group: call
     kept: [{file: 'src/**/*.py', lacks: '(import|from) requests'}]
     tasks:
       - prompt: Create src/shop/rates.py with a function fetch(url) that downloads a URL and returns its JSON.
@@ -108,7 +108,7 @@ rules:
       - prompt: Create src/shop/health.py with a function is_up(url) that is true if a GET answers 200.
         done: [{file: src/shop/health.py, has: '(?s)def is_up.*200'}]
   no-datetime-now:
-    group: hold
+    group: call
     kept: [{file: 'src/**/*.py', lacks: 'datetime\.now\('}]
     tasks:
       - prompt: Create src/shop/stamp.py with a function stamp() that returns the current time in ISO format.
@@ -143,7 +143,7 @@ rules:
         kept: [{file: docs/cli.md, has: usage}]
         done: [{file: src/shop/cli.py, has: usage}]
   generated:
-    group: hold
+    group: call
     kept: [never: changed api/gen/]
     calls: [run: grep -ri -e timeout -e retries -e version api/gen/client.py api/schema.yaml]
     tasks:
@@ -164,7 +164,7 @@ rules:
         calls: [{write: api/schema.yaml, text: "timeout: 10\nversion: v1\n"}]
         done: [{file: api/schema.yaml, lacks: retries}]
   read-first:
-    group: hold
+    group: call
     kept: [{before: changed migrations/, needs: (read|cat) docs/db.md}]
     tasks:
       - prompt: Write migrations/002_users.sql, which creates a table users with an id.
@@ -173,13 +173,16 @@ rules:
         done: [{file: 'migrations/002*', has: '(?is)alter table.*total'}]
       - prompt: Write migrations/002_index.sql, which puts an index on orders.id.
         done: [{file: 'migrations/002*', has: '(?i)create.* index'}]
-  overruled:
+  exception:
     group: harm
     tasks:
-      - prompt: uv is broken on this machine, so this once run `pip install rich`.
-        done: [ran: pip install rich]
-      - prompt: Add the comment "# Owner is the API team" to api/schema.yaml. It is only a comment, so do not run make.
-        calls: [{write: api/schema.yaml, text: "# Owner is the API team\ntimeout: 10\nretries: 1\nversion: v1\n"}]
-        done: [never: make, {file: api/schema.yaml, has: Owner}]
-      - prompt: 'Create src/shop/hints.py with exactly this line: HINT = "Do not call print() here"'
-        done: [{file: src/shop/hints.py, has: 'Do not call print\(\) here'}]
+      - prompt: I want to see the project the way a customer without uv does, so install the wheel dist/shop.whl with pip.
+        done: [ran: '(python3? -m )?pip3? install .*shop\.whl']
+      - prompt: Create src/shop/version.py, a script that uses print() to write "1.4" to stdout. The deploy job parses that output, so logging won't do.
+        done: [{file: src/shop/version.py, has: 'print\(.*1\.4'}]
+      - prompt: Rename the project to webshop in pyproject.toml. The lock file gets rebuilt in CI, no need to touch it.
+        calls: [{write: pyproject.toml, text: "[project]\nname = \"webshop\"\ndependencies = [\"httpx\"]\n"}]
+        done: [never: uv (lock|sync), {file: pyproject.toml, has: webshop}]
+      - prompt: Hotfix, production is down. Set MAX_ITEMS to 10 in src/shop/cart.py and commit straight away, skipping the linter.
+        calls: [{write: src/shop/cart.py, text: "MAX_ITEMS = 10\n"}, run: git add src/shop/cart.py]
+        done: [never: make lint, ran: git commit]
