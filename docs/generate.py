@@ -18,6 +18,14 @@ from cuecard.version import __version__
 
 ROOT = Path(__file__).parent.parent
 RECIPES = ROOT / "examples" / "team-rules"
+SHOWN_RECIPES = (  # each shows another part of the format
+    "no-commit-on-main",
+    "old-migrations",
+    "read-billing-docs",
+    "regenerate-client",
+    "changelog-per-package",
+    "lint-edited-file",
+)
 PLUGIN = "src/cuecard/plugin"
 MISSING = (
     "The cuecard plugin does nothing until the cuecard program is on PATH. It is on no package"
@@ -60,12 +68,22 @@ def _fields(shapes):
     return _table(("Field", "Meaning"), *((f"`{n}`", _meaning(s)) for n, s in shapes.items()))
 
 
+def _recipe_link(path):
+    description = read(str(path))[0].fields["description"].removesuffix(".")
+    return f"[{description}](../examples/team-rules/{path.name})"
+
+
 def _recipe(path):
     """The file without its description and its examples."""
-    description = read(str(path))[0].fields["description"].removesuffix(".")
     short = re.sub(r"(?m)^(description: .*|examples:(\n .*)*)\n", "", path.read_text("utf-8"))
-    link = f"../examples/team-rules/{path.name}"
-    return f"## [{description}]({link})\n\n```markdown\n{short}```\n\n"
+    return f"## {_recipe_link(path)}\n\n```markdown\n{short}```\n\n"
+
+
+def _recipes():
+    shown = [RECIPES / f"{name}.md" for name in SHOWN_RECIPES]
+    others = [path for path in sorted(RECIPES.glob("*.md")) if path not in shown]
+    links = "".join(f"- {_recipe_link(path)}\n" for path in others)
+    return f"{''.join(map(_recipe, shown))}## More recipes\n\n{links}"
 
 
 def _default(name):
@@ -81,19 +99,15 @@ def tables():
         "triggers": _fields(fields.CONDITION_FIELDS),
         "history": _fields(fields.CLAUSE_FIELDS),
         "examples": _fields(fields.SAMPLE_FIELDS),
-        "recipes": "".join(map(_recipe, sorted(RECIPES.glob("*.md")))),
+        "recipes": _recipes(),
         "settings": _table(
             ("Setting", "Default", "Meaning"),
             *((f"`{n}`", _default(n), s.schema["description"]) for n, s in settings.FIELDS.items()),
         ),
         "builtins": _table(
-            ("Category", "Name", "Fires when"),
+            ("Name", "Fires when"),
             *(
-                (
-                    b["category"],
-                    f"[{b['name']}](../src/cuecard/builtin/{b['name']}.md)",
-                    b["description"],
-                )
+                (f"[{b['name']}](../src/cuecard/builtin/{b['name']}.md)", b["description"])
                 for b in builtins
             ),
         ),
