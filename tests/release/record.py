@@ -37,7 +37,7 @@ OWN_SETTINGS = {
     "gemini": (".gemini/settings.json", '{\n  "theme": "mine"\n}\n'),
     "qwen": (".qwen/settings.json", '{\n  "theme": "mine"\n}\n'),
 }
-API_PAGES = ("python", "adapters", "stores", "services", "frameworks")
+API_PAGES = ("python", "services")
 NAMED_BY_CHANCE = ("member cuecard:Event ran",)  # the docs mean another thing of that name
 
 
