@@ -6,7 +6,11 @@ import pytest
 
 from tests.support import ROOT, write
 
-OFFLINE = {"with_amplifier": "☐ Write hello.py", "with_opentelemetry": 'name": "test-reminder"'}
+OFFLINE = {
+    "own_store": "☐ Write tests",
+    "with_amplifier": "☐ Write hello.py",
+    "with_opentelemetry": 'name": "test-reminder"',
+}
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "examples").glob("*.py")))
