@@ -1,4 +1,4 @@
-"""What docs/cli-hosts.md says of each host, in the real program. Only the model is scripted."""
+"""What docs/coding-agents.md says of each host, in the real program. Only the model is scripted."""
 
 import json
 import sys

@@ -14,7 +14,7 @@ from proofs.conftest import CLIS, ROOT
 from proofs.steps import DONE, QUESTION, call
 from proofs.test_hosts import HELD, RESIDENT, assert_the_main_path, hosts, reminders  # noqa: F401
 
-# As docs/cli-hosts.md gives them. REPO is a checkout.
+# As docs/coding-agents.md gives them. REPO is a checkout.
 ADD = {
     "claude-code": ["claude plugin install cuecard --marketplace REPO"],
     "codex": ["codex plugin marketplace add REPO", "codex plugin add cuecard@cuecard"],

@@ -87,7 +87,7 @@ def set_up(home):
 def main(arguments):
     for program in ("wine", "micromamba"):
         if not shutil.which(program):
-            sys.exit(f"{program} is not on PATH; see docs/windows.md.")
+            sys.exit(f"{program} is not on PATH. This task needs wine and micromamba.")
     home = ROOT / ".venv-windows"
     set_up(home)
     left_out = " or ".join(name for names in LEFT_OUT.values() for name in names)

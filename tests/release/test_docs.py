@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from cuecard.stores.testing import StoreContract
 from docs import picture
 from docs.generate import generated, schema
+from examples.own_store import DictStore
 from tests.support import ROOT, write
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -29,12 +31,20 @@ def squeezed(text):
     return " ".join(text.split())
 
 
+def anchors(page):
+    """Those that GitHub gives to its headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page.read_text("utf-8")))
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page):
     text = page.read_text("utf-8")
     assert generated(text) == text, "run docs/generate.py"
-    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / link).exists(), link
+    for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), f"{link}#{anchor}"
     if page.name == "README.md":
         record_a_session()
     env = os.environ | {"PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"}
@@ -53,3 +63,9 @@ def test_page(page):
 
 def test_the_schema_file_is_current():
     assert (ROOT / "docs/reminder.schema.json").read_text("utf-8") == schema()
+
+
+class TestTheExampleOfAStore(StoreContract):
+    @pytest.fixture
+    def store(self):
+        return DictStore()

@@ -1,4 +1,4 @@
-"""For those who write an adapter: see docs/adapters.md.
+"""For those who write an adapter: see docs/python.md.
 
 A `Courier` holds calls and sends stops back. A `Follower` is a courier that also reads the host's
 messages before each request, and says which cues go where.

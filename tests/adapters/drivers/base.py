@@ -18,7 +18,7 @@ CLAUDE = "claude-sonnet-4-6"
 
 class Driver:
     modes = ("async", "sync", "stream")
-    gaps = {}  # noqa: RUF012 (test → why this host cannot do it; docs/frameworks.md says the same)
+    gaps = {}  # noqa: RUF012 (test → why this host cannot do it; docs/python.md says the same)
     picture = "[image]"  # how a result that is not text shows in a request
 
     def __init__(self, provider, engine, **options):

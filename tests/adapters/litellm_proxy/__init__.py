@@ -29,7 +29,7 @@ def environment():
 
 
 def configure(folder, provider_url, store_url):
-    """What docs/litellm.md tells an operator to write."""
+    """What docs/python.md tells an operator to write."""
     models = {
         "chat": ("openai/m", provider_url + "/v1"),
         "claude": ("anthropic/claude-sonnet-4-6", provider_url),

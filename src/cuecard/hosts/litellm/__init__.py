@@ -66,7 +66,7 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
             elif route := _unfollowed_route(call_type, data):
                 self._follower.engine.report(
                     f"through LiteLLM, cuecard cannot follow {route}, so reminders are missed"
-                    " there: see docs/litellm.md for the routes that it follows"
+                    " there: see docs/python.md for the routes that it follows"
                 )
         return data
 
