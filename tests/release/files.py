@@ -2,14 +2,28 @@
 
 import json
 import os
+import subprocess
 import sys
+import zipfile
 from hashlib import sha256
 from pathlib import Path
 
-from tests.support import write
+from tests.conftest import missing, program
+from tests.support import ROOT, write
 
 HERE = Path(__file__).parent
 RELEASES = sorted(HERE.glob("v[0-9]*"))
+RELEASED = ("603276a", "e8d3a9b")  # the commits of the earlier releases
+
+
+def checkout_of(commit, folder, *paths):
+    archive = folder.with_suffix(".zip")
+    command = [program("git"), "archive", "-o", archive, commit, *paths]
+    if subprocess.run(command, cwd=ROOT, capture_output=True).returncode:
+        missing(f"the commit {commit}")
+    with zipfile.ZipFile(archive) as files:
+        files.extractall(folder)
+    return folder
 
 
 def having(name):

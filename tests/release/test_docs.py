@@ -13,6 +13,7 @@ from cuecard.stores.testing import StoreContract
 from docs import picture
 from docs.generate import generated, schema
 from examples.own_store import DictStore
+from tests.release.files import RELEASED, checkout_of
 from tests.support import ROOT, write
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -37,18 +38,13 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_page(page):
-    text = page.read_text("utf-8")
-    assert generated(text) == text, "run docs/generate.py"
-    for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
-        target = page.parent / link if link else page
-        assert target.exists(), link
-        assert not anchor or anchor in anchors(target), f"{link}#{anchor}"
+def run_examples(page):
+    """For each command, the lines that the page shows under it, and what it printed."""
     if page.name == "README.md":
         record_a_session()
     env = os.environ | {"PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"}
-    for file, language, code in BLOCK.findall(text):
+    outputs = []
+    for file, language, code in BLOCK.findall(page.read_text("utf-8")):
         if file:
             write(file, code)
         elif language == "python":
@@ -58,7 +54,33 @@ def test_page(page):
             output = subprocess.check_output(
                 command, shell=True, env=env, text=True, stderr=subprocess.STDOUT
             )
-            assert all(squeezed(line) in squeezed(output) for line in shown), output
+            outputs.append((shown, output))
+    return outputs
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_page(page):
+    text = page.read_text("utf-8")
+    assert generated(text) == text, "run docs/generate.py"
+    for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), f"{link}#{anchor}"
+    for shown, output in run_examples(page):
+        assert all(squeezed(line) in squeezed(output) for line in shown), output
+
+
+@pytest.mark.parametrize("commit", RELEASED)
+def test_the_examples_of_an_earlier_manual_still_run(commit, tmp_path, monkeypatch):
+    """What a command prints for a person may have changed."""
+    released = checkout_of(commit, tmp_path / "released", "README.md", "docs", "examples")
+    ran = 0
+    for page in [released / "README.md", *sorted(released.glob("docs/*.md"))]:
+        (tmp_path / page.stem / ".git").mkdir(parents=True)
+        monkeypatch.chdir(tmp_path / page.stem)
+        monkeypatch.setenv("CUECARD_HOME", str(tmp_path / f"{page.stem}-state"))
+        ran += len(run_examples(page))
+    assert ran >= 5
 
 
 def test_the_schema_file_is_current():

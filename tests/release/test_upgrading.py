@@ -5,16 +5,14 @@ import json
 import os
 import subprocess
 import sys
-import zipfile
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from tests.conftest import missing, program
+from tests.release.files import RELEASED, checkout_of
 from tests.support import ROOT, reminder, todos, write
 
-LAST_RELEASE = "e8d3a9b"
 RULES = {
     "verify": "action: deny\ntriggers: [{tool: refund}]\nunless: [{seen: {tool: verify}}]",
     "one-refund": "action: deny\ntriggers: [{tool: refund}]\nwhen: [{seen: {tool: refund}}]",
@@ -27,13 +25,7 @@ RULES = {
 
 @pytest.fixture(scope="module")
 def old_source(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    command = [program("git"), "archive", "-o", folder / "old.zip", LAST_RELEASE, "src"]
-    if subprocess.run(command, cwd=ROOT, capture_output=True).returncode:
-        missing(f"the commit {LAST_RELEASE}")
-    with zipfile.ZipFile(folder / "old.zip") as archive:
-        archive.extractall(folder)
-    return folder / "src"
+    return checkout_of(RELEASED[-1], tmp_path_factory.mktemp("release") / "old", "src") / "src"
 
 
 @pytest.fixture(params=["sqlite", "valkey"])
