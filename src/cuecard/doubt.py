@@ -7,11 +7,9 @@ from cuecard.core.cues import Cue, Firing
 from cuecard.core.events import Event
 from cuecard.core.holds import MAX_HOLDS
 from cuecard.core.matching import Match, match_event
-from cuecard.core.rulebook import Rulebook
-from cuecard.core.rules import Condition, Rule
-from cuecard.core.state import append
+from cuecard.core.rules import Condition, Rule, Rulebook
 from cuecard.core.text import inert, secure_digest
-from cuecard.core.update import Update
+from cuecard.core.update import Update, append
 from cuecard.senses.basics import Basics
 from cuecard.settings import REFUSAL
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from cuecard.core.cues import Cue
     from cuecard.core.facts import Facts
-    from cuecard.core.rulebook import Rulebook
+    from cuecard.core.rules import Rulebook
     from cuecard.loading.problems import Problem
     from cuecard.loading.sources import Source
     from cuecard.log import Record

@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from cuecard.core.facts import Facts
-    from cuecard.core.state import State
-    from cuecard.core.update import Setup
+    from cuecard.core.update import Setup, State
     from cuecard.loading.library import Rules
     from cuecard.reporting import Reporter
     from cuecard.stores.protocol import Document, Store

@@ -17,9 +17,8 @@ from cuecard.core.events import LOOKING, File
 from cuecard.core.globs import any_match
 from cuecard.core.judge import judge_all
 from cuecard.core.rules import RUNNING
-from cuecard.core.state import append, drop
 from cuecard.core.text import digest
-from cuecard.core.update import Update
+from cuecard.core.update import Update, append, drop
 from cuecard.senses.plan import Plan
 
 TYPE_CHECKING = False
@@ -32,10 +31,8 @@ if TYPE_CHECKING:
     from cuecard.core.events import Event
     from cuecard.core.facts import Facts
     from cuecard.core.holds import Batch
-    from cuecard.core.rulebook import Rulebook
-    from cuecard.core.rules import Rule
-    from cuecard.core.state import State
-    from cuecard.core.update import Setup
+    from cuecard.core.rules import Rule, Rulebook
+    from cuecard.core.update import Setup, State
 
 MAX_EVENT_IDS = 32
 MAX_MUTED = 256
@@ -117,10 +114,8 @@ class Step(Update):
             from cuecard.core import holds
 
             if self.state.running:
-                from cuecard.core import running
-
                 id = holds.id_of(batch)
-                self.ahead = running.ahead(self.state, identity(event), self._event_id, id)
+                self.ahead = history.calls_ahead(self.state, identity(event), self._event_id, id)
             cues = holds.decide(
                 self, event, identity(event), rules, can_ask=can_ask, batch=batch, repeated=repeated
             )
@@ -153,17 +148,15 @@ class Step(Update):
             state.calls += 1
             state.idle, state.folder = False, event.folder
             if state.running:
-                from cuecard.core import running
-
-                running.end(state, identity(event))
+                history.end_call(state, identity(event))
             if state.holds:
                 from cuecard.core import holds
 
                 holds.rearm(state, identity(event))
             if state.interruptions:
-                from cuecard.core import outcomes
+                from cuecard.core import delivery
 
-                outcomes.ran(self, identity(event), event.ok is not False)
+                delivery.ran(self, identity(event), event.ok is not False)
             for sense in self.senses["after_tool"]:
                 sense(self).after_tool(event)
             self._react(event)
@@ -204,9 +197,7 @@ class Step(Update):
     def set_asked(self, call: ToolResult, asked: bool) -> None:
         """A call that was judged now waits for a person, or has been approved."""
         if self.state.running:
-            from cuecard.core import running
-
-            running.set_asked(self.state, identity(self._read("before_tool", call)), asked)
+            history.set_asked(self.state, identity(self._read("before_tool", call)), asked)
 
     def stopped(self, answer: str | None) -> None:
         """A stop that cannot be sent back. It counts, and only notes fire, if there was an answer.
@@ -377,16 +368,14 @@ class Step(Update):
         if not isinstance(batch, str):  # it is slow to find out, and only a refusal is worth that
             rules = [rule for rule in rules if rule.guards(event)]
         if rules:
-            from cuecard.core import holds, running
+            from cuecard.core import holds
 
-            if (effects := running.effects_of(self, rules, event)) and (id := holds.id_of(batch)):
-                running.begin(self.state, identity(event), self._event_id, id, asked, effects)
+            if (effects := history.effects_of(self, rules, event)) and (id := holds.id_of(batch)):
+                history.begin_call(self.state, identity(event), self._event_id, id, asked, effects)
 
     def _give_up_running(self) -> None:
         if self.state.running:
-            from cuecard.core import running
-
-            running.give_up(self.state)
+            history.give_up_calls(self.state)
 
     def _is_hold(self, text: object) -> bool:
         from cuecard.core import holds

@@ -9,7 +9,7 @@ not been upgraded yet.
 from __future__ import annotations
 
 from cuecard.core.cues import Firing
-from cuecard.core.state import State
+from cuecard.core.update import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

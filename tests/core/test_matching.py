@@ -9,8 +9,7 @@ from cuecard.calls.reading import call_event
 from cuecard.core.facts import Facts
 from cuecard.core.globs import matches, plausible
 from cuecard.core.matching import match_event
-from cuecard.core.state import State
-from cuecard.core.update import Setup
+from cuecard.core.update import Setup, State
 from cuecard.step import Step
 from tests.support import names
 

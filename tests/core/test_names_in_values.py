@@ -6,11 +6,10 @@ from decimal import Decimal
 
 import pytest
 
-from cuecard.core.comparing import amounts
 from cuecard.core.matching import MAX_BINDINGS
-from cuecard.core.wanted import bindings
 from cuecard.loading.compile import compiled
 from cuecard.loading.lint import lint
+from cuecard.senses.comparing import amounts, bindings
 from tests.core.support import begin, rule, said
 
 CANCEL = {"tool": "cancel", "args": {"id": "<id>"}}

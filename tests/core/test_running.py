@@ -2,7 +2,7 @@
 
 import pytest
 
-from cuecard.core import running
+from cuecard.core import history
 from cuecard.step import ToolResult
 from tests.core.support import begin, rule
 
@@ -98,7 +98,7 @@ def test_a_response_that_is_slow_to_find_out_is_asked_for_only_by_a_refusal():
 
 
 def test_past_the_limit_running_calls_still_count(monkeypatch):
-    monkeypatch.setattr(running, "MAX_RUNNING", 2)
+    monkeypatch.setattr(history, "MAX_RUNNING", 2)
     session = denying(when={"seen": REFUND, "times": 3})
     assert [action(session, id) for id in "ABCCCC"] == ["run"] * 5 + ["deny"]
     assert len(session.state().running) == 3

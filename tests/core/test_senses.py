@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from cuecard import core, senses
-from cuecard.core.state import State
-from cuecard.core.update import stored
+from cuecard.core.update import State, stored
 from cuecard.places import BUILTIN
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from cuecard.core import globs, text, values
-from cuecard.core.wanted import bindings
 from cuecard.loading.indexing import literals
 from cuecard.senses import keys
+from cuecard.senses.comparing import bindings
 
 
 @pytest.mark.parametrize(

@@ -326,7 +326,7 @@ def test_commits_whose_text_a_partial_clone_lacks_are_not_called_quiet(project, 
 
 
 def test_a_regex_that_times_out_is_reported_with_its_place(monkeypatch):
-    monkeypatch.setattr("cuecard.core.values.DEADLINE_SECONDS", 0.01)
+    monkeypatch.setattr("cuecard.core.matching.DEADLINE_SECONDS", 0.01)
     reminder("r", "triggers: [{command_regex: '^(a|aa)+$'}]")
     (remark,) = proof("--history", session("a", "ls", "a" * 80 + "b"))["remarks"]
     assert remark.endswith("a.json, step 2: a regex ran past its deadline")

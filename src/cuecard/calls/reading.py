@@ -7,9 +7,8 @@ from __future__ import annotations
 
 from cuecard.calls.tools import AMBIGUOUS, TOOLS, classify
 from cuecard.core import paths
-from cuecard.core.events import MAX_FILES, MAX_LINE_CHARS, MAX_PATH_CHARS, Event, File
+from cuecard.core.events import MAX_FILES, MAX_LINE_CHARS, MAX_PATH_CHARS, WINDOW, Event, File
 from cuecard.core.text import digest, text_of
-from cuecard.core.values import WINDOW
 from cuecard.data import tools
 from cuecard.settings import OwnTool
 

@@ -6,9 +6,9 @@ that the host cannot carry yet, comes later and comes once.
 
 from __future__ import annotations
 
-from cuecard.core import history, pacing, values
+from cuecard.core import history, values
 from cuecard.core.cues import BUDGET, Cue, Firing
-from cuecard.core.state import drop, put
+from cuecard.core.judge import judge, mark
 from cuecard.core.text import (
     defuse,
     inert,
@@ -19,17 +19,20 @@ from cuecard.core.text import (
     tagged,
     text_of,
 )
+from cuecard.core.update import append, drop, put
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
+    from cuecard.core.cues import Cue
     from cuecard.core.events import Event
     from cuecard.core.judge import Judgement
     from cuecard.core.matching import Match
     from cuecard.core.rules import Rule
-    from cuecard.core.update import Update
+    from cuecard.core.update import Interruption, Update
+
 
 VALUES = ("file_path", "files", "tool_name", "command", "count")  # which any text may use
 OUTPUT_CHARS = 3000
@@ -40,6 +43,9 @@ _MATCHED_PIECES = 8
 _COMMAND_CHARS = 300
 _BECAUSE_CHARS = 600
 _GAP = 2  # the blank line between two cues
+STOP = "stop"  # in place of a call's identity
+MAX_OPEN = 64
+
 
 # Firing
 
@@ -49,7 +55,7 @@ def fire(update: Update, judgements: Iterable[Judgement]) -> list[Firing]:
     for judgement in judgements:
         rule = judgement.rule
         for match in judgement.matches:
-            times_fired = pacing.mark(update.state, rule, match)
+            times_fired = mark(update.state, rule, match)
             if _withhold(update, rule, match.event):
                 continue
             firing = _firing(rule, match, match.count if rule.when else times_fired)
@@ -258,3 +264,70 @@ def observe_trials(update: Update, event: Event) -> None:
         elif history.happened(update, rule, rule.expect, event):
             update.record("followed", rule)
             state.expecting = drop(state.expecting, id)
+
+
+# What came of an interruption. It is overridden if the same call or stop comes again with nothing
+# put right, and else heeded. If the person steps in first, it is neither.
+
+
+def watch(
+    update: Update, rules: Iterable[Rule], cues: Iterable[Cue], call: str, batch: str = ""
+) -> None:
+    """Those of the rules that gave these cues have interrupted a call."""
+    state, sources = update.state, {(cue.name, cue.source) for cue in cues}
+    watched = [id for id, theirs, _, _ in state.interruptions if theirs == call]
+    for rule in rules:
+        if (rule.name, rule.source) in sources and rule.id not in watched:
+            new = (rule.id, call, batch, state.clock)
+            state.interruptions = append(state.interruptions, new, MAX_OPEN)
+
+
+def of_call(update: Update, call: str) -> list[Interruption]:
+    return [one for one in update.state.interruptions if one[1] == call]
+
+
+def came_again(update: Update, event: Event, call: str, batch: str = "") -> None:
+    """A second call in the same response is no repeat: the model has not yet seen the cue."""
+    for interruption in of_call(update, call):
+        id, _, made_in, clock = interruption
+        if not (made_in and made_in == batch):
+            rule, worked = update.book.named(id), update.state.clock > clock
+            _settle(
+                update, interruption, heeded=not rule or _is_put_right(update, rule, event, worked)
+            )
+
+
+def ran(update: Update, call: str, ok: bool) -> None:
+    """The person has approved a call. One that failed may as well have been refused."""
+    for interruption in of_call(update, call):
+        rule = update.book.named(interruption[0])
+        if rule and rule.action == "ask":
+            _settle(update, interruption, heeded=False if ok else None)
+
+
+def stopped(update: Update, event: Event) -> None:
+    """The agent has finished without the calls that it did not repeat."""
+    came_again(update, event, STOP)
+    for interruption in update.state.interruptions:
+        _settle(update, interruption, heeded=True)
+
+
+def _is_put_right(update: Update, rule: Rule, event: Event, worked: bool) -> bool:
+    if rule.run:  # the log is not worth running a command for
+        return worked
+    if not judge(update, rule, event, paced=False).matches:
+        return True
+    # A rule that fires at every stop, such as one that asks for a review, cannot see its remedy.
+    sees_remedy = rule.clauses or any(trigger.needs_facts for trigger in rule.triggers)
+    return worked and event.name == "stop" and not sees_remedy
+
+
+def _settle(update: Update, interruption: Interruption, heeded: bool | None) -> None:
+    state = update.state
+    state.interruptions = [other for other in state.interruptions if other is not interruption]
+    rule = update.book.named(interruption[0])
+    if heeded is False:  # the calls that it held before were only reworded
+        state.interruptions = [one for one in state.interruptions if one[0] != interruption[0]]
+    if rule and heeded is not None:
+        update.record("heeded" if heeded else "overridden", rule)
+        update.settled.append((rule, heeded))

@@ -17,6 +17,17 @@ LOOKING = ("read", "search", "web", "plan")  # calls of these kinds change nothi
 MAX_LINE_CHARS = 256 * 1024  # of a command line
 MAX_FILES = 1000  # of one call
 MAX_PATH_CHARS = 4096
+WINDOW = 256 * 1024  # of a huge text, only this much at each end is searched
+
+
+class _Unreadable:
+    """In place of a value that is there, or will be, but cannot be read. So are all its parts."""
+
+    def __str__(self) -> str:
+        return ""
+
+
+UNREADABLE = _Unreadable()
 
 
 class File:

@@ -6,7 +6,7 @@ the cap holds even if our own text came back as a prompt that we took for a pers
 
 from __future__ import annotations
 
-from cuecard.core import delivery, outcomes
+from cuecard.core import delivery
 from cuecard.core.cues import render
 from cuecard.core.judge import judge_all, silence
 from cuecard.core.text import bare, digest
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from cuecard.core.events import Event
     from cuecard.core.judge import Judgement
     from cuecard.core.rules import Rule
-    from cuecard.core.state import State
-    from cuecard.core.update import Update
+    from cuecard.core.update import State, Update
 
 MAX_SEND_BACKS = 3
 
@@ -26,7 +25,7 @@ MAX_SEND_BACKS = 3
 def decide(update: Update, event: Event, rules: list[Rule]) -> list[Cue]:
     """The cues that send this stop back. Notes are for the stop that ends the turn."""
     if not update.state.interrupted:
-        outcomes.stopped(update, event)
+        delivery.stopped(update, event)
     if update.setup.parent:
         silence(update, rules, event, "gate: a subagent's stop is its answer")
         return []
@@ -114,7 +113,7 @@ def _send_back(update: Update, judgements: list[Judgement]) -> list[Cue]:
     state = update.state
     cues = delivery.deliver(update, delivery.fire(update, judgements), interrupts=True)
     if cues:
-        outcomes.watch(update, [one.rule for one in judgements], cues, outcomes.STOP)
+        delivery.watch(update, [one.rule for one in judgements], cues, delivery.STOP)
         # The model is called again anyway, so what waits can go along.
         cues += delivery.deliver_waiting(update, after=cues)
         state.send_backs += 1

@@ -7,6 +7,7 @@ anything, so it counts for the `when` of an `ask` or `deny`, and for nothing els
 
 from __future__ import annotations
 
+from cuecard.core.events import UNREADABLE
 from cuecard.core.matching import (
     MAX_BINDINGS,
     NO_MATCH,
@@ -17,7 +18,7 @@ from cuecard.core.matching import (
     narrow_by_facts,
 )
 from cuecard.core.rules import LASTING
-from cuecard.core.state import drop, put
+from cuecard.core.update import drop, put
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,15 +27,16 @@ if TYPE_CHECKING:
     from cuecard.core.events import Event
     from cuecard.core.matching import Binding, Match
     from cuecard.core.rules import Clause, Condition, Rule
-    from cuecard.core.state import Effects, State, Tally
-    from cuecard.core.update import Update
+    from cuecard.core.update import Effects, State, Tally, Update
+
 
 MAX_CLAUSES = 1024
 MAX_FILES = 10
 MAX_PATH_CHARS = 300
-ENDS = "ends "  # in a call's effects, before the key of a clause that it ends
+_ENDS = "ends "  # in a call's effects, before the key of a clause that it ends
 _SLASH = "\x1f"  # in a key, for one in a value. No value has a control character.
 _MAX_POSITIONS = 8  # matching commands of one line that are judged
+MAX_RUNNING = 1024  # of what the calls add and end, over all clauses and bindings
 
 
 class Ending:
@@ -78,7 +80,7 @@ def close(update: Update, endings: Sequence[Ending]) -> None:
         _forget(state, clause, ending.binding, ending.clock)
         if clause.counts_edits:
             resets = state.resets.get(clause.key, {})
-            key = key_of(ending.binding)
+            key = _key_of(ending.binding)
             resets = put(resets, key, max(ending.clock, resets.get(key, 0)), MAX_BINDINGS)
             state.resets = put(state.resets, clause.key, resets, MAX_CLAUSES)
         _count(state, clause, ending.after, ending.clock)
@@ -97,9 +99,9 @@ def lasting(state: State) -> dict[str, dict[str, Tally]]:
     return {key: tallies for key, tallies in as_past(state).items() if key.startswith(LASTING)}
 
 
-def count_lasting(state: State, effects: Effects) -> None:
+def _count_lasting(state: State, effects: Effects) -> None:
     for key, counts in effects.items():
-        clause = key.removeprefix(ENDS)
+        clause = key.removeprefix(_ENDS)
         if not clause.startswith(LASTING):
             continue
         tallies = dict(state.history.get(clause, {}))
@@ -159,7 +161,7 @@ def _count(state: State, clause: Clause, matches: Sequence[Match], clock: int) -
     for match in matches:
         if match.event.noticed and _was_reset(state, clause, match.binding, clock):
             continue
-        key = key_of(match.binding) if match.binding else ""
+        key = _key_of(match.binding) if match.binding else ""
         tallies = state.history.get(clause.key, {})
         count, last_seen, files = tallies.get(key, (0, 0, ()))
         if key not in counted:  # an event counts once, however many conditions it matches
@@ -176,7 +178,7 @@ def _bounded(tallies: dict[str, Tally]) -> dict[str, Tally]:
     while len(tallies) > MAX_BINDINGS:
         oldest = next(iter(tallies))
         count, last_seen, _ = tallies.pop(oldest)
-        rest = key_of(dict.fromkeys(_binding(oldest), UNKNOWN))
+        rest = _key_of(dict.fromkeys(_binding(oldest), UNKNOWN))
         others, others_seen, _ = tallies.pop(rest, (0, 0, ()))
         tallies[rest] = (count + others, max(last_seen, others_seen), ())
     return tallies
@@ -262,7 +264,7 @@ def _with_missing_steps(rule: Rule, match: Match) -> list[Match]:
         else:
             due = [match] if _times_finished(clause, match) < clause.times else []
         for one in due:
-            found.setdefault(key_of(one.binding), (one, []))[1].append(clause.step)
+            found.setdefault(_key_of(one.binding), (one, []))[1].append(clause.step)
     for one, steps in found.values():
         missing = ", ".join(dict.fromkeys(steps))
         one.values = {**one.values, "missing": missing}
@@ -274,7 +276,7 @@ def _joined(clause: Clause, match: Match, is_first: bool) -> list[Match]:
     joined: dict[str, Match] = {}
     counts: dict[str, int] = {}
     for binding, (count, _, files) in _seen(clause, match):
-        key = key_of({**binding, **match.binding})  # several tallies may be about the same thing
+        key = _key_of({**binding, **match.binding})  # several tallies may be about the same thing
         counts[key] = counts.get(key, 0) + count
         if counts[key] >= clause.times:
             new = joined[key] = match.copy()
@@ -297,7 +299,7 @@ def _seen(clause: Clause, match: Match) -> list[tuple[Binding, Tally]]:
 def _times_finished(clause: Clause, match: Match) -> int:
     """For `unless`: without what the calls that are still running will end."""
     update = match.update
-    ends = [key for effects in update.ahead for key in effects.get(ENDS + clause.key, ())]
+    ends = [key for effects in update.ahead for key in effects.get(_ENDS + clause.key, ())]
     tallies = _without(update.state.history.get(clause.key, {}), ends, clause.ends_in_doubt)
     return sum(count for _, (count, _, _) in _about(match.binding, clause, tallies.items()))
 
@@ -328,7 +330,7 @@ def _line_before(event: Event, position: int) -> Event:
 # Bindings
 
 
-def key_of(binding: Binding) -> str:
+def _key_of(binding: Binding) -> str:
     pairs = (f"{name}={value}" for name, value in sorted(binding.items()))
     return "/".join(pair.replace("/", _SLASH) for pair in pairs)
 
@@ -336,3 +338,115 @@ def key_of(binding: Binding) -> str:
 def _binding(key: str) -> Binding:
     pairs = (pair.partition("=") for pair in key.split("/") if pair)
     return {name: value.replace(_SLASH, "/") for name, _, value in pairs}
+
+
+# Calls that were let through, and whose end is not known yet.
+#
+# The later calls of the same response are judged as if these had done harm, but no good: they add
+# to a `when` and end an `unless`, and never the other way round. A call that finishes leaves this
+# list, and is counted like any other.
+
+
+def calls_ahead(state: State, call: str, event_id: int, batch: str) -> list[Effects]:
+    """What the calls before this one do. It may be among them itself, if it is judged again."""
+    if not batch:
+        return []
+    _go_on_to(state, batch)
+    return [effects for *_, effects in state.running[: _place(state, call, event_id)]]
+
+
+def _go_on_to(state: State, batch: str) -> None:
+    """Only what lasts is kept of an earlier response. After a pause, its end may yet be told."""
+    if batch == state.running_in:
+        return
+    rows = []
+    for call, _, asked, effects in state.running:
+        lasting = {key: counts for key, counts in effects.items() if LASTING in key}
+        if lasting and not asked:
+            rows.append((call, 0, False, lasting))
+    state.running, state.running_in = rows, batch
+
+
+def _place(state: State, call: str, event_id: int) -> int:
+    """Without ids, the same call is a twin, unless it comes back from a person's approval."""
+    for place, (theirs, their_id, asked, _) in enumerate(state.running):
+        if theirs == call and (their_id == event_id if event_id and their_id else asked):
+            return place
+    return len(state.running)
+
+
+def effects_of(update: Update, rules: Sequence[Rule], event: Event) -> dict[str, list[Binding]]:
+    """What a call will add and end, if it succeeds."""
+    done = event.copy()
+    done.name, done.output = "after_tool", UNREADABLE
+    effects = {}
+    for rule in rules:
+        for clause in rule.clauses:
+            ends = [one.binding for one in happened(update, rule, clause.since, done)]
+            if clause in rule.unless:
+                effects[_ENDS + clause.key] = ends
+                continue
+            seen = happened(update, rule, clause.seen, done, from_above=False)
+            adds = [one.binding for one in seen]
+            effects[clause.key] = [one for one in adds if not any(agree(one, e) for e in ends)]
+    return {key: bindings for key, bindings in effects.items() if bindings}
+
+
+def begin_call(
+    state: State,
+    call: str,
+    event_id: int,
+    batch: str,
+    asked: bool,
+    found: dict[str, list[Binding]],
+) -> None:
+    _go_on_to(state, batch)
+    rows, place = list(state.running), _place(state, call, event_id)
+    effects = {key: dict.fromkeys(map(_key_of, found[key]), 1) for key in found}
+    size = sum(len(counts) for *_, theirs in rows for counts in theirs.values())
+    if place == len(rows) and size >= MAX_RUNNING:
+        # One row whose names are unknown stands for the rest, so that a refusal still sees them.
+        if not rows[-1][0]:
+            place -= 1
+        effects = {key: dict(counts) for row in rows[place:] for key, counts in row[3].items()}
+        for key, bindings in found.items():
+            counts = effects.setdefault(key, {})
+            rest = _key_of(dict.fromkeys(bindings[0], UNKNOWN))
+            counts[rest] = counts.get(rest, 0) + 1
+        call, event_id, asked = "", 0, False
+    rows[place : place + 1] = [(call, event_id, asked, effects)]
+    state.running = rows
+
+
+def end_call(state: State, call: str) -> None:
+    """The folder, which follows the space, may be another by now: the call may have changed it."""
+    for place, (theirs, *_) in enumerate(state.running):
+        if theirs.partition(" ")[0] == call.partition(" ")[0]:
+            state.running = [*state.running[:place], *state.running[place + 1 :]]
+            return
+
+
+def set_asked(state: State, call: str, asked: bool) -> None:
+    """A call that waits for a person has not run, so it is not counted if nothing more is told."""
+    rows = list(state.running)
+    for place, (theirs, event_id, was_asked, effects) in reversed(list(enumerate(rows))):
+        if theirs == call and was_asked != asked:
+            rows[place] = (call, event_id, asked, effects)
+            state.running = rows
+            return
+
+
+def end_response(state: State) -> None:
+    """All its results are told. What is left was stopped by the host, or ran with other arguments.
+
+    A call without an id may be an earlier response's.
+    """
+    state.running = [row for row in state.running if not row[1]]
+
+
+def give_up_calls(state: State) -> None:
+    """Their end will not be told. They may have run, which is enough for a clause that lasts."""
+    for _, _, asked, effects in state.running:
+        if not asked:
+            _count_lasting(state, effects)
+    state.running = ()

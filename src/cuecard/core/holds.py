@@ -7,11 +7,11 @@ prompt. A note lets the call through, and waits for its result.
 
 from __future__ import annotations
 
-from cuecard.core import delivery, outcomes
+from cuecard.core import delivery
 from cuecard.core.cues import BUDGET, render
 from cuecard.core.judge import judge, judge_all, silence
-from cuecard.core.state import append, drop
 from cuecard.core.text import secure_digest
+from cuecard.core.update import append, drop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +21,7 @@ if TYPE_CHECKING:
     from cuecard.core.events import Event
     from cuecard.core.judge import Judgement
     from cuecard.core.rules import Rule
-    from cuecard.core.state import State
-    from cuecard.core.update import Update
+    from cuecard.core.update import State, Update
 
     # The id of the response that made a call. If that is slow to find out, a function that
     # returns it: only a hold needs the id, so other calls do not wait.
@@ -47,8 +46,8 @@ def decide(
 
     `call` is the same for the same call. `repeated`: this very event was seen before.
     """
-    if not repeated and outcomes.of_call(update, call):
-        outcomes.came_again(update, event, call, id_of(batch))
+    if not repeated and delivery.of_call(update, call):
+        delivery.came_again(update, event, call, id_of(batch))
     cues: list[Cue] = []
     for action in ACTIONS:
         acting = [rule for rule in rules if _action(update, rule, can_ask) == action]
@@ -59,7 +58,7 @@ def decide(
         elif not repeated or (batch and isinstance(batch, str)):  # a host may try a call again
             cues = _hold(update, event, call, acting, batch)
     if cues and not repeated:
-        outcomes.watch(update, rules, cues, call, id_of(batch))
+        delivery.watch(update, rules, cues, call, id_of(batch))
     notes = [rule for rule in rules if rule.action == "note"]
     if cues and cues[0].action != "ask":
         silence(update, notes, event, "the call does not run")

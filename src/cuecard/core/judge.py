@@ -6,8 +6,10 @@ last the rule's own command. Each is reached only by what the stage before it le
 
 from __future__ import annotations
 
-from cuecard.core import history, pacing
+from cuecard.core import history
 from cuecard.core.matching import NO_MATCH, Miss, match_event, narrow_by_facts
+from cuecard.core.text import digest
+from cuecard.core.update import put
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,10 +18,15 @@ if TYPE_CHECKING:
     from cuecard.core.events import Event, File
     from cuecard.core.matching import Match
     from cuecard.core.rules import Rule
-    from cuecard.core.update import Update
+    from cuecard.core.update import State, Update
 
     # What is left of a match, or why nothing is.
     Stage = Callable[[Rule, Match], list[Match] | Miss]
+
+COOLDOWN = 10
+MAX_MARKS = 1024
+_MAX_DOUBLINGS = 20
+_PER_FILE = ("path", "each")
 
 
 class Judgement:
@@ -74,8 +81,8 @@ def judge(update: Update, rule: Rule, event: Event, paced: bool) -> Judgement:
             judgement.overrule("predicate: it does not hold")
         if rule.when or rule.unless:
             _apply(history.judge, judgement)
-        if rule.per in pacing.PER_FILE:
-            _apply(pacing.per_file, judgement)
+        if rule.per in _PER_FILE:
+            _apply(_per_file, judgement)
         if paced:
             _apply(_unless_resting, judgement)
         _apply(_confirmed, judgement)
@@ -118,7 +125,7 @@ def _apply(stage: Stage, judgement: Judgement) -> None:
 
 
 def _unless_resting(rule: Rule, match: Match) -> list[Match] | Miss:
-    reason = pacing.resting(match.update.state, rule, match)
+    reason = _resting(match.update.state, rule, match)
     return Miss(reason) if reason else [match]
 
 
@@ -131,7 +138,7 @@ def _merged(rule: Rule, matches: list[Match]) -> list[Match]:
     """Several triggers may match one event. They give one cue, about all their files."""
     by_key: dict[str, Match] = {}
     for match in matches:
-        first = by_key.setdefault(pacing.mark_key(rule, match), match)
+        first = by_key.setdefault(_mark_key(rule, match), match)
         files = {file.relative: file for file in (*first.files, *match.files)}
         first.files = list(files.values())
     return list(by_key.values())
@@ -166,11 +173,7 @@ def _can_be_checked(match: Match, file: File) -> bool:
 def _predicate_holds(update: Update, rule: Rule, event: Event) -> bool:
     assert rule.predicate
     try:
-        try:
-            answer = rule.predicate(event)
-        except TypeError:
-            # A model may send `"900"` for a number, which its framework converts only later.
-            answer = rule.predicate(_with_numbers(event))
+        answer = rule.predicate(event)
         if hasattr(answer, "__await__"):
             raise TypeError("a predicate cannot be async")
         return bool(answer)
@@ -180,13 +183,76 @@ def _predicate_holds(update: Update, rule: Rule, event: Event) -> bool:
         return rule.guards(event) and all(condition.wanted for condition in rule.triggers)
 
 
-def _with_numbers(event: Event) -> Event:
-    from cuecard.core.comparing import amounts
+# Pacing: whether an earlier firing keeps a rule silent, by `once`, `every` and `cooldown`.
 
-    twin = event.copy()
-    twin.args = dict(event.args)
-    for name, value in event.args.items():
-        numbers = amounts(value) if isinstance(value, str) else []
-        if len(numbers) == 1:
-            twin.args[name] = int(numbers[0]) if numbers[0].is_integer() else numbers[0]
-    return twin
+
+def _mark_key(rule: Rule, match: Match) -> str:
+    """Matches with the same key are paced together, and give one cue."""
+    if rule.per in _PER_FILE and (match.files or match.seen_files):
+        path = match.files[0].relative if match.files else match.seen_files[0]
+        return f"{rule.id} {digest(path):x}"
+    if match.binding:
+        return f"{rule.id} {digest(repr(sorted(match.binding.items()))):x}"
+    return rule.id
+
+
+def _per_file(rule: Rule, match: Match) -> list[Match]:
+    """A match for each file, for a rule that is paced by file."""
+    matches = []
+    if match.seen_files and not match.own_files():
+        for path in match.seen_files:
+            one = match.copy()
+            one.files, one.seen_files = (), [path]
+            matches.append(one)
+    else:
+        for file in match.files:
+            one = match.copy()
+            one.files, one.seen_files = [file], ()
+            matches.append(one)
+    return matches or [match]
+
+
+def _resting(state: State, rule: Rule, match: Match) -> str:
+    """Why an earlier firing keeps the rule silent, or nothing."""
+    mark = state.marks.get(_mark_key(rule, match))
+    if mark is None or rule.guards(match.event):
+        return ""
+    call, turn, epoch, repeats, _ = mark
+    remembered = epoch == state.epoch  # after a compaction the model no longer has the cue
+    same_turn = turn == state.turn
+    if rule.once and remembered and (same_turn or rule.per != "turn"):
+        return f"once: it fired at call {call}"
+    if state.turn - turn < rule.every:
+        return f"every: it fired in turn {turn}, and is silent until turn {turn + rule.every}"
+
+    cooldown = rule.cooldown or 0
+    after_tool = match.event.name == "after_tool"
+    comes_with_result = after_tool or (match.event.name == "before_tool" and rule.action == "note")
+    if comes_with_result and remembered and _backs_off(rule):
+        cooldown = COOLDOWN * 2**repeats if same_turn else COOLDOWN
+    # The call that is being judged has been counted already if it has finished.
+    calls_between = state.calls - call - (1 if after_tool else 0)
+    if cooldown and calls_between < cooldown:
+        left = cooldown - calls_between
+        return f"cooldown: it fired at call {call}, and is silent for {left} more"
+    return ""
+
+
+def _backs_off(rule: Rule) -> bool:
+    """Whether a rule leaves its pacing to us. Each failure of a `run` is news."""
+    is_paced = rule.cooldown is not None or rule.once or rule.every > 0
+    return not (is_paced or rule.per == "each" or rule.run)
+
+
+def mark(state: State, rule: Rule, match: Match) -> int:
+    """Note a firing, and return how many there have been."""
+    key = _mark_key(rule, match)
+    repeats, total = 0, 1
+    if key in state.marks:
+        _, turn, epoch, earlier_repeats, earlier_total = state.marks[key]
+        total = earlier_total + 1
+        if (turn, epoch) == (state.turn, state.epoch):
+            repeats = min(earlier_repeats + 1, _MAX_DOUBLINGS)
+    new = (state.calls, state.turn, state.epoch, repeats, total)
+    state.marks = put(state.marks, key, new, MAX_MARKS)
+    return total

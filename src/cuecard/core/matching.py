@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+from cuecard.core.events import WINDOW
 from cuecard.core.globs import captures, plausible
 from cuecard.core.paths import is_outside, is_under
-from cuecard.core.values import find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
     from cuecard.core.events import Command, Event, File
     from cuecard.core.rules import Condition, Field, Rule
     from cuecard.core.update import Update
-    from cuecard.core.values import Regex
 
     Value = TypeVar("Value")
     Binding = Mapping[str, str]  # what each `<name>` in a rule stands for
+    # A pattern, and lower-case literals of which any match holds one (none: unknown).
+    Regex = tuple[str, Sequence[str]]
 
-
+DEADLINE_SECONDS = 0.1
 MAX_BINDINGS = 256
 UNKNOWN = ""  # what a name stands for if its value is missing or odd
 _SHOWN_CHARS = 200
@@ -360,3 +361,33 @@ def _confine(match: Match, rule: Rule, from_above: bool) -> bool:
         return applies_in(event.folder)
     # A prompt or a stop is about the whole session, which has worked in this scope.
     return not any(is_under(update.setup.folder, scope) for scope in replaced_in)
+
+
+# Users' regexes run under a deadline, and only when they could match.
+
+
+def find(regexes: Sequence[Regex], text: str) -> str | None:
+    """What the first regex that is found matches. Raises `TimeoutError` past the deadline."""
+    parts = (text,) if len(text) <= 2 * WINDOW else (text[:WINDOW], text[-WINDOW:])
+    for part in parts:
+        folded = part.casefold()
+        for pattern, needles in regexes:
+            if needles and not any(needle in folded for needle in needles):
+                continue
+            if found := _search(pattern, part):
+                return str(found[0])
+    return None
+
+
+def may_find(regexes: Sequence[Regex], start: str) -> bool:
+    """Whether a regex could be found in some text that starts like this."""
+    return any(_search(pattern, start, partial=True) for pattern, _ in regexes)
+
+
+def _search(pattern: str, text: str, partial: bool = False) -> Any:
+    import regex  # slower to import than the whole of a hook call
+
+    try:
+        return regex.search(pattern, text, partial=partial, timeout=DEADLINE_SECONDS)
+    except TimeoutError:
+        raise TimeoutError("a regex ran past its deadline") from None

@@ -1,36 +1,22 @@
-"""Look values up in arguments, results and the context, or search them."""
+"""Look values up in arguments, results and the context."""
 
 from __future__ import annotations
 
+from cuecard.core.events import UNREADABLE
 from cuecard.core.text import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
-    from typing import Any
 
     from cuecard.core.events import Event
 
     Wanted = Mapping[str, Sequence[str]]  # dotted name → globs and comparisons
-    # A pattern, and lower-case literals of which any match holds one (none: unknown).
-    Regex = tuple[str, Sequence[str]]
 
-WINDOW = 256 * 1024
-DEADLINE_SECONDS = 0.1
 PREFIXES = ("args.", "result.", "context.")
 LENGTH = "length"
 _MAX_JSON_CHARS = 1024 * 1024
 _MAX_STEPS = 100_000
-
-
-class _Unreadable:
-    """In place of a value that is there, or will be, but cannot be read. So are all its parts."""
-
-    def __str__(self) -> str:
-        return ""
-
-
-UNREADABLE = _Unreadable()
 
 
 def shown(name: str, event: Event) -> str:
@@ -115,43 +101,3 @@ def inside(value: object, name: str) -> list[object]:
 
 def as_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else text_of(value)
-
-
-def as_json(value: object) -> str:
-    import json
-
-    try:
-        return json.dumps(value, ensure_ascii=False, default=text_of)
-    except (TypeError, ValueError, RecursionError):
-        return ""
-
-
-# Users' regexes run under a deadline, and only when they could match.
-
-
-def find(regexes: Sequence[Regex], text: str) -> str | None:
-    """What the first regex that is found matches. Raises `TimeoutError` past the deadline."""
-    # Of a huge text, only the start and the end are searched.
-    parts = (text,) if len(text) <= 2 * WINDOW else (text[:WINDOW], text[-WINDOW:])
-    for part in parts:
-        folded = part.casefold()
-        for pattern, needles in regexes:
-            if needles and not any(needle in folded for needle in needles):
-                continue
-            if found := _search(pattern, part):
-                return str(found[0])
-    return None
-
-
-def may_find(regexes: Sequence[Regex], start: str) -> bool:
-    """Whether a regex could be found in some text that starts like this."""
-    return any(_search(pattern, start, partial=True) for pattern, _ in regexes)
-
-
-def _search(pattern: str, text: str, partial: bool = False) -> Any:
-    import regex  # slower to import than the whole of a hook call
-
-    try:
-        return regex.search(pattern, text, partial=partial, timeout=DEADLINE_SECONDS)
-    except TimeoutError:
-        raise TimeoutError("a regex ran past its deadline") from None

@@ -11,10 +11,8 @@ from cuecard.core.facts import IGNORED, UNTRACKED, Work
 from cuecard.core.globs import any_match
 from cuecard.core.judge import Judgement
 from cuecard.core.paths import is_under
-from cuecard.core.rulebook import Rulebook
-from cuecard.core.rules import Rule
-from cuecard.core.state import State
-from cuecard.core.update import Setup
+from cuecard.core.rules import Rule, Rulebook
+from cuecard.core.update import Setup, State
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.compile import compiled
 from cuecard.loading.forms import globs

@@ -10,9 +10,9 @@ from cuecard.calls import todos as plans
 from cuecard.calls.outcome import settled
 from cuecard.calls.reading import identity
 from cuecard.clis.recording import Branch, Copied, Delegated, Entry, Subagent, Unread
-from cuecard.core import running
 from cuecard.core.cues import Cue
 from cuecard.core.events import Event
+from cuecard.core.history import end_call
 from cuecard.engine import Engine
 from cuecard.evidence.checkouts import Checkouts
 from cuecard.evidence.excerpts import excerpt, named_arguments, on_one_line
@@ -279,7 +279,7 @@ class _Player:
         event, cues = self.before(given, batch)
         row = self.add_row("call", call.tool, cues)
         if call.result and not call.result.ran:
-            self.tell(lambda step: running.end(step.state, identity(event)), deliver=False)
+            self.tell(lambda step: end_call(step.state, identity(event)), deliver=False)
         for work in made.subagents:
             self.delegate(work, made.cwd)
         return lambda: self.finish(call, given, event, row)

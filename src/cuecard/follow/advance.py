@@ -6,7 +6,7 @@ the request shares with the journal, so that nothing is left of an abandoned ans
 
 from cuecard import stored
 from cuecard.calls.tools import kind_of
-from cuecard.core import running
+from cuecard.core.history import end_response
 from cuecard.core.text import defuse, secure_digest
 from cuecard.follow.history import Batch, Compaction, Prompt
 from cuecard.follow.inputs import Input
@@ -188,7 +188,7 @@ class Advance:
         else:
             self.step.after_tools(results(one, self.own[number], again=False))
             if isinstance(one.part, Batch) and all(call.result for call in one.part.calls):
-                running.end_response(self.step.state)
+                end_response(self.step.state)
 
     def _is_human(self, number: int, prompt: Prompt) -> bool | None:
         if self.own[number]:

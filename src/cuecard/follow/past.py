@@ -5,8 +5,8 @@ from functools import partial
 
 from cuecard.core import history
 from cuecard.core.rules import LASTING
-from cuecard.core.state import State, put
 from cuecard.core.text import is_tagged, secure_digest
+from cuecard.core.update import State, put
 from cuecard.follow.history import Batch, HostedCall, Prompt, result_text
 from cuecard.follow.inputs import Input
 from cuecard.step import Step, ToolResult

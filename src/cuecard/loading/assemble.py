@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from cuecard.core.rulebook import Rulebook
+from cuecard.core.rules import Rulebook
 from cuecard.loading import demotion, personal
 from cuecard.loading import settings as settings_files
 from cuecard.loading.broken import Trigger, is_broken, last_good, stand_in, unguarded_calls

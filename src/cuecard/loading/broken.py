@@ -5,8 +5,7 @@ import re
 from typing import Any
 
 from cuecard import places, senses
-from cuecard.core.rulebook import Rulebook, unpacked
-from cuecard.core.rules import Rule
+from cuecard.core.rules import Rule, Rulebook, unpacked
 from cuecard.loading import frontmatter
 from cuecard.loading.compile import choices_in, compiled
 from cuecard.loading.compiled_files import CompiledFile

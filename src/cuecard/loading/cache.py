@@ -12,7 +12,7 @@ import sys
 import zlib
 
 from cuecard import places, senses
-from cuecard.core.rulebook import Rulebook
+from cuecard.core.rules import Rulebook
 from cuecard.core.text import digest
 from cuecard.loading.problems import Problem
 from cuecard.settings import Settings

@@ -10,11 +10,11 @@ from cuecard.core.globs import names_in
 from cuecard.core.holds import ACTIONS
 from cuecard.core.rules import LASTING, Clause, Condition, Rule
 from cuecard.core.text import placeholders, secure_digest, tagged
-from cuecard.core.wanted import names_of
 from cuecard.loading.forms import Patterns, compile_value
 from cuecard.loading.raising import text_for_action
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.wording import words
+from cuecard.senses.comparing import lenient, names_of
 
 Trigger = dict[str, Any]  # as validated
 FIELDS = senses.fields()
@@ -50,7 +50,7 @@ def compiled(
         expect=_conditions(given.get("expect", ()), patterns, plain),
         learned=secure_digest(repr((given, reminder.text)))[:16] if may_be_demoted else "",
         trusted=trusted,
-        predicate=reminder.predicate,
+        predicate=reminder.predicate and lenient(reminder.predicate),
         write=reminder.write,
         **{name: given[name] for name in _COPIED if name in given},
     )

@@ -8,8 +8,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from cuecard.core.rulebook import unpacked
-from cuecard.core.rules import Rule
+from cuecard.core.rules import Rule, unpacked
 from cuecard.core.text import outer_tag
 from cuecard.loading import personal
 from cuecard.loading.compile import FIELDS

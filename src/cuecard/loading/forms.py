@@ -9,12 +9,12 @@ from typing import Any
 
 from cuecard.calls.arguments import compile_pattern
 from cuecard.calls.tools import aliases
-from cuecard.core.comparing import amounts, comparison
 from cuecard.core.globs import expand
 from cuecard.core.rules import Field
 from cuecard.loading.frontmatter import Path
 from cuecard.loading.needles import needles
 from cuecard.loading.shapes import BOOLEAN, TEXT, Findings, Shape, choice, some, table
+from cuecard.senses.comparing import amounts, comparison
 
 Patterns = dict[str, list[str]]  # the named sets, such as `tests`
 MAX_PATTERN_CHARS = 4096

@@ -15,13 +15,21 @@ from typing import TYPE_CHECKING, Any
 from cuecard import senses
 from cuecard.calls.arguments import program_of
 from cuecard.core.globs import with_names
-from cuecard.core.rulebook import FRAGMENT_CHARS, Rulebook, packed, unpacked
-from cuecard.core.rules import RUNNING, Clause, Condition, Rule
+from cuecard.core.rules import (
+    FRAGMENT_CHARS,
+    RUNNING,
+    Clause,
+    Condition,
+    Rule,
+    Rulebook,
+    packed,
+    unpacked,
+)
 from cuecard.loading.compile import may_doubt
 from cuecard.settings import Settings
 
 if TYPE_CHECKING:
-    from cuecard.core.rulebook import Index
+    from cuecard.core.rules import Index
 
 Key = tuple[str, str, str]  # an event's name, a shelf, and a name or fragment on that shelf
 # One way to file a condition. For each of a field's globs, the keys that would do for it.

@@ -19,8 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any, Protocol
 
-    from cuecard.core.rulebook import Rulebook
-    from cuecard.core.rules import Rule
+    from cuecard.core.rules import Rule, Rulebook
     from cuecard.loading.assemble import Assembly, Listed
     from cuecard.loading.cache import Cache
     from cuecard.loading.compiled_files import Memo

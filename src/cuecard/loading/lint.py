@@ -6,12 +6,10 @@ from typing import Any
 
 from cuecard import senses
 from cuecard.calls.tools import TOOLS, kind_of
-from cuecard.core.comparing import comparison, is_limit
 from cuecard.core.globs import matches, names_in
 from cuecard.core.rules import Condition, Rule
 from cuecard.core.text import placeholders
 from cuecard.core.values import PREFIXES
-from cuecard.core.wanted import NOT, names_of
 from cuecard.loading.compile import (
     FIELDS,
     VALUES,
@@ -26,6 +24,7 @@ from cuecard.loading.forms import Patterns
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.shapes import suggestion
+from cuecard.senses.comparing import NOT, comparison, is_limit, names_of
 
 _OPPOSITES = {"path_pattern": "exclude_path", "command_pattern": "exclude_command"}
 _SHOUTS = re.compile(

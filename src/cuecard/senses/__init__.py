@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
-    from cuecard.core.rulebook import Parts
-    from cuecard.core.rules import Field, Fields, Rule
+    from cuecard.core.rules import Field, Fields, Parts, Rule
     from cuecard.core.update import Senses
 
 # They see each event in this order, and their fields are tested in it.

@@ -6,9 +6,8 @@ from cuecard.calls.edits import added_text, new_lines, old_and_new
 from cuecard.calls.reading import written_text
 from cuecard.core.matching import known
 from cuecard.core.rules import Field
-from cuecard.core.state import drop, put
 from cuecard.core.text import digest
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, drop, put, stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,8 +16,7 @@ if TYPE_CHECKING:
 
     from cuecard.core.events import Event, File
     from cuecard.core.facts import Facts
-    from cuecard.core.matching import Match
-    from cuecard.core.values import Regex
+    from cuecard.core.matching import Match, Regex
 
     Value = TypeVar("Value")
 

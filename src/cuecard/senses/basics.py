@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from cuecard.core import values
 from cuecard.core.events import KINDS
 from cuecard.core.globs import any_match, with_names
-from cuecard.core.matching import Unknown, binding_of, forms_of, known, those_known
+from cuecard.core.matching import Unknown, binding_of, find, forms_of, known, may_find, those_known
 from cuecard.core.paths import UNKNOWN, is_outside
 from cuecard.core.rules import ANY_EVENT, CALLS, WITH_FILES, Field
 from cuecard.core.text import text_of
@@ -17,8 +16,8 @@ if TYPE_CHECKING:
 
     from cuecard.calls.arguments import Pattern
     from cuecard.core.events import File
-    from cuecard.core.matching import Match
-    from cuecard.core.values import Regex, Wanted
+    from cuecard.core.matching import Match, Regex
+    from cuecard.core.values import Wanted
 
 _MAX_SEARCHED = 64  # commands of a line that a regex is tried on one by one
 
@@ -79,7 +78,7 @@ def _exclude_path(globs: Sequence[str], match: Match) -> bool:
 
 def _path_regex(patterns: Sequence[Regex], match: Match) -> bool:
     def is_found(file: File) -> bool:
-        return any(values.find(patterns, form) is not None for form in forms_of(file, match.scope))
+        return any(find(patterns, form) is not None for form in forms_of(file, match.scope))
 
     return match.keep_files([file for file in match.files if is_found(file)])
 
@@ -154,7 +153,7 @@ def _line_regex(patterns: Sequence[Regex], match: Match) -> bool:
 
 
 def _has(wanted: Wanted, holder: object, match: Match) -> bool:
-    from cuecard.core.wanted import bindings  # most rules have no values
+    from cuecard.senses.comparing import bindings  # most rules have no values
 
     given = match.bindings or [match.binding]
     match.bindings = bindings(wanted, holder, given, match.condition.in_doubt)
@@ -178,7 +177,16 @@ def _output_regex(patterns: Sequence[Regex], match: Match) -> bool:
     output = match.event.output
     if match.finds(patterns, text_of(output)):
         return True
-    return isinstance(output, (dict, list)) and match.finds(patterns, values.as_json(output))
+    return isinstance(output, (dict, list)) and match.finds(patterns, _as_json(output))
+
+
+def _as_json(value: object) -> str:
+    import json
+
+    try:
+        return json.dumps(value, ensure_ascii=False, default=text_of)
+    except (TypeError, ValueError, RecursionError):
+        return ""
 
 
 def _message_regex(patterns: Sequence[Regex], match: Match) -> bool:
@@ -192,11 +200,11 @@ def _message_regex(patterns: Sequence[Regex], match: Match) -> bool:
             return False
         start, gap, _ = message.partition(messages.GAP)
         if gap and not start:  # only a body: what is found must not depend on the title
-            if messages.GAP in (values.find(patterns, message) or messages.GAP):
+            if messages.GAP in (find(patterns, message) or messages.GAP):
                 raise Unknown
             return match.finds(patterns, message)
         is_found = match.finds(patterns, start.removesuffix("\n"))
-        if gap and not is_found and values.may_find(patterns, start):  # only a title
+        if gap and not is_found and may_find(patterns, start):  # only a title
             raise Unknown
         return is_found
 

@@ -12,8 +12,7 @@ from cuecard.calls.reading import call_event, may_run_scripts
 from cuecard.core import history
 from cuecard.core.events import File
 from cuecard.core.paths import is_under
-from cuecard.core.state import append, put
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, append, put, stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,8 +12,7 @@ from cuecard.core.facts import CONFLICTS, IGNORED, NESTED, UNTRACKED
 from cuecard.core.globs import any_match
 from cuecard.core.matching import binding_of
 from cuecard.core.paths import is_under
-from cuecard.core.state import drop, put
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, drop, put, stored
 from cuecard.data.files import MADE_BY_TOOLS
 
 TYPE_CHECKING = False

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from cuecard.calls.reading import identity
-from cuecard.core.state import append
 from cuecard.core.text import digest, text_of
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, append, stored
 from cuecard.data.tools import BOOKKEEPING, WAITS
 
 TYPE_CHECKING = False

@@ -100,7 +100,7 @@ def _changed_lines(wanted: tuple[Sequence[str], Sequence[str]], match: Match) ->
             total += lines
     match.values = {**match.values, "changed_lines": total}
     match.explain(f"{total} lines have changed")
-    from cuecard.core.comparing import amounts, compare, comparison  # seldom needed
+    from cuecard.senses.comparing import amounts, compare, comparison  # seldom needed
 
     limits = map(comparison, comparisons)
     return any(compare(total, sign, amounts(limit)[:1]) for sign, limit in limits)

@@ -6,9 +6,8 @@ from cuecard.calls.edits import deleted_by_sed, new_lines, old_and_new
 from cuecard.core.events import File
 from cuecard.core.matching import Match, Unknown, known, those_known
 from cuecard.core.rules import Field
-from cuecard.core.state import drop, put
 from cuecard.core.text import digest
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, drop, put, stored
 from cuecard.senses.additions import whole_lines
 
 TYPE_CHECKING = False
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from cuecard.core.events import Event
-    from cuecard.core.values import Regex
+    from cuecard.core.matching import Regex
 
 MAX_NOTED = 64
 MAX_IN_FOLDER = 200

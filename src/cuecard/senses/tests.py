@@ -10,9 +10,8 @@ from cuecard.calls.reading import call_event, written_text
 from cuecard.core.events import File
 from cuecard.core.paths import is_under, tidy
 from cuecard.core.rules import ANY_EVENT, Field
-from cuecard.core.state import append, put
 from cuecard.core.text import digest
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, append, put, stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

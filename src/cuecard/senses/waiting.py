@@ -7,9 +7,8 @@ turns, since its report can be missed.
 
 from __future__ import annotations
 
-from cuecard.core.state import append
 from cuecard.core.text import digest, text_of
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, append, stored
 from cuecard.data import tools
 
 TYPE_CHECKING = False

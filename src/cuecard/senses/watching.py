@@ -9,9 +9,8 @@ from __future__ import annotations
 from cuecard.calls.reading import may_run_scripts
 from cuecard.core.events import File
 from cuecard.core.paths import is_under
-from cuecard.core.state import put
 from cuecard.core.text import digest
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, put, stored
 from cuecard.senses.changes import Changes
 
 TYPE_CHECKING = False

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from cuecard import places
 from cuecard.calls import todos as plans
-from cuecard.core.state import State
 from cuecard.core.text import printable, text_of
-from cuecard.core.update import Setup, Update
+from cuecard.core.update import Setup, State, Update
 from cuecard.settings import OwnTool
 from cuecard.step import Step
 from cuecard.step import ToolResult as ToolResult

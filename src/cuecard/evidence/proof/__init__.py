@@ -13,8 +13,7 @@ from cuecard import places
 from cuecard.core.cues import Cue
 from cuecard.core.globs import with_names
 from cuecard.core.paths import is_outside, is_under
-from cuecard.core.rulebook import Rulebook
-from cuecard.core.rules import Rule
+from cuecard.core.rules import Rule, Rulebook
 from cuecard.engine import Engine
 from cuecard.evidence.proof import occasions, playing
 from cuecard.evidence.proof.verdicts import Place, Proof

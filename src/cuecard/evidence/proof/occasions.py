@@ -11,9 +11,8 @@ from cuecard.calls.tools import kind_of
 from cuecard.core.facts import Facts
 from cuecard.core.matching import Match
 from cuecard.core.rules import Clause, Condition, Rule
-from cuecard.core.state import State
 from cuecard.core.text import secure_digest
-from cuecard.core.update import Setup
+from cuecard.core.update import Setup, State
 from cuecard.loading.compile import FIELDS
 from cuecard.loading.indexing import rulebook
 from cuecard.loading.reminder import Reminder

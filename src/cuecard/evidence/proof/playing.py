@@ -6,9 +6,8 @@ from functools import cache
 
 from cuecard.core.events import Event, File
 from cuecard.core.globs import any_match
-from cuecard.core.rulebook import Rulebook
-from cuecard.core.state import State
-from cuecard.core.update import Setup
+from cuecard.core.rules import Rulebook
+from cuecard.core.update import Setup, State
 from cuecard.step import Step, ToolResult
 from cuecard.workspace import ParsingFacts
 from cuecard.workspace.commits import Commit, Commits

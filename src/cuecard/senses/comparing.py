@@ -1,26 +1,35 @@
-"""Match what `args`, `result` or `context` want, and find what their `<name>`s stand for.
+"""Compare values with what `args`, `result` or `context` want, and bind their `<name>`s.
 
 A test answers None where it is in doubt. The condition says whether that counts as a match.
 """
 
 from __future__ import annotations
 
-from cuecard.core.comparing import amounts, compare, comparison, is_limit
+from operator import eq, ge, gt, le, lt
+
+from cuecard.core.events import UNREADABLE, Event
 from cuecard.core.globs import captures, matches, names_in
 from cuecard.core.matching import MAX_BINDINGS, UNKNOWN, agree, same
 from cuecard.core.text import secure_digest
-from cuecard.core.values import UNREADABLE, as_text, inside, next_step, opened
+from cuecard.core.values import as_text, inside, next_step, opened
+from cuecard.data import currencies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import Any
 
     from cuecard.core.matching import Binding
     from cuecard.core.values import Wanted
 
+
 NOT = "!="
 _MAX_NAME_CHARS = 100
 _MAX_DEPTH = 64
+_TESTS: dict[str, Callable[[Any, Any], bool]] = {">=": ge, "<=": le, ">": gt, "<": lt, "=": eq}
+_GROUP_MARKS = ".,'\u2019 "
+_DATE_CHARS = len("2024-05-15")
+_OUTERMOST_ZONES = (-12, 14)  # in hours
 
 
 def names_of(choice: str) -> tuple[list[str], list[str]]:
@@ -162,3 +171,115 @@ def _short(text: str) -> str:
     if len(text) <= _MAX_NAME_CHARS:
         return text
     return f"{text[:_MAX_NAME_CHARS]}…{secure_digest(text)}"
+
+
+# Amounts and dates. A text may have several readings, and is in doubt unless all of them agree.
+
+
+def comparison(text: str) -> tuple[str, str]:
+    """The sign and the limit in a text such as `>= 500`. The sign is empty if there is none."""
+    sign = next((sign for sign in (">=", "<=", ">", "<") if text.startswith(sign)), "")
+    return sign, text[len(sign) :].strip()
+
+
+def is_limit(text: str) -> bool:
+    return bool(amounts(text) or _moment(text))
+
+
+def compare(value: object, sign: str, limits: list[float] | str) -> bool | None:
+    """`limits` are the readings of an amount, or the text of a date."""
+    if isinstance(limits, str):
+        pairs = _moments(str(value).strip(), limits)
+    else:
+        pairs = [(amount, limit) for amount in amounts(value) for limit in limits]
+    answers = {_TESTS[sign](*pair) for pair in pairs}
+    return answers.pop() if len(answers) == 1 else None
+
+
+def amounts(value: object) -> list[float]:
+    """What `900`, `$1,200.50`, `1.200,50 €` or `900 USD` may mean. `1.200` has two readings."""
+    words = str(value).split()
+    if len(words) > 1 and words[0].upper() in currencies.CODES:
+        del words[0]
+    elif len(words) > 1 and words[-1].upper() in currencies.CODES:
+        del words[-1]
+    text = " ".join(words)
+    minus = "-" if text.startswith("-") else ""
+    text = text.removeprefix(minus).strip(currencies.SIGNS + " ")
+    readings = [text]
+    if isinstance(value, str):
+        whole, _, fraction = text.rpartition("," if text.rfind(",") > text.rfind(".") else ".")
+        mark = text[len(whole) : len(whole) + 1]
+        if grouped := _without_groups(text):
+            readings.append(grouped)
+        elif whole and fraction.isdecimal() and mark not in whole:
+            readings.append(f"{_without_groups(whole) or whole}.{fraction}")
+    found = []
+    for reading in readings:
+        try:
+            found.append(float(minus + reading))
+        except ValueError:
+            continue
+    return [number for number in dict.fromkeys(found) if number == number]  # NaN is no amount
+
+
+def _without_groups(text: str) -> str:
+    """`1200` for `1,200` or `1.200`. Empty if it is not a whole number in groups of three."""
+    for mark in _GROUP_MARKS:
+        first, *groups = text.split(mark)
+        digits = first.lstrip("+-")
+        if groups and digits.isdecimal() and not digits.startswith("0"):
+            is_grouped = all(len(group) == 3 and group.isdecimal() for group in groups)
+            return first + "".join(groups) if is_grouped and len(digits) <= 3 else ""
+    return ""
+
+
+def _moment(text: str) -> Any:
+    if text[4:5] != "-" or text[7:8] != "-":
+        return None
+    from datetime import datetime
+
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return None
+
+
+def _moments(text: str, limit: str) -> list[tuple[Any, Any]]:
+    """The outermost readings of two ISO dates or times."""
+    from datetime import datetime, time, timedelta, timezone
+
+    one, other = _moment(text), _moment(limit)
+    if not (one and other):
+        return []
+    if len(limit) == _DATE_CHARS:
+        return [(one.date(), other.date())]
+    ends = [one, datetime.combine(one, time.max)] if len(text) == _DATE_CHARS else [one]
+    # Two times without a zone are in the same one. Beside a time with a zone, it may be any.
+    zones = [timezone(timedelta(hours=hours)) for hours in _OUTERMOST_ZONES]
+    return [
+        (end.replace(tzinfo=end.tzinfo or zone), other.replace(tzinfo=other.tzinfo or zone))
+        for end in ends
+        for zone in zones
+    ]
+
+
+def lenient(predicate: Callable[[Event], object]) -> Callable[[Event], object]:
+    """A model may send `"900"` for a number, which its framework converts only later."""
+
+    def try_twice(event: Event) -> object:
+        try:
+            return predicate(event)
+        except TypeError:
+            twin = event.copy()
+            twin.args = {name: _as_number(value) for name, value in event.args.items()}
+            return predicate(twin)
+
+    return try_twice
+
+
+def _as_number(value: object) -> object:
+    numbers = amounts(value) if isinstance(value, str) else []
+    if len(numbers) != 1:
+        return value
+    return int(numbers[0]) if numbers[0].is_integer() else numbers[0]
