@@ -41,8 +41,9 @@ class Field:
     """A trigger field. Loading, `why`, `check`, the JSON Schema and the docs all follow from this.
 
     Args:
+        test: is given the compiled value and a `Match`, which it may narrow. The field is named
+            after it, and its docstring tells users what the field means.
         form: how its value is written. `loading/forms.py` validates and compiles each form.
-        test: is given the compiled value and a `Match`, which it may narrow.
         about: what the field picks out, `files` or `commands`, if it does.
         events: those that have what the field looks at.
         kinds: it matches only calls of these kinds, which lets the index pass over the others.
@@ -52,11 +53,8 @@ class Field:
 
     def __init__(
         self,
-        name: str,
-        form: str,
         test: Callable[..., bool],
-        meaning: str,
-        *,
+        form: str,
         about: Literal["files", "commands", ""] = "",
         events: Sequence[str] = CALLS,
         choices: Sequence[str] = (),
@@ -64,16 +62,21 @@ class Field:
         is_fact: bool = False,
         only_excludes: bool = False,
     ) -> None:
-        self.name = name
-        self.form = form
+        self.name = test.__name__.removeprefix("_")
+        self.meaning = " ".join((test.__doc__ or "").split())
         self.test = test
-        self.meaning = meaning
+        self.form = form
         self.about = about
         self.events = events
         self.choices = choices
         self.kinds = kinds
         self.is_fact = is_fact
         self.only_excludes = only_excludes
+
+
+def field(form: str, **options: Any) -> Callable[[Callable[..., bool]], Field]:
+    """Makes a function the test of a `Field`."""
+    return lambda test: Field(test, form, **options)
 
 
 class Condition:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cuecard.calls.edits import added_text, new_lines, old_and_new
 from cuecard.calls.reading import written_text
 from cuecard.core.matching import known
-from cuecard.core.rules import Field
+from cuecard.core.rules import field
 from cuecard.core.text import digest
 from cuecard.core.update import Sense, drop, put, stored
 
@@ -25,7 +25,10 @@ MAX_KEPT_LINES = 2000
 _MAX_PLACES = 50
 
 
+@field("regexes", about="files")
 def _content_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    """A regex that is found in the text being written, also in lines that were there before."""
+
     def is_written_to(file: File | None) -> bool:
         if file and match.event.noticed:
             text = added_lines(match, file)
@@ -38,7 +41,10 @@ def _content_regex(patterns: Sequence[Regex], match: Match) -> bool:
     return match.keep_files([file for file in match.files if is_written_to(file)])
 
 
+@field("regexes", about="files", is_fact=True)
 def _added_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    """A regex that is found in the lines that the edit adds, and not in those that it keeps."""
+
     def is_in(text: str) -> bool:
         return bool(text) and match.finds(patterns, text)
 
@@ -53,7 +59,9 @@ def _added_regex(patterns: Sequence[Regex], match: Match) -> bool:
     return match.keep_files([one for one in match.files if one.kind == "edit" and is_added_to(one)])
 
 
+@field("texts", about="files", is_fact=True)
 def _syntax(patterns: Sequence[str], match: Match) -> bool:
+    """An ast-grep pattern that is found in added code, such as `print($$$)`."""
     return match.keep_files([file for file in match.files if _adds_code(patterns, match, file)])
 
 
@@ -177,33 +185,7 @@ def _surroundings(text: str, fragment: str) -> list[tuple[str, str]]:
 
 
 class Additions(Sense):
-    fields = (
-        Field(
-            "content_regex",
-            "regexes",
-            _content_regex,
-            "A regex that is found in the text being written, also in lines that were there"
-            " before.",
-            about="files",
-        ),
-        Field(
-            "added_regex",
-            "regexes",
-            _added_regex,
-            "A regex that is found in the lines that the edit adds, and not in those that it"
-            " keeps.",
-            about="files",
-            is_fact=True,
-        ),
-        Field(
-            "syntax",
-            "texts",
-            _syntax,
-            "An ast-grep pattern that is found in added code, such as `print($$$)`.",
-            about="files",
-            is_fact=True,
-        ),
-    )
+    fields = (_content_regex, _added_regex, _syntax)
 
     # By file: the lines that a running call writes again, as digests. The state holds no text.
     kept_lines: Mapping[str, Sequence[int]] = stored({})

@@ -6,7 +6,7 @@ from cuecard.core.events import KINDS
 from cuecard.core.globs import any_match, with_names
 from cuecard.core.matching import Unknown, binding_of, find, forms_of, known, may_find, those_known
 from cuecard.core.paths import UNKNOWN, is_outside
-from cuecard.core.rules import ANY_EVENT, CALLS, WITH_FILES, Field
+from cuecard.core.rules import ANY_EVENT, CALLS, WITH_FILES, field
 from cuecard.core.text import text_of
 from cuecard.core.update import Sense
 
@@ -22,16 +22,22 @@ if TYPE_CHECKING:
 _MAX_SEARCHED = 64  # commands of a line that a regex is tried on one by one
 
 
+@field("globs", events=("signal",))
 def _signal(globs: Sequence[str], match: Match) -> bool:
+    """A signal's name, built in or your own."""
     return any_match(globs, (match.event.signal,))
 
 
+@field("tools")
 def _tool(globs: Sequence[str], match: Match) -> bool:
+    """The tool's name, or a glob. Hosts' names for the same tool match each other."""
     return any_match(globs, match.event.names)
 
 
+@field("choices", choices=KINDS)
 def _kind(kinds: Sequence[str], match: Match) -> bool:
-    """A shell call is also an edit of the files that it writes, and a patch may delete some."""
+    """What the call does, whatever its tool is called."""
+    # A shell call is also an edit of the files that it writes, and a patch may delete some.
     event = match.event
     goes_by_file = event.noticed or (event.kind == "edit" and event.files)
     if event.kind in kinds and not goes_by_file:
@@ -39,7 +45,9 @@ def _kind(kinds: Sequence[str], match: Match) -> bool:
     return match.keep_files([file for file in match.files if file.kind in kinds])
 
 
+@field("choice", events=("after_tool",), choices=("ok", "error", "any"))
 def _outcome(wanted: str, match: Match) -> bool:
+    """How the call ended. The default is `ok`, or with `tests` it is `any`."""
     event, tests = match.event, match.update.book.settings.tests
     if wanted != "ok":
         return wanted == "any" or event.ok is False
@@ -62,21 +70,28 @@ def _outcome(wanted: str, match: Match) -> bool:
 # Files
 
 
+@field("globs", about="files", events=WITH_FILES)
 def _path_pattern(globs: Sequence[str], match: Match) -> bool:
+    """A glob for the file's path."""
     if match.binding:  # under a `not`
         globs = [with_names(glob, match.binding) for glob in globs]
     kept = [file for file in match.files if binding_of(globs, file, match.scope) is not None]
     return match.keep_files(kept)
 
 
+@field("globs", about="files", events=WITH_FILES, only_excludes=True)
 def _exclude_path(globs: Sequence[str], match: Match) -> bool:
+    """A glob for paths that do not count."""
     if not match.files:
         return True
     kept = [file for file in match.files if binding_of(globs, file, match.scope) is None]
     return match.keep_files(kept)
 
 
+@field("regexes", about="files", events=WITH_FILES)
 def _path_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    """A regex that is found in the path."""
+
     def is_found(file: File) -> bool:
         return any(find(patterns, form) is not None for form in forms_of(file, match.scope))
 
@@ -86,7 +101,9 @@ def _path_regex(patterns: Sequence[Regex], match: Match) -> bool:
 # Commands
 
 
+@field("words", about="commands")
 def _command(patterns: Sequence[Pattern], match: Match) -> bool:
+    """A command's words and flags, in any order and spelling, such as `git push --force`."""
     if not match.commands:
         return False
     from cuecard.calls.arguments import pattern_matches  # a call without commands can do without
@@ -100,20 +117,26 @@ def _command(patterns: Sequence[Pattern], match: Match) -> bool:
     return match.keep_commands([one for one in event.memo[key] if one in match.commands])
 
 
+@field("globs", about="commands")
 def _command_pattern(globs: Sequence[str], match: Match) -> bool:
+    """A glob for the whole command line, or for one command in it."""
     kept = [command for command in match.commands if any_match(globs, command.spellings)]
     if kept:
         return match.keep_commands(kept)
     return match.whole_line and any_match(globs, match.event.spellings)
 
 
+@field("globs", about="commands", only_excludes=True)
 def _exclude_command(globs: Sequence[str], match: Match) -> bool:
+    """A glob for commands that keep the trigger from matching."""
     if match.whole_line:
         return not any_match(globs, match.event.spellings)
     return match.keep_commands([c for c in match.commands if not any_match(globs, c.spellings)])
 
 
+@field("globs")
 def _folder(globs: Sequence[str], match: Match) -> bool:
+    """A glob for the folder that the command runs in. The project's root is `.`."""
     from_the_root = [glob[2:] for glob in globs if glob.startswith("./")]  # as in a path's glob
 
     def is_wanted(folder: str) -> bool | None:
@@ -134,7 +157,9 @@ def _folder(globs: Sequence[str], match: Match) -> bool:
     return match.keep_commands(kept or [c for c in commands if known(is_wanted(c.folder))])
 
 
+@field("regexes", about="commands")
 def _command_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    """A regex that is found in the command line. Beside `command`, it sees only that command."""
     line = match.event.command
     if match.whole_line and not (line and match.finds(patterns, line)):
         return False
@@ -145,7 +170,9 @@ def _command_regex(patterns: Sequence[Regex], match: Match) -> bool:
     return match.whole_line  # it spans several commands
 
 
+@field("regexes")
 def _line_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    """A regex that is found in the whole command line, also beside `command`."""
     return bool(match.event.line) and match.finds(patterns, match.event.line)
 
 
@@ -160,20 +187,28 @@ def _has(wanted: Wanted, holder: object, match: Match) -> bool:
     return bool(match.bindings)
 
 
+@field("values", events=WITH_FILES)
 def _args(wanted: Wanted, match: Match) -> bool:
+    """The call's arguments, or a signal's values, such as `{amount: ">500"}`."""
     return _has(wanted, match.event.args, match)
 
 
+@field("values", events=("after_tool",))
 def _result(wanted: Wanted, match: Match) -> bool:
+    """Values in the tool's result, a structure or JSON text, such as `{customer.vip: true}`."""
     return _has(wanted, match.event.output, match)
 
 
+@field("values", events=ANY_EVENT)
 def _context(wanted: Wanted, match: Match) -> bool:
+    """Values that your program gave the session, such as `{tier: free}`."""
     return _has(wanted, match.event.context, match)
 
 
+@field("regexes", events=("after_tool",))
 def _output_regex(patterns: Sequence[Regex], match: Match) -> bool:
-    """A structure is searched as JSON too, which is how other hosts pass the same result on."""
+    """A regex that is found in the tool's output."""
+    # A structure is searched as JSON too, which is how other hosts pass the same result on.
     output = match.event.output
     if match.finds(patterns, text_of(output)):
         return True
@@ -189,7 +224,11 @@ def _as_json(value: object) -> str:
         return ""
 
 
+@field("regexes", about="commands", events=("prompt", "stop", *CALLS))
 def _message_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    """A regex that is found in the prompt, in the final answer, or in the message of a commit or a
+    pull request.
+    """
     update, event = match.update, match.event
     if event.name not in CALLS:
         return match.finds(patterns, event.message)
@@ -216,139 +255,24 @@ def _message_regex(patterns: Sequence[Regex], match: Match) -> bool:
 
 class Basics(Sense):
     fields = (
-        Field(
-            "signal",
-            "globs",
-            _signal,
-            "A signal's name, built in or your own.",
-            events=("signal",),
-        ),
-        Field(
-            "tool",
-            "tools",
-            _tool,
-            "The tool's name, or a glob. Hosts' names for the same tool match each other.",
-        ),
-        Field(
-            "kind",
-            "choices",
-            _kind,
-            "What the call does, whatever its tool is called.",
-            choices=KINDS,
-        ),
-        Field(
-            "path_pattern",
-            "globs",
-            _path_pattern,
-            "A glob for the file's path.",
-            about="files",
-            events=WITH_FILES,
-        ),
-        Field(
-            "exclude_path",
-            "globs",
-            _exclude_path,
-            "A glob for paths that do not count.",
-            about="files",
-            events=WITH_FILES,
-            only_excludes=True,
-        ),
-        Field(
-            "path_regex",
-            "regexes",
-            _path_regex,
-            "A regex that is found in the path.",
-            about="files",
-            events=WITH_FILES,
-        ),
-        Field(
-            "command",
-            "words",
-            _command,
-            "A command's words and flags, in any order and spelling, such as `git push --force`.",
-            about="commands",
-        ),
-        Field(
-            "command_pattern",
-            "globs",
-            _command_pattern,
-            "A glob for the whole command line, or for one command in it.",
-            about="commands",
-        ),
-        Field(
-            "exclude_command",
-            "globs",
-            _exclude_command,
-            "A glob for commands that keep the trigger from matching.",
-            about="commands",
-            only_excludes=True,
-        ),
-        Field(
-            "folder",
-            "globs",
-            _folder,
-            "A glob for the folder that the command runs in. The project's root is `.`.",
-        ),
-        Field(
-            "outcome",
-            "choice",
-            _outcome,
-            "How the call ended. The default is `ok`, or with `tests` it is `any`.",
-            events=("after_tool",),
-            choices=("ok", "error", "any"),
-        ),
-        Field(
-            "context",
-            "values",
-            _context,
-            "Values that your program gave the session, such as `{tier: free}`.",
-            events=ANY_EVENT,
-        ),
-        Field(
-            "args",
-            "values",
-            _args,
-            "The call's arguments, or a signal's values, such as `{amount: \">500\"}`.",
-            events=WITH_FILES,
-        ),
-        Field(
-            "result",
-            "values",
-            _result,
-            "Values in the tool's result, a structure or JSON text, such as"
-            " `{customer.vip: true}`.",
-            events=("after_tool",),
-        ),
-        Field(
-            "command_regex",
-            "regexes",
-            _command_regex,
-            "A regex that is found in the command line. Beside `command`, it sees only that"
-            " command.",
-            about="commands",
-        ),
-        Field(
-            "line_regex",
-            "regexes",
-            _line_regex,
-            "A regex that is found in the whole command line, also beside `command`.",
-        ),
-        Field(
-            "message_regex",
-            "regexes",
-            _message_regex,
-            "A regex that is found in the prompt, in the final answer, or in the message of a"
-            " commit or a pull request.",
-            about="commands",
-            events=("prompt", "stop", *CALLS),
-        ),
-        Field(
-            "output_regex",
-            "regexes",
-            _output_regex,
-            "A regex that is found in the tool's output.",
-            events=("after_tool",),
-        ),
+        _signal,
+        _tool,
+        _kind,
+        _path_pattern,
+        _exclude_path,
+        _path_regex,
+        _command,
+        _command_pattern,
+        _exclude_command,
+        _folder,
+        _outcome,
+        _context,
+        _args,
+        _result,
+        _command_regex,
+        _line_regex,
+        _message_regex,
+        _output_regex,
     )
 
 

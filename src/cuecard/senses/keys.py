@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cuecard.calls.reading import written_text
-from cuecard.core.rules import Field
+from cuecard.core.rules import field
 from cuecard.core.update import Sense
 from cuecard.data.keys import FORMS, MADE_UP_WORDS
 from cuecard.senses.additions import added_lines
@@ -16,7 +16,9 @@ _LONGEST_CHANCE_RUN = 5  # a random key hardly ever has more of `abcdef` or `123
 _JUDGED = 200  # characters of a key
 
 
+@field("flag", about="files", is_fact=True)
 def _adds_key(wanted: bool, match: Match) -> bool:
+    """Whether the edit adds an API key or a private key that looks real, and not made up."""
     event, kept = match.event, []
     for file in match.files:
         # Only a text that holds a key is worth comparing with the file's earlier one.
@@ -65,16 +67,7 @@ def _longest_run(text: str) -> int:
 
 
 class Keys(Sense):
-    fields = (
-        Field(
-            "adds_key",
-            "flag",
-            _adds_key,
-            "Whether the edit adds an API key or a private key that looks real, and not made up.",
-            about="files",
-            is_fact=True,
-        ),
-    )
+    fields = (_adds_key,)
     needs = ("additions",)
 
 

@@ -10,7 +10,7 @@ from cuecard.core.events import LOOKING
 from cuecard.core.facts import IGNORED, NESTED, SKIPPED, UNTRACKED
 from cuecard.core.globs import matches
 from cuecard.core.paths import inside, is_outside, is_under, tidy
-from cuecard.core.rules import Field
+from cuecard.core.rules import field
 from cuecard.senses.ledger import Ledger
 
 TYPE_CHECKING = False
@@ -32,7 +32,9 @@ def _may_discard(event: Event) -> bool:
     return runs_git or any(file.kind == "delete" for file in event.files)
 
 
+@field("flag", about="commands", events=("before_tool",), is_fact=True)
 def _loses_work(wanted: bool, match: Match) -> bool:
+    """Whether the call is a plain discard that would take the person's uncommitted work."""
     event = match.event
     if not _may_discard(event):
         match.explain("it is no plain discard")
@@ -58,17 +60,7 @@ def _loses_work(wanted: bool, match: Match) -> bool:
 
 
 class LostWork(Ledger):
-    fields = (
-        Field(
-            "loses_work",
-            "flag",
-            _loses_work,
-            "Whether the call is a plain discard that would take the person's uncommitted work.",
-            about="commands",
-            events=("before_tool",),
-            is_fact=True,
-        ),
-    )
+    fields = (_loses_work,)
     signals = ("work-lost",)
     needs = ("word",)
     inherited = ("ledger", "ledger_time", "ledger_has_gaps", "checkouts", "tips", "own_files")

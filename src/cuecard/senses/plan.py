@@ -5,7 +5,7 @@ from __future__ import annotations
 from cuecard.calls import todos
 from cuecard.calls.tools import tools_beside
 from cuecard.core.paths import is_outside
-from cuecard.core.rules import ANY_EVENT, Field
+from cuecard.core.rules import ANY_EVENT, field
 from cuecard.core.update import Sense, stored
 
 TYPE_CHECKING = False
@@ -23,7 +23,9 @@ _ONLY_PLAN = "plan"  # the reminder that has nothing to say but the plan
 MAX_CALLS_UNKEPT = 25
 
 
+@field("choices", events=ANY_EVENT, choices=("open", "done", "none", "unused"))
 def _plan(wanted: Sequence[str], match: Match) -> bool:
+    """The plan's state. `unused` means that there is none, although the agent has a todo tool."""
     plan = Plan(match.update)
     if plan.plan:
         left = todos.open_items(plan.plan)
@@ -45,17 +47,7 @@ def _only_sets_back(old: Sequence[Item], new: Sequence[Item]) -> bool:
 
 
 class Plan(Sense):
-    fields = (
-        Field(
-            "plan",
-            "choices",
-            _plan,
-            "The plan's state. `unused` means that there is none, although the agent has a todo"
-            " tool.",
-            events=ANY_EVENT,
-            choices=("open", "done", "none", "unused"),
-        ),
-    )
+    fields = (_plan,)
     signals = ("plan-stale", "plan-done")
     live_values = ("plan",)
     needs = ("word",)

@@ -7,7 +7,7 @@ from cuecard.core.facts import REPO_STATES
 from cuecard.core.globs import any_match, matches, with_names
 from cuecard.core.matching import Unknown, known, those_known
 from cuecard.core.paths import inside, is_outside, is_under
-from cuecard.core.rules import ANY_EVENT, WITH_FILES, Field
+from cuecard.core.rules import ANY_EVENT, WITH_FILES, field
 from cuecard.core.update import Sense
 
 TYPE_CHECKING = False
@@ -19,7 +19,10 @@ if TYPE_CHECKING:
     from cuecard.core.matching import Match
 
 
+@field("globs", events=ANY_EVENT, is_fact=True)
 def _branch(globs: Sequence[str], match: Match) -> bool:
+    """A glob for the branch that is checked out."""
+
     def is_wanted(branch: str) -> bool:
         match.explain(f"the branch is {branch}" if branch else "no branch is checked out")
         return any_match(globs, (branch,))
@@ -47,7 +50,10 @@ def _branch_at(command: Command, match: Match) -> str:
     return known(facts.branch(command.folder))
 
 
+@field("choices", events=ANY_EVENT, choices=REPO_STATES, is_fact=True)
 def _repo(states: Sequence[str], match: Match) -> bool:
+    """The state of the checkout, as of the last fetch."""
+
     def is_wanted(command: Command | None) -> bool:
         found = those_known(states, lambda state: known(_state_at(command, state, match)))
         match.explain(f"the checkout is {'' if found else 'not '}{' or '.join(found or states)}")
@@ -85,13 +91,17 @@ def _share_checkout(facts: Facts, one: str, other: str) -> bool:
     return root is not None and root == facts.checkout_root(other)
 
 
+@field("globs", events=ANY_EVENT, is_fact=True)
 def _exists(globs: Sequence[str], match: Match) -> bool:
+    """A glob that some file of the project matches."""
     wanted = [with_names(glob, match.binding).removeprefix("./") for glob in globs]
     return known(match.update.facts.exists(wanted, match.scope, match.folder()))
 
 
+@field("lines", events=ANY_EVENT, is_fact=True)
 def _changed_lines(wanted: tuple[Sequence[str], Sequence[str]], match: Match) -> bool:
-    """`wanted` holds the comparisons, and the globs of the files that nobody writes by hand."""
+    """The size of the uncommitted change, such as `">300"`. Generated files do not count."""
+    # `wanted` holds the comparisons, and the globs of the files that nobody writes by hand.
     comparisons, ignored = wanted
     total = 0
     for path, lines in known(match.update.facts.changed_lines(match.folder())).items():
@@ -106,7 +116,9 @@ def _changed_lines(wanted: tuple[Sequence[str], Sequence[str]], match: Match) ->
     return any(compare(total, sign, amounts(limit)[:1]) for sign, limit in limits)
 
 
+@field("flag", about="files", events=WITH_FILES, is_fact=True)
 def _committed(wanted: bool, match: Match) -> bool:
+    """Whether the file is in the last commit."""
     kept = []
     for file in match.files:
         is_committed = known(match.update.facts.committed(file))
@@ -117,50 +129,7 @@ def _committed(wanted: bool, match: Match) -> bool:
 
 
 class Project(Sense):
-    fields = (
-        Field(
-            "branch",
-            "globs",
-            _branch,
-            "A glob for the branch that is checked out.",
-            events=ANY_EVENT,
-            is_fact=True,
-        ),
-        Field(
-            "repo",
-            "choices",
-            _repo,
-            "The state of the checkout, as of the last fetch.",
-            events=ANY_EVENT,
-            choices=REPO_STATES,
-            is_fact=True,
-        ),
-        Field(
-            "exists",
-            "globs",
-            _exists,
-            "A glob that some file of the project matches.",
-            events=ANY_EVENT,
-            is_fact=True,
-        ),
-        Field(
-            "committed",
-            "flag",
-            _committed,
-            "Whether the file is in the last commit.",
-            about="files",
-            events=WITH_FILES,
-            is_fact=True,
-        ),
-        Field(
-            "changed_lines",
-            "lines",
-            _changed_lines,
-            'The size of the uncommitted change, such as `">300"`. Generated files do not count.',
-            events=ANY_EVENT,
-            is_fact=True,
-        ),
-    )
+    fields = (_branch, _repo, _exists, _committed, _changed_lines)
 
 
 SENSE = Project

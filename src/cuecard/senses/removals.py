@@ -5,7 +5,7 @@ from __future__ import annotations
 from cuecard.calls.edits import deleted_by_sed, new_lines, old_and_new
 from cuecard.core.events import File
 from cuecard.core.matching import Match, Unknown, known, those_known
-from cuecard.core.rules import Field
+from cuecard.core.rules import field
 from cuecard.core.text import digest
 from cuecard.core.update import Sense, drop, put, stored
 from cuecard.senses.additions import whole_lines
@@ -21,7 +21,11 @@ MAX_NOTED = 64
 MAX_IN_FOLDER = 200
 
 
+@field("regexes", about="files", is_fact=True)
 def _removed_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    """A regex that is found in the lines that the edit takes out, and not in those that it keeps or
+    moves.
+    """
     noted = Removals(match.update).removed if match.event.name == "after_tool" else {}
 
     def loses(file: File) -> bool:
@@ -107,17 +111,7 @@ def _key(patterns: Sequence[Regex], file: File) -> str:
 
 
 class Removals(Sense):
-    fields = (
-        Field(
-            "removed_regex",
-            "regexes",
-            _removed_regex,
-            "A regex that is found in the lines that the edit takes out, and not in those that it"
-            " keeps or moves.",
-            about="files",
-            is_fact=True,
-        ),
-    )
+    fields = (_removed_regex,)
 
     # By file and regexes: whether a running call takes out such a line. The state holds no text.
     removed: Mapping[str, bool] = stored({})

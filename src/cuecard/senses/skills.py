@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cuecard.core.globs import any_match
-from cuecard.core.rules import CALLS, Field
+from cuecard.core.rules import CALLS, field
 from cuecard.core.update import Sense
 from cuecard.data.tools import SKILL_NAMES, SKILL_TOOLS
 
@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from cuecard.core.matching import Match
 
 
+@field("globs", events=(*CALLS, "prompt"))
 def _skill(globs: Sequence[str], match: Match) -> bool:
+    """A glob for the name of a skill that is used, whatever the host calls that."""
+
     def is_wanted(name: str, plugins: Sequence[str]) -> bool:
         """Only a glob with a colon speaks of a plugin."""
         plain = [glob for glob in globs if ":" not in glob]
@@ -50,15 +53,7 @@ def _called(event: Event) -> str:
 
 
 class Skills(Sense):
-    fields = (
-        Field(
-            "skill",
-            "globs",
-            _skill,
-            "A glob for the name of a skill that is used, whatever the host calls that.",
-            events=(*CALLS, "prompt"),
-        ),
-    )
+    fields = (_skill,)
 
 
 SENSE = Skills

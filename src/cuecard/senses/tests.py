@@ -9,7 +9,7 @@ from __future__ import annotations
 from cuecard.calls.reading import call_event, written_text
 from cuecard.core.events import File
 from cuecard.core.paths import is_under, tidy
-from cuecard.core.rules import ANY_EVENT, Field
+from cuecard.core.rules import ANY_EVENT, field
 from cuecard.core.text import digest
 from cuecard.core.update import Sense, append, put, stored
 
@@ -37,7 +37,16 @@ def _run_in(update: Update, event: Event) -> Run | None:
     return run_of(event, update.book.settings.tests)
 
 
+@field(
+    "choices",
+    about="commands",
+    kinds=("shell", ""),
+    choices=("ran", "passed", "failed", "unknown", "not-started"),
+)
 def _tests(wanted: Sequence[str], match: Match) -> bool:
+    """The call runs tests, with this result. `ran` is any result but `not-started`. In `when` and
+    `unless`, runs for different languages are kept apart.
+    """
     run = _run_in(match.update, match.event)
     if run is None:
         return False
@@ -51,7 +60,11 @@ def _tests(wanted: Sequence[str], match: Match) -> bool:
     return match.keep_commands([command for command in match.commands if command is run.command])
 
 
+@field("flag", about="files", is_fact=True)
 def _substantial(wanted: bool, match: Match) -> bool:
+    """Whether the edit can change what the project does. A throwaway script, a comment and a
+    formatter's work cannot.
+    """
     from cuecard.calls.substance import why_trivial  # only edits of code need it
 
     kept = []
@@ -67,7 +80,9 @@ def _substantial(wanted: bool, match: Match) -> bool:
     return match.keep_files(kept)
 
 
+@field("choices", events=ANY_EVENT, choices=("found", "missing", "unknown"), is_fact=True)
 def _test_suite(wanted: Sequence[str], match: Match) -> bool:
+    """Whether the project has tests for the file, or for the files that `when` saw."""
     for path in _paths(match):
         commands, subject = _commands_for(path, match), path or "the project"
         if commands:
@@ -135,36 +150,7 @@ def _is_discarded_later(file: File, event: Event) -> bool:
 
 
 class Tests(Sense):
-    fields = (
-        Field(
-            "tests",
-            "choices",
-            _tests,
-            "The call runs tests, with this result. `ran` is any result but `not-started`. In"
-            " `when` and `unless`, runs for different languages are kept apart.",
-            about="commands",
-            kinds=("shell", ""),
-            choices=("ran", "passed", "failed", "unknown", "not-started"),
-        ),
-        Field(
-            "substantial",
-            "flag",
-            _substantial,
-            "Whether the edit can change what the project does. A throwaway script, a comment and a"
-            " formatter's work cannot.",
-            about="files",
-            is_fact=True,
-        ),
-        Field(
-            "test_suite",
-            "choices",
-            _test_suite,
-            "Whether the project has tests for the file, or for the files that `when` saw.",
-            events=ANY_EVENT,
-            choices=("found", "missing", "unknown"),
-            is_fact=True,
-        ),
-    )
+    fields = (_tests, _substantial, _test_suite)
     values = {"test_command": _test_command}  # noqa: RUF012
     inherited = ("test_commands",)
 

@@ -6,7 +6,7 @@ and a wrong release costs the person's work. Only digests are kept, as a prompt 
 
 from __future__ import annotations
 
-from cuecard.core.rules import ANY_EVENT, Field
+from cuecard.core.rules import ANY_EVENT, field
 from cuecard.core.text import digest
 from cuecard.core.update import Sense, stored
 
@@ -21,7 +21,9 @@ _LONGEST_PROMPT = 4000  # a longer one is mostly a pasted log, whose commands no
 _ANYTHING = "anything"
 
 
+@field("flag", about="commands")
 def _requested(wanted: bool, match: Match) -> bool:
+    """Whether the person's last prompt asks for this very command, in backticks."""
     asked = Word(match.update).requested
     is_line_asked = _key(match.event.command) in asked
     kept = []
@@ -34,7 +36,9 @@ def _requested(wanted: bool, match: Match) -> bool:
     return match.keep_commands(kept)
 
 
+@field("flag", about="files")
 def _requested_edit(wanted: bool, match: Match) -> bool:
+    """Whether the person's last prompt asks for an edit of this very file, by its name."""
     asked = Word(match.update).requested_edits
     kept = []
     for file in match.files:
@@ -46,8 +50,10 @@ def _requested_edit(wanted: bool, match: Match) -> bool:
     return match.keep_files(kept)
 
 
+@field("texts", events=ANY_EVENT)
 def _declined(lines: Sequence[str], match: Match) -> bool:
-    """Who turns down `make` also turns down `make gen`."""
+    """A command that the person's last prompt says not to run, such as `make gen`."""
+    # Who turns down `make` also turns down `make gen`.
     ways_to_say = [_ANYTHING]
     for line in lines:
         words = line.split()
@@ -59,29 +65,7 @@ def _declined(lines: Sequence[str], match: Match) -> bool:
 
 
 class Word(Sense):
-    fields = (
-        Field(
-            "requested",
-            "flag",
-            _requested,
-            "Whether the person's last prompt asks for this very command, in backticks.",
-            about="commands",
-        ),
-        Field(
-            "requested_edit",
-            "flag",
-            _requested_edit,
-            "Whether the person's last prompt asks for an edit of this very file, by its name.",
-            about="files",
-        ),
-        Field(
-            "declined",
-            "texts",
-            _declined,
-            "A command that the person's last prompt says not to run, such as `make gen`.",
-            events=ANY_EVENT,
-        ),
-    )
+    fields = (_requested, _requested_edit, _declined)
     inherited = ("requested", "requested_edits", "declined", "given_up", "branches_given_up")
 
     requested: Sequence[int] = stored(())  # commands
