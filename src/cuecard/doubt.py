@@ -5,11 +5,11 @@ from collections.abc import Collection
 from cuecard.calls.reading import call_event, unread_part
 from cuecard.core.cues import Cue, Firing
 from cuecard.core.events import Event
-from cuecard.core.holds import MAX_HOLDS
+from cuecard.core.holds import note_text
 from cuecard.core.matching import Match, match_event
 from cuecard.core.rules import Condition, Rule, Rulebook
-from cuecard.core.text import inert, secure_digest
-from cuecard.core.update import Update, append
+from cuecard.core.text import inert
+from cuecard.core.update import Update
 from cuecard.senses.basics import Basics
 from cuecard.settings import REFUSAL
 
@@ -19,6 +19,12 @@ NO_CONTEXT = "cuecard: unknown"  # a key in a context that the program failed to
 _WITHOUT_STATE = {field.name for field in Basics.fields}
 _WITHOUT_FILES = {"tool", "context"}  # or without the end of the command line, which may name some
 _WITHOUT_TEXT = {*_WITHOUT_FILES, "kind", "path_pattern", "exclude_path", "command"}
+
+
+def fail_closed(update: Update) -> None:
+    update.fail_closed = True
+    # A call may have been refused while nothing could be stored. It must not count as run.
+    note_text(update.state, _refusal(update.book, "", "", "").text)
 
 
 def settle(update: Update, event: Event, cues: list[Cue]) -> list[Cue]:
@@ -63,13 +69,6 @@ def _refusal(book: Rulebook, session: str, tool: str, because: str) -> Cue:
     assert rule, "each book of an engine that fails closed has one"
     firing = Firing(rule.id, "before_tool", inert(f"before_tool {tool}", 120), {}, because)
     return Cue(rule, firing, {}, session, "deny")
-
-
-def know_refusal(update: Update) -> None:
-    """A call may have been refused while nothing could be stored. It must not count as run."""
-    state, text = update.state, secure_digest(_refusal(update.book, "", "", "").text)
-    if text not in state.hold_texts:
-        state.hold_texts = append(state.hold_texts, text, MAX_HOLDS)
 
 
 def _refuse(update: Update, event: Event, because: str) -> list[Cue]:

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from cuecard.loading.problems import Problem
     from cuecard.loading.sources import Source
     from cuecard.log import Record
-    from cuecard.reporting import Harmless
     from cuecard.stores.protocol import Store
 
 
@@ -173,9 +172,9 @@ class Engine:
         """Tell the person of an exception, once."""
         self._reporter.failed(error)
 
-    def harmless(self) -> Harmless:
+    def harmless(self) -> Reporter:
         """A `with` block whose exception is reported instead of raised."""
-        return self._reporter.harmless()
+        return self._reporter
 
     def publish(self, session: Session, records: list[Record], cues: list[Cue]) -> None:
         """Hand records to the log, and cues to `on_cue`."""

@@ -23,7 +23,10 @@ _CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"  # OpenTelemetry
 
 
 class Reporter:
-    """Tells of each problem once. An outage of the store is news again after it has recovered."""
+    """Tells of each problem once. An outage of the store is news again after it has recovered.
+
+    The exception of a `with reporter:` block is reported instead of raised.
+    """
 
     def __init__(
         self,
@@ -70,8 +73,13 @@ class Reporter:
         self._told.clear()
         self._outages.clear()
 
-    def harmless(self) -> Harmless:
-        return Harmless(self)
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if isinstance(error, Exception):
+            self.failed(error)
+        return isinstance(error, Exception)
 
     def publish(
         self, session: str, project: str, records: Iterable[Record], cues: Iterable[Cue]
@@ -82,10 +90,10 @@ class Reporter:
             else:
                 self._write({"session": session, "project": project, **record})
         for cue in cues:
-            with self.harmless():
+            with self:
                 _trace(cue)
             if self._on_cue:
-                with self.harmless():
+                with self:
                     self._on_cue(cue)
 
     def _write(self, record: Record) -> None:
@@ -106,19 +114,3 @@ def _trace(cue: Cue) -> None:
         facts |= {"text": cue.text, "reason": cue.reason, "because": cue.because}
     name = "cuecard.refusal" if cue.action in ("hold", "deny") else "cuecard.cue"
     current_span().add_event(name, {f"cuecard.{key}": fact for key, fact in facts.items() if fact})
-
-
-class Harmless:
-    """A `with` block whose exception is reported instead of raised."""
-
-    def __init__(self, reporter: Reporter) -> None:
-        self._reporter = reporter
-
-    def __enter__(self) -> None:
-        return None
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
-        if not isinstance(error, Exception):
-            return False
-        self._reporter.failed(error)
-        return True

@@ -12,7 +12,7 @@ from cuecard.workspace import Layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import TypeVar
 
     from cuecard.core.facts import Facts
@@ -46,7 +46,7 @@ class Runtime:
         self._postponed: dict[Path, Act[object]] = {}
 
     def key(self, id: str, kind: str = KEY) -> str:
-        return (self.prefix + kind + id).encode("utf-8", "backslashreplace").decode()
+        return _escaped(self.prefix + kind + id)
 
     def locate(self, path: Path) -> tuple[str, Document | None]:
         """A session's key, and what is stored there.
@@ -96,10 +96,10 @@ class Runtime:
     ) -> tuple[Result, Step]:
         """Raises what the store raises, and then nothing was changed."""
         if _is_ambiguous(path):
-            act = _in_turn(lambda step: step.set_note(OWNER, list(path)), act)
+            act = in_turn(lambda step: step.set_note(OWNER, list(path)), act)
         postponed = self._postponed.get(path)
         if postponed:
-            act = _in_turn(postponed, act)
+            act = in_turn(postponed, act)
         for _ in range(_TRIES_OUTSIDE_THE_LOCK):
             key, read = self.locate(path)
             result, step = self.rehearse(read, setup, facts, act)
@@ -114,7 +114,7 @@ class Runtime:
             self.reporter.report(problem)
         if step.records:
             if step.settled and facts.now():  # a replay or an example is no use
-                with self.reporter.harmless():
+                with self.reporter:
                     step.records += self.rules.count_outcomes(step.settled)
             self.reporter.publish(setup.id, setup.project, step.records, step.delivered)
         return result, step
@@ -129,24 +129,19 @@ class Runtime:
         state = stored.load(document)
         step = self._step(state, facts, setup)
         result = act(step)
-        if not self.rules.stacks:
-            return result, step
-        new = [scope for scope in self._scopes_met(step) if scope not in state.scopes]
-        if not new:
-            return result, step
-
-        afresh = stored.load(document)
-        afresh.scopes = [*state.scopes, *dict.fromkeys(new)][-MAX_SCOPES:]
-        step = self._step(afresh, facts, setup)
-        return act(step), step
+        if self.rules.stacks and (new := self._new_scopes(step, state.scopes)):
+            afresh = stored.load(document)
+            afresh.scopes = [*state.scopes, *new][-MAX_SCOPES:]
+            step = self._step(afresh, facts, setup)
+            result = act(step)
+        return result, step
 
     def _step(self, state: State, facts: Facts, setup: Setup) -> Step:
         step = Step(self.rules.current(state.scopes), state, facts, setup)
         if self.rules.fail_closed:
             from cuecard import doubt
 
-            step.fail_closed = True
-            doubt.know_refusal(step)
+            doubt.fail_closed(step)
         return step
 
     def _update_inside_the_lock(
@@ -166,23 +161,26 @@ class Runtime:
 
         return self.store.update(key, change)
 
-    def _scopes_met(self, step: Step) -> list[str]:
+    def _new_scopes(self, step: Step, known: Sequence[str]) -> list[str]:
         folders = {step.setup.folder}
         for event in step.seen:
             for file in event.files:
                 folders.add(file.relative.rpartition("/")[0])
             for command in event.commands:
                 folders.add(step.facts.folder_name(command.folder))
-        scopes: list[str] = []
-        for folder in folders:
-            if folder:
-                scopes += self.rules.scopes_of(folder)
-        return scopes
+        met = [scope for folder in folders if folder for scope in self.rules.scopes_of(folder)]
+        return [scope for scope in dict.fromkeys(met) if scope not in known]
+
+
+def _escaped(text: str) -> str:
+    """A store may refuse half a character."""
+    return text.encode("utf-8", "backslashreplace").decode()
 
 
 def _is_ambiguous(path: Path) -> bool:
     """A slash may lead to a subagent, and a backslash may spell half a character."""
-    return len(path) > 1 or any(sign in "/\\" or "\ud800" <= sign <= "\udfff" for sign in path[0])
+    id = _escaped(path[0])
+    return len(path) > 1 or "/" in id or "\\" in id
 
 
 def _is_owner(path: Path, document: Document) -> bool:
@@ -192,7 +190,7 @@ def _is_owner(path: Path, document: Document) -> bool:
     return bool(document.get("parent", "") == "/".join(path[:-1]))
 
 
-def _in_turn(first: Act[object], second: Act[Result]) -> Act[Result]:
+def in_turn(first: Act[object], second: Act[Result]) -> Act[Result]:
     def both(step: Step) -> Result:
         first(step)
         return second(step)

@@ -22,42 +22,25 @@ class OwnTool:
 class Settings:
     """Validated settings, with their defaults."""
 
-    def __init__(
-        self,
-        *,
-        builtins: bool = True,
-        project_reminders: bool = True,
-        plan: bool = True,
-        gate: bool = True,
-        notify: bool = False,
-        keep_copies: bool = True,
-        stale_after: int = 15,
-        context_low: float = 0.8,
-        holdout: float = 0.0,
-        store: str = "",
-        disable: Sequence[str] = (),
-        kinds: Mapping[str, OwnTool] | None = None,
-        tests: Sequence[str] = (),
-        test_command: str = "",
-        secrets: Sequence[str] = (),
-        disposable: Sequence[str] = (),
-    ) -> None:
-        self.builtins = builtins
-        self.project_reminders = project_reminders
-        self.plan = plan
-        self.gate = gate
-        self.notify = notify
-        self.keep_copies = keep_copies
-        self.stale_after = stale_after
-        self.context_low = context_low
-        self.holdout = holdout
-        self.store = store
-        self.disable = disable
-        self.kinds = kinds or {}  # the user's own tools, by lower-case name
-        self.tests = tests  # globs of the commands that run tests
-        self.test_command = test_command  # the one to name in a cue
-        self.secrets = secrets  # globs of files that are work although git ignores them
-        self.disposable = disposable  # the user's globs of files that are none
+    builtins = True
+    project_reminders = True
+    plan = True
+    gate = True
+    notify = False
+    keep_copies = True
+    stale_after = 15
+    context_low = 0.8
+    holdout = 0.0
+    store = ""
+    disable: Sequence[str] = ()
+    kinds: Mapping[str, OwnTool] = {}  # the user's own tools, by lower-case name
+    tests: Sequence[str] = ()  # globs of the commands that run tests
+    test_command = ""  # the one to name in a cue
+    secrets: Sequence[str] = ()  # globs of files that are work although git ignores them
+    disposable: Sequence[str] = ()  # the user's globs of files that are none
+
+    def __init__(self, **given: Any) -> None:
+        vars(self).update(given)
 
     def pack(self) -> dict[str, Any]:
         """Plain data, for the cache."""

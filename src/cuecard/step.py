@@ -13,12 +13,13 @@ from cuecard import senses, stored
 from cuecard.calls.reading import call_event, identity, unread_part
 from cuecard.calls.tools import tools_beside
 from cuecard.core import history
-from cuecard.core.events import LOOKING, File
+from cuecard.core.cues import BUDGET
+from cuecard.core.events import LOOKING
 from cuecard.core.globs import any_match
 from cuecard.core.judge import judge_all
-from cuecard.core.rules import RUNNING
-from cuecard.core.text import digest
-from cuecard.core.update import Update, append, drop
+from cuecard.core.rules import GUARDS, RUNNING
+from cuecard.core.text import digest, secure_digest
+from cuecard.core.update import Update, append, drop, id_of
 from cuecard.senses.plan import Plan
 
 TYPE_CHECKING = False
@@ -30,13 +31,13 @@ if TYPE_CHECKING:
     from cuecard.core.cues import Cue
     from cuecard.core.events import Event
     from cuecard.core.facts import Facts
-    from cuecard.core.holds import Batch
     from cuecard.core.rules import Rule, Rulebook
-    from cuecard.core.update import Setup, State
+    from cuecard.core.update import Batch, Setup, State
 
 MAX_EVENT_IDS = 32
 MAX_MUTED = 256
 MAX_SUBAGENTS = 1024
+MAX_WAITING = 128
 UNCLAIMED = "external"  # raised in place of a user's signal that no reminder names
 
 
@@ -59,7 +60,6 @@ class ToolResult:
 class Step(Update):
     """Has a method for each event."""
 
-    _event_id = 0  # of the latest event that has one
     _outlived: Iterable[str] = ()  # the clauses whose counts were kept in a rollback
 
     def __init__(self, book: Rulebook, state: State, facts: Facts, setup: Setup) -> None:
@@ -90,7 +90,7 @@ class Step(Update):
             for sense in self.senses["notice"]:
                 sense(self).notice(text)
             return
-        self._give_up_running()
+        history.give_up_calls(self.state)
         state.turn += 1
         for sense in self.senses["prompt"]:
             sense(self).prompt(text)
@@ -106,31 +106,15 @@ class Step(Update):
         event = self._read("before_tool", call)
         for sense in self.senses["before_tool"]:
             sense(self).before_tool(event)
-        rules, cues = self._concerned(event), []
-        if part := unread_part(event, any(rule.action in ("deny", "ask") for rule in rules)):
+        rules = self._concerned(event)
+        if part := unread_part(event, any(rule.action in GUARDS for rule in rules)):
             self.report(f"a call of {event.tool} is past a limit, so no reminder saw {part}")
         endings = [] if repeated else self._count(rules, event)
-        if rules or self.state.holds or self.state.interruptions:
-            from cuecard.core import holds
-
-            if self.state.running:
-                id = holds.id_of(batch)
-                self.ahead = history.calls_ahead(self.state, identity(event), self._event_id, id)
-            cues = holds.decide(
-                self, event, identity(event), rules, can_ask=can_ask, batch=batch, repeated=repeated
-            )
-            self.ahead = ()
-        if self.fail_closed:
-            from cuecard import doubt
-
-            cues = doubt.settle(self, event, cues)
+        cues = self._objections(rules, event, can_ask, batch, repeated)
         history.close(self, endings)
         if not cues or cues[0].action == "ask":
-            for sense in self.senses["will_run"]:
-                sense(self).will_run(event)
-            if batch and (rules := self.book.concerned(event, RUNNING)):
-                self._let_through(rules, event, batch, asked=bool(cues))
-        self._event_id = 0
+            self._let_through(event, batch, asked=bool(cues))
+        self.event_id = 0
         return cues
 
     def unjudged(self, call: ToolResult) -> list[Cue]:
@@ -147,16 +131,10 @@ class Step(Update):
             event = self._read("after_tool", result)
             state.calls += 1
             state.idle, state.folder = False, event.folder
-            if state.running:
-                history.end_call(state, identity(event))
-            if state.holds:
+            if state.running or state.holds or state.interruptions:
                 from cuecard.core import holds
 
-                holds.rearm(state, identity(event))
-            if state.interruptions:
-                from cuecard.core import delivery
-
-                delivery.ran(self, identity(event), event.ok is not False)
+                holds.call_ended(self, identity(event), event.ok is not False)
             for sense in self.senses["after_tool"]:
                 sense(self).after_tool(event)
             self._react(event)
@@ -181,7 +159,7 @@ class Step(Update):
         if not continued:
             state.send_backs_in_a_row = 0
         event = self.event("stop", answer)
-        event.background = background
+        self.background = background
         for sense in self.senses["stop"]:
             sense(self).stop(event)
         rules = self._concerned(event)
@@ -206,7 +184,7 @@ class Step(Update):
         """
         from cuecard.core import gate
 
-        self.state.stop_counted = True
+        self.state.stop_counted, self.background = True, None
         event = self.event("stop", answer or "")
         rules = self._concerned(event)
         endings = self._count(rules, event)
@@ -257,10 +235,9 @@ class Step(Update):
 
     def finish(self) -> dict[str, Any]:
         """The document to store."""
-        if self.state.waiting:
-            from cuecard.core import delivery
-
-            delivery.bound_waiting(self)
+        if len(self.state.waiting) > MAX_WAITING:
+            self.report(f"more than {MAX_WAITING} cues were waiting; the last of them were dropped")
+            self.state.waiting = self.state.waiting[:MAX_WAITING]
         return stored.dump(self.state)
 
     # A subagent starts with its parent's history, and what it edits and runs counts there too.
@@ -308,6 +285,9 @@ class Step(Update):
         others = [other for other in self.state.muted if other != name]
         self.state.muted = append(others, name, MAX_MUTED) if muted else others
 
+    def silence(self) -> None:
+        self.silent = True
+
     def end(self) -> None:
         self.state.ended = True
 
@@ -317,7 +297,7 @@ class Step(Update):
         """Whether an event of this id has arrived already. From now on it has."""
         if not event_id:
             return False
-        key = self._event_id = digest(event_id)
+        key = self.event_id = digest(event_id)
         if key in self.state.event_ids:
             return True
         self.state.event_ids = append(self.state.event_ids, key, MAX_EVENT_IDS)
@@ -349,7 +329,7 @@ class Step(Update):
 
         So do the counts of clauses with `even_if_rolled_back`.
         """
-        self._give_up_running()
+        history.give_up_calls(self.state)
         todo_tool, ours = Plan(self).todo_tool, senses.signals()
         now, self.state = self.state, stored.load(snapshot)
         self.state.project, self.state.parent = now.project, now.parent
@@ -364,23 +344,35 @@ class Step(Update):
 
     # The parts of an event
 
-    def _let_through(self, rules: list[Rule], event: Event, batch: Batch, asked: bool) -> None:
-        if not isinstance(batch, str):  # it is slow to find out, and only a refusal is worth that
-            rules = [rule for rule in rules if rule.guards(event)]
-        if rules:
+    def _objections(
+        self, rules: list[Rule], event: Event, can_ask: bool, batch: Batch, repeated: bool
+    ) -> list[Cue]:
+        cues = []
+        if rules or self.state.holds or self.state.interruptions:
             from cuecard.core import holds
 
-            if (effects := history.effects_of(self, rules, event)) and (id := holds.id_of(batch)):
-                history.begin_call(self.state, identity(event), self._event_id, id, asked, effects)
+            cues = holds.decide(self, event, identity(event), rules, can_ask, batch, repeated)
+        if self.fail_closed:
+            from cuecard import doubt
 
-    def _give_up_running(self) -> None:
-        if self.state.running:
-            history.give_up_calls(self.state)
+            cues = doubt.settle(self, event, cues)
+        return cues
+
+    def _let_through(self, event: Event, batch: Batch, asked: bool) -> None:
+        for sense in self.senses["will_run"]:
+            sense(self).will_run(event)
+        rules = self.book.concerned(event, RUNNING) if batch else []
+        if not isinstance(batch, str):  # it is slow to find out, and only a refusal is worth that
+            rules = [rule for rule in rules if rule.guards(event)]
+        if rules and (effects := history.effects_of(self, rules, event)) and (id := id_of(batch)):
+            history.begin_call(self, identity(event), id, asked, effects)
 
     def _is_hold(self, text: object) -> bool:
-        from cuecard.core import holds
-
-        return holds.is_own_text(self.state, text)
+        """Whether a call's result is only the text with which it was held."""
+        known = self.state.hold_texts
+        if not (known and isinstance(text, str)):
+            return False
+        return len(text) <= BUDGET and text.endswith(">") and secure_digest(text) in known
 
     def _read(self, name: str, call: ToolResult) -> Event:
         setup, own_tools = self.setup, self.book.settings.kinds
@@ -407,12 +399,12 @@ class Step(Update):
         return event
 
     def _signal(self, name: str, values: dict[str, Any]) -> Event:
-        event, project = self.event("signal"), self.setup.project
+        event = self.event("signal")
         event.signal, event.args = name, values
         paths = values.get("files") or values.get("file_path") or values.get("path") or []
         if not isinstance(paths, list):
             paths = [paths]
-        event.files = [File("", path, "", project, project) for path in paths]
+        event.files = [self.file(path) for path in paths]
         self.locate(event)
         return event
 

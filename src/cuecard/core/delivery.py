@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 
 VALUES = ("file_path", "files", "tool_name", "command", "count")  # which any text may use
 OUTPUT_CHARS = 3000
-MAX_WAITING = 128
 EXPECT_WITHIN = 20  # tool calls
 MAX_EXPECTING = 32
 _MATCHED_PIECES = 8
@@ -134,13 +133,6 @@ def wait(update: Update, firings: Sequence[Firing]) -> None:
         deliver(update, shadows)
     if others := [firing for firing in firings if firing not in shadows]:
         update.state.waiting = merged(update.state.waiting, others)
-
-
-def bound_waiting(update: Update) -> None:
-    if len(update.state.waiting) > MAX_WAITING:
-        text = f"more than {MAX_WAITING} cues were waiting; the last of them were dropped"
-        update.records.append({"kind": "error", "text": text})
-        update.state.waiting = update.state.waiting[:MAX_WAITING]
 
 
 def deliver_waiting(update: Update, after: Sequence[Cue] = ()) -> list[Cue]:

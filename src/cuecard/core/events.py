@@ -115,7 +115,6 @@ class Event:
     commands: Sequence[Command] = ()  # in the order in which they run
     content_names: Sequence[str] = ()  # the arguments in which a user's own tool takes text
     began = 0  # when the call did, in nanoseconds, if that was noted
-    background: bool | None = None  # at a stop: the host says that work goes on there
 
     def __init__(self, name: str, message: str = "") -> None:
         self.name, self.message = name, message

@@ -99,21 +99,6 @@ def lasting(state: State) -> dict[str, dict[str, Tally]]:
     return {key: tallies for key, tallies in as_past(state).items() if key.startswith(LASTING)}
 
 
-def _count_lasting(state: State, effects: Effects) -> None:
-    for key, counts in effects.items():
-        clause = key.removeprefix(_ENDS)
-        if not clause.startswith(LASTING):
-            continue
-        tallies = dict(state.history.get(clause, {}))
-        for about, count in counts.items():
-            if key == clause:
-                earlier, _, files = tallies.pop(about, (0, 0, ()))
-                tallies[about] = (earlier + count, state.clock, files)
-            else:
-                tallies = _without(tallies, [about], in_doubt=True)
-        state.history = put(state.history, clause, _bounded(tallies), MAX_CLAUSES)
-
-
 def _without(tallies: Mapping[str, Tally], ends: Iterable[str], in_doubt: bool) -> dict[str, Tally]:
     ended = [_binding(key) for key in ends]
     return {
@@ -140,14 +125,12 @@ def happened(
         try:
             matches = match_event(update, rule, condition, event, from_above, in_history=True)
             if isinstance(matches, list):
-                found += _confirmed(matches) if condition.needs_facts else matches
+                if condition.needs_facts:
+                    matches = [match for match in matches if not narrow_by_facts(match)]
+                found += matches
         except Exception as error:
             update.rule_failed(rule, str(error), error)
     return found
-
-
-def _confirmed(matches: list[Match]) -> list[Match]:
-    return [match for match in matches if not narrow_by_facts(match)]
 
 
 def _is_later(match: Match, other: Match) -> bool:
@@ -162,16 +145,16 @@ def _count(state: State, clause: Clause, matches: Sequence[Match], clock: int) -
         if match.event.noticed and _was_reset(state, clause, match.binding, clock):
             continue
         key = _key_of(match.binding) if match.binding else ""
-        tallies = state.history.get(clause.key, {})
-        count, last_seen, files = tallies.get(key, (0, 0, ()))
+        tallies = dict(state.history.get(clause.key, {}))
+        count, last_seen, files = tallies.pop(key, (0, 0, ()))
         if key not in counted:  # an event counts once, however many conditions it matches
             counted.add(key)
             count += 1
-        if len(files) < MAX_FILES:
-            new_files = [file.relative[:MAX_PATH_CHARS] for file in match.own_files()]
-            files = list(dict.fromkeys([*files, *new_files]))[:MAX_FILES]
-        tallies = _bounded({**drop(tallies, key), key: (count, max(last_seen, clock), files)})
-        state.history = put(state.history, clause.key, tallies, MAX_CLAUSES)
+        for file in match.own_files():
+            if len(files) < MAX_FILES and (path := file.relative[:MAX_PATH_CHARS]) not in files:
+                files = [*files, path]
+        tallies[key] = (count, max(last_seen, clock), files)
+        state.history = put(state.history, clause.key, _bounded(tallies), MAX_CLAUSES)
 
 
 def _bounded(tallies: dict[str, Tally]) -> dict[str, Tally]:
@@ -347,12 +330,13 @@ def _binding(key: str) -> Binding:
 # list, and is counted like any other.
 
 
-def calls_ahead(state: State, call: str, event_id: int, batch: str) -> list[Effects]:
+def calls_ahead(update: Update, call: str, batch: str) -> list[Effects]:
     """What the calls before this one do. It may be among them itself, if it is judged again."""
     if not batch:
         return []
+    state = update.state
     _go_on_to(state, batch)
-    return [effects for *_, effects in state.running[: _place(state, call, event_id)]]
+    return [effects for *_, effects in state.running[: _place(state, call, update.event_id)]]
 
 
 def _go_on_to(state: State, batch: str) -> None:
@@ -393,13 +377,9 @@ def effects_of(update: Update, rules: Sequence[Rule], event: Event) -> dict[str,
 
 
 def begin_call(
-    state: State,
-    call: str,
-    event_id: int,
-    batch: str,
-    asked: bool,
-    found: dict[str, list[Binding]],
+    update: Update, call: str, batch: str, asked: bool, found: dict[str, list[Binding]]
 ) -> None:
+    state, event_id = update.state, update.event_id
     _go_on_to(state, batch)
     rows, place = list(state.running), _place(state, call, event_id)
     effects = {key: dict.fromkeys(map(_key_of, found[key]), 1) for key in found}
@@ -418,10 +398,14 @@ def begin_call(
     state.running = rows
 
 
-def end_call(state: State, call: str) -> None:
+def is_same_call(one: str, other: str) -> bool:
     """The folder, which follows the space, may be another by now: the call may have changed it."""
+    return one.partition(" ")[0] == other.partition(" ")[0]
+
+
+def end_call(state: State, call: str) -> None:
     for place, (theirs, *_) in enumerate(state.running):
-        if theirs.partition(" ")[0] == call.partition(" ")[0]:
+        if is_same_call(theirs, call):
             state.running = [*state.running[:place], *state.running[place + 1 :]]
             return
 
@@ -449,4 +433,20 @@ def give_up_calls(state: State) -> None:
     for _, _, asked, effects in state.running:
         if not asked:
             _count_lasting(state, effects)
-    state.running = ()
+    if state.running:
+        state.running = ()
+
+
+def _count_lasting(state: State, effects: Effects) -> None:
+    for key, counts in effects.items():
+        clause = key.removeprefix(_ENDS)
+        if not clause.startswith(LASTING):
+            continue
+        tallies = dict(state.history.get(clause, {}))
+        for about, count in counts.items():
+            if key == clause:
+                earlier, _, files = tallies.pop(about, (0, 0, ()))
+                tallies[about] = (earlier + count, state.clock, files)
+            else:
+                tallies = _without(tallies, [about], in_doubt=True)
+        state.history = put(state.history, clause, _bounded(tallies), MAX_CLAUSES)

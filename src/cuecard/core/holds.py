@@ -7,25 +7,19 @@ prompt. A note lets the call through, and waits for its result.
 
 from __future__ import annotations
 
-from cuecard.core import delivery
-from cuecard.core.cues import BUDGET, render
+from cuecard.core import delivery, history
+from cuecard.core.cues import render
 from cuecard.core.judge import judge, judge_all, silence
 from cuecard.core.text import secure_digest
-from cuecard.core.update import append, drop
+from cuecard.core.update import append, drop, id_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from cuecard.core.cues import Cue
     from cuecard.core.events import Event
     from cuecard.core.judge import Judgement
     from cuecard.core.rules import Rule
-    from cuecard.core.update import State, Update
-
-    # The id of the response that made a call. If that is slow to find out, a function that
-    # returns it: only a hold needs the id, so other calls do not wait.
-    Batch = str | Callable[[], str | None]
+    from cuecard.core.update import Batch, State, Update
 
 ACTIONS = ("deny", "hold", "ask")  # the first that applies is taken
 MAX_HOLDS = 256
@@ -37,7 +31,6 @@ def decide(
     event: Event,
     call: str,
     rules: list[Rule],
-    *,
     can_ask: bool,
     batch: Batch,
     repeated: bool,
@@ -46,6 +39,8 @@ def decide(
 
     `call` is the same for the same call. `repeated`: this very event was seen before.
     """
+    if update.state.running:
+        update.ahead = history.calls_ahead(update, call, id_of(batch))
     if not repeated and delivery.of_call(update, call):
         delivery.came_again(update, event, call, id_of(batch))
     cues: list[Cue] = []
@@ -64,6 +59,7 @@ def decide(
         silence(update, notes, event, "the call does not run")
     elif not repeated:
         delivery.wait(update, delivery.fire(update, judge_all(update, notes, event)))
+    update.ahead = ()
     return cues
 
 
@@ -73,21 +69,20 @@ def would_stop(update: Update, event: Event) -> bool:
     return any(judge(update, rule, event, paced=False).matches for rule in rules)
 
 
-def rearm(state: State, call: str) -> None:
-    """A call has run. One that never passed did not, whatever the host reports."""
+def call_ended(update: Update, call: str, ok: bool) -> None:
+    """Arm its hold again. A call that never passed did not run, whatever the host reports."""
+    state = update.state
+    history.end_call(state, call)
     for held, (_, _, passed) in state.holds.items():
-        # The folder, which follows the space, may be another by now: the call may have changed it.
-        if passed and held.partition(" ")[0] == call.partition(" ")[0]:
+        if passed and history.is_same_call(held, call):
             state.holds = drop(state.holds, held)
+    delivery.ran(update, call, ok)
 
 
-def is_own_text(state: State, output: object) -> bool:
-    """Whether a call's result is only the text with which it was held."""
-    if not (state.hold_texts and isinstance(output, str)):
-        return False
-    return (
-        len(output) <= BUDGET and output.endswith(">") and secure_digest(output) in state.hold_texts
-    )
+def note_text(state: State, text: str) -> None:
+    """So that a refusal is known when it comes back as the call's result."""
+    if (key := secure_digest(text)) not in state.hold_texts:
+        state.hold_texts = append(state.hold_texts, key, MAX_HOLDS)
 
 
 def report_unasked(update: Update, cues: list[Cue]) -> None:
@@ -131,18 +126,12 @@ def _hold(update: Update, event: Event, call: str, rules: list[Rule], batch: Bat
     return cues
 
 
-def id_of(batch: Batch) -> str:
-    if isinstance(batch, str):
-        return batch
-    return batch() or ""
-
-
 def _deliver(update: Update, event: Event, judgements: list[Judgement], action: str) -> list[Cue]:
     """Only what this call fires: a cue that merely waits must not cost a model call."""
     if not judgements:
         return []
     firings = delivery.fire(update, judgements)
     cues = delivery.deliver(update, firings, interrupts=True, action=action, command=event.command)
-    if cues and (text := secure_digest(render(cues))) not in update.state.hold_texts:
-        update.state.hold_texts = append(update.state.hold_texts, text, MAX_HOLDS)
+    if cues:
+        note_text(update.state, render(cues))
     return cues

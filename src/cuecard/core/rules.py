@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 CALLS = ("after_tool", "before_tool")
 WITH_FILES = (*CALLS, "signal")
 ANY_EVENT = (*EVENTS, "signal")
+GUARDS = ("ask", "deny")  # the actions that a call cannot get past by being repeated
 RUNNING = "running"  # in the index, in place of an event: a call that was let through
 LASTING = "lasting-"  # the start of the key of a clause that outlives a rollback
 _FILE_KINDS = {"edit", "read", "delete"}
@@ -208,69 +209,35 @@ def listed(items: Sequence[str], room: int, conjunction: str = "or") -> str:
 
 
 class Rule:
-    """`loading/fields.py` says what the fields of a reminder mean. The others:
+    """`loading/fields.py` says what the fields of a reminder mean. These are their defaults."""
 
-    Args:
-        scope: the subfolder whose `.cuecard/` it comes from, relative to the project.
-        template: its text, with the tag around it.
-        uses: the names of the values in that text.
-        is_live: one of those values is filled in only when the cue is delivered.
-        trusted: its `run` is the user's own, and needs no `cuecard trust`.
-        learned: for one that `learn` wrote, and that holds or sends back: a digest of its file.
-        write: makes the text from the event, in place of the template.
-    """
+    source = ""
+    scope = ""  # the subfolder whose `.cuecard/` it comes from, relative to the project
+    template = ""  # its text, with the tag around it
+    uses: Sequence[str] = ()  # the names of the values in that text
+    is_live = False  # one of those values is filled in only when the cue is delivered
+    triggers: Sequence[Condition] = ()
+    when: Sequence[Clause] = ()
+    unless: Sequence[Clause] = ()
+    expect: Sequence[Condition] = ()
+    action = "hold"
+    shadow = False
+    learned = ""  # for one that `learn` wrote, and that holds or sends back: a digest of its file
+    run: Sequence[str] = ()
+    trusted = False  # its `run` is the user's own, and needs no `cuecard trust`
+    cooldown: int | None = None
+    once = False
+    every = 0
+    per = "session"
+    priority = 50
+    even_if_asking = False
+    predicate: Callable[[Event], object] | None = None
+    write: Callable[[Event], object] | None = None  # makes the text, in place of the template
 
-    def __init__(
-        self,
-        name: str,
-        *,
-        source: str = "",
-        scope: str = "",
-        template: str = "",
-        uses: Sequence[str] = (),
-        is_live: bool = False,
-        triggers: Sequence[Condition] = (),
-        when: Sequence[Clause] = (),
-        unless: Sequence[Clause] = (),
-        expect: Sequence[Condition] = (),
-        action: str = "hold",
-        shadow: bool = False,
-        learned: str = "",
-        run: Sequence[str] = (),
-        trusted: bool = False,
-        cooldown: int | None = None,
-        once: bool = False,
-        every: int = 0,
-        per: str = "session",
-        priority: int = 50,
-        even_if_asking: bool = False,
-        predicate: Callable[[Event], object] | None = None,
-        write: Callable[[Event], object] | None = None,
-    ) -> None:
+    def __init__(self, name: str, **given: Any) -> None:
         self.name = name
-        self.source = source
-        self.scope = scope
-        self.template = template
-        self.uses = uses
-        self.is_live = is_live
-        self.triggers = triggers
-        self.when = when
-        self.unless = unless
-        self.clauses = [*when, *unless]
-        self.expect = expect
-        self.action = action
-        self.shadow = shadow
-        self.learned = learned
-        self.run = run
-        self.trusted = trusted
-        self.cooldown = cooldown
-        self.once = once
-        self.every = every
-        self.per = per
-        self.priority = priority
-        self.even_if_asking = even_if_asking
-        self.predicate = predicate
-        self.write = write
+        vars(self).update(given)
+        self.clauses = [*self.when, *self.unless]
 
     @property
     def id(self) -> str:
@@ -283,7 +250,7 @@ class Rule:
 
     def guards(self, event: Event) -> bool:
         """Whether it asks about or denies this call. Then it applies each time, however paced."""
-        return self.action in ("ask", "deny") and event.name == "before_tool"
+        return self.action in GUARDS and event.name == "before_tool"
 
     @property
     def interrupts(self) -> bool:
@@ -319,9 +286,8 @@ class Rule:
 
     def pack(self) -> Packed:
         """Defaults are left out, since each hook reads all of it."""
-        defaults = vars(Rule(""))
-        packed = {name: value for name, value in vars(self).items() if value != defaults[name]}
-        packed.pop("clauses", None)
+        packed = {name: one for name, one in vars(self).items() if one != getattr(Rule, name, None)}
+        del packed["clauses"]
         for name in ("triggers", "expect"):
             packed[name] = _pack(getattr(self, name))
         for name in ("when", "unless"):
@@ -427,12 +393,16 @@ class Rulebook:
 
     def concerned(self, event: Event, filed_as: str = "") -> list[Rule]:
         """Every rule that the event could fire or count for, and perhaps a few more."""
-        numbers: list[int] = []
-        for name, shelf in self._index.get(filed_as or event.name, {}).items():
-            for text in _shown_by(event, name, shelf):
-                if text in shelf:
-                    numbers += shelf[text]
-        own = [self._rule(number) for number in sorted(set(numbers))] if numbers else []
+        numbers: set[int] = set()
+        if shelves := self._index.get(filed_as or event.name):
+            shown = _shown_by(event)
+            for name, shelf in shelves.items():
+                keys = shown[name]
+                if isinstance(keys, str):
+                    keys = _fragments(keys, name, shelf)
+                for key in shelf.keys() & keys:
+                    numbers.update(shelf[key])
+        own = list(map(self._rule, sorted(numbers))) if numbers else []
         if not self.nested:
             return own
         return _in_order(own, [book.concerned(event, filed_as) for book in self.nested])
@@ -467,26 +437,26 @@ def _in_order(own: list[Rule], nested: list[list[Rule]]) -> list[Rule]:
     return sorted(rules, key=lambda rule: (rule.priority, rule.name, rule.scope))
 
 
-def _shown_by(event: Event, name: str, shelf: Shelf) -> Iterable[str]:
-    """What to look up on a shelf."""
-    if name == "part":
-        parts: list[str] = []
-        for file in event.files:
-            for form in file.forms:
-                parts += form.split("/")
-        return parts
-    if name == "tool":
-        return event.names
-    if name == "kind":
-        return {event.kind, *[file.kind for file in event.files]}
-    if name in ("signal", "any"):
-        return (event.signal, "")
-    if name == "outcome":
-        return ("error",) if event.ok is False else ()
-    if name in ("command", "short command"):
-        return _fragments("\n".join(event.spellings), name, shelf) if event.spellings else ()
-    paths = [form for file in event.files for form in file.forms]
-    return _fragments("\n".join(paths), name, shelf)
+def _shown_by(event: Event) -> dict[str, Iterable[str]]:
+    """For each shelf, the keys to look up on it, or a text whose fragments are those keys."""
+    kinds: list[str] = [event.kind]
+    forms: list[str] = []
+    for file in event.files:
+        kinds.append(file.kind)
+        forms += file.forms
+    paths, line = "/".join(forms), "\n".join(event.spellings)
+    return {
+        "any": ("",),
+        "signal": (event.signal,),
+        "tool": event.names,
+        "kind": kinds,
+        "outcome": ("error",) if event.ok is False else (),
+        "part": paths.split("/"),
+        "path": paths,
+        "short path": paths,
+        "command": line,
+        "short command": line,
+    }
 
 
 def _fragments(text: str, name: str, shelf: Shelf) -> Iterable[str]:
@@ -494,5 +464,5 @@ def _fragments(text: str, name: str, shelf: Shelf) -> Iterable[str]:
         return ()
     # Look for each key in the text, or look up each fragment of the text: whichever is less work.
     if len(shelf) < _LOOK_UP_COST * len(text) or len(text) > _LONG_TEXT or name.startswith("short"):
-        return [key for key in shelf if key in text]
+        return filter(text.__contains__, shelf)
     return {text[at : at + FRAGMENT_CHARS] for at in range(len(text))}

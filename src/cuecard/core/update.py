@@ -6,7 +6,7 @@ it gives a text, and its keys in the stored state. The core knows none of them b
 
 from __future__ import annotations
 
-from cuecard.core.events import Event
+from cuecard.core.events import Event, File
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +35,10 @@ if TYPE_CHECKING:
     Running = tuple[str, int, bool, Effects]
     # A name and its values.
     Signal = tuple[str, dict[str, object]]
+
+    # The id of the response that made a call. If that is slow to find out, a function that
+    # returns it: only a hold needs the id, so other calls do not wait.
+    Batch = str | Callable[[], str | None]
     # For the name of each method or attribute of `Sense`, the senses that have their own.
     Senses = Mapping[str, Sequence[type["Sense"]]]
 
@@ -102,12 +106,18 @@ def put(table: Mapping[str, Value], key: str, value: Value, limit: int) -> dict[
 
 
 def drop(table: Mapping[str, Value], key: str) -> dict[str, Value]:
-    return {name: value for name, value in table.items() if name != key}
+    copy = dict(table)
+    copy.pop(key, None)
+    return copy
 
 
 def append(values: Sequence[Value], value: Value, limit: int) -> list[Value]:
     """A copy with the value at its end, and the oldest dropped past the limit."""
     return [*values, value][-limit:]
+
+
+def id_of(batch: Batch) -> str:
+    return batch if isinstance(batch, str) else batch() or ""
 
 
 class Setup:
@@ -140,6 +150,8 @@ class Update:
     silent = False  # remember what happens, but fire nothing
     fail_closed = False  # refuse a call that a guard cannot judge, or cannot ask about
     explain = False  # judge every rule, and keep the judgements
+    event_id = 0  # of the latest event that has one
+    background: bool | None = None  # at a stop: the host says that work goes on there
     ahead: Sequence[Effects] = ()  # of the running calls before the one that is being judged
 
     def __init__(
@@ -163,6 +175,10 @@ class Update:
         event.session, event.context = self.setup.id, self.setup.context
         event.folder = self.state.folder or self.setup.folder
         return event
+
+    def file(self, path: str, kind: str = "") -> File:
+        """One that no call names. The path is as seen from the project."""
+        return File(kind, path, "", self.setup.project, self.setup.project)
 
     def locate(self, event: Event) -> None:
         """Give each file its true name, which is the same in a worktree and through a link."""

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from cuecard.calls.reading import call_event, may_run_scripts
 from cuecard.core import history
-from cuecard.core.events import File
 from cuecard.core.paths import is_under
 from cuecard.core.update import Sense, append, put, stored
 
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import TypedDict
 
-    from cuecard.core.events import Event
+    from cuecard.core.events import Event, File
     from cuecard.core.rules import Rule
 
     class Script(TypedDict):
@@ -141,13 +140,12 @@ class Changes(Sense):
 
     def _unseen(self, path: str, time: int) -> list[File]:
         """The file, unless a call has visibly made that change or a later one."""
-        project = self.update.setup.project
         if self.update.facts.changed_at(path) == 0:
             deleted = [key for key in self.edited if key.endswith("/")]
             kind, was_seen = "delete", any(is_under(path, key) for key in deleted)
         else:
             kind, was_seen = "edit", self.edited.get(path, 0) >= time
-        return [] if was_seen else [File(kind, path, "", project, project)]
+        return [] if was_seen else [self.update.file(path, kind)]
 
     def _count(self, script: Script, files: list[File]) -> None:
         """The event keeps the call's line, so that a reminder can leave out a formatter's edits."""

@@ -7,7 +7,6 @@ out those that nobody has touched since. Paths are absolute.
 
 from __future__ import annotations
 
-from cuecard.core.events import File
 from cuecard.core.facts import CONFLICTS, IGNORED, NESTED, UNTRACKED
 from cuecard.core.globs import any_match
 from cuecard.core.matching import binding_of
@@ -297,7 +296,8 @@ class Ledger(Sense):
             folders = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
             if any_match(settings.disposable, [*folders, *(f"{one}/" for one in folders)]):
                 return False
-        return status != IGNORED or binding_of(settings.secrets, self._file(name), "") is not None
+        file = self.update.file(name) if status == IGNORED else None
+        return file is None or binding_of(settings.secrets, file, "") is not None
 
     def name_of(self, path: str) -> str:
         """As seen from the project."""
@@ -310,9 +310,6 @@ class Ledger(Sense):
 
     def _is_own(self, path: str, stamp: list[int]) -> bool:
         return stamp == list(self.own_files.get(path, ()))
-
-    def _file(self, path: str) -> File:
-        return File("", path, "", self.update.setup.project, self.update.setup.project)
 
 
 def _is_as_noted(entry: Entry, text: str) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from cuecard.core.events import File
 from cuecard.core.facts import REPO_STATES
 from cuecard.core.globs import any_match, matches, with_names
 from cuecard.core.matching import Unknown, known, those_known
@@ -36,13 +35,13 @@ def _branch_at(command: Command, match: Match) -> str:
     """In `git switch -c fix && git commit`, the commit is made on `fix`."""
     from cuecard.calls.effects import branch_after, makes_checkout
 
-    line, facts, project = match.event.commands, match.update.facts, match.update.setup.project
+    line, facts = match.event.commands, match.update.facts
     for earlier in reversed(line[: line.index(command)]):
         if command.folder and makes_checkout(earlier):
             raise Unknown  # the folder may be the new one, which the disk does not show yet
 
         def is_committed(path: str, folder: str = earlier.folder) -> bool | None:
-            return facts.committed(File("", inside(folder, path), "", project, project))
+            return facts.committed(match.update.file(inside(folder, path)))
 
         switched_to = branch_after(earlier, is_committed)
         if switched_to is not None and _share_checkout(facts, earlier.folder, command.folder):

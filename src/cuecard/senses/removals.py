@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from cuecard.calls.edits import deleted_by_sed, new_lines, old_and_new
-from cuecard.core.events import File
 from cuecard.core.matching import Match, Unknown, known, those_known
 from cuecard.core.rules import field
 from cuecard.core.text import digest
@@ -14,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from cuecard.core.events import Event
+    from cuecard.core.events import Event, File
     from cuecard.core.matching import Regex
 
 MAX_NOTED = 64
@@ -84,12 +83,12 @@ def _earlier_text(match: Match, file: File) -> str:
         return ""
     if not file.path.endswith("/"):
         return known(facts.text(file))
-    paths, project = [file.on_disk.rstrip("/")], match.update.setup.project
+    paths = [file.on_disk.rstrip("/")]
     for path in paths:  # the list grows
         paths += [f"{path}/{name}" for name in facts.listing(path)]
         if len(paths) > MAX_IN_FOLDER:
             raise Unknown
-    return "\n".join(facts.text(File("", path, "", project, project)) or "" for path in paths)
+    return "\n".join(facts.text(match.update.file(path)) or "" for path in paths)
 
 
 def _shows_its_text(event: Event, file: File, text: str) -> bool:

@@ -7,7 +7,6 @@ remembered, as a digest.
 from __future__ import annotations
 
 from cuecard.calls.reading import call_event, written_text
-from cuecard.core.events import File
 from cuecard.core.paths import is_under, tidy
 from cuecard.core.rules import ANY_EVENT, field
 from cuecard.core.text import digest
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from cuecard.calls.tests import Run
-    from cuecard.core.events import Event
+    from cuecard.core.events import Event, File
     from cuecard.core.matching import Match
     from cuecard.core.update import Update
 
@@ -200,8 +199,7 @@ class Tests(Sense):
 
     def is_undone(self, path: str) -> bool:
         """Whether an edited file was removed again, or holds what it did before."""
-        facts, project = self.update.facts, self.update.setup.project
-        file = File("read", path, "", project, project)
+        facts, file = self.update.facts, self.update.file(path, "read")
         if any(is_under(path, one) for one in self.deleted):
             return not facts.committed(file)  # to delete an old file is a change like any other
         if any(is_under(path, one) for one in self.undone):

@@ -55,7 +55,8 @@ class Waiting(Sense):
             self._add(event.command, 0)
 
     def reason_to_stop(self, event: Event) -> str:
-        is_waiting = self._pending() if event.background is None else event.background
+        told = self.update.background
+        is_waiting = self._pending() if told is None else told
         return "background work is pending" if is_waiting else ""
 
     def asks_person(self, event: Event) -> bool:

@@ -7,7 +7,6 @@ anywhere (a script, a subagent), the files are taken as they then are.
 from __future__ import annotations
 
 from cuecard.calls.reading import may_run_scripts
-from cuecard.core.events import File
 from cuecard.core.paths import is_under
 from cuecard.core.text import digest
 from cuecard.core.update import Sense, put, stored
@@ -17,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from cuecard.core.events import Event
+    from cuecard.core.events import Event, File
 
 MAX_WATCHED = 64
 MAX_REPORTED = 10
@@ -49,22 +48,24 @@ class Watching(Sense):
     def _compare(self, finished: Sequence[Event], is_agents_turn: bool = True) -> None:
         """Compare the watched files with the disk, given the calls that have just finished."""
         files = [file for event in finished for file in event.files]
-        if not (files or self.watched) or not self.update.facts.now():
+        earlier = self.watched
+        if not (files or earlier) or not self.update.facts.now():
             return
-        touched = [file.on_disk for file in files if len(file.on_disk) < MAX_PATH_CHARS]
-        stamps = {path: self._stamp(path) for path in (*self.watched, *touched)}
-        changed = [
-            path
-            for path, earlier in self.watched.items()
-            if _differ(earlier, stamps[path]) and not _is_among(path, files)
-        ]
+        watched: dict[str, Sequence[int]] = {}
+        changed = []
+        for path, before in earlier.items():
+            if stamp := self._stamp(path, before):
+                watched[path] = stamp
+            if _differ(before, stamp) and not _is_among(path, files):
+                changed.append(path)
         if changed and not (is_agents_turn and self._may_be_the_agents(finished)):
             self.update.raise_signal("file-changed", {"files": changed[:MAX_REPORTED]})
-            stamps |= {path: [] for path in changed}  # said once, until the agent looks again
-        watched = {path: stamps[path] for path in self.watched if stamps[path]}
-        for path in touched:
-            if stamps[path]:
-                watched = put(watched, path, stamps[path], MAX_WATCHED)
+            for path in changed:  # said once, until the agent looks again
+                watched.pop(path, None)
+        for file in files:
+            path = file.on_disk
+            if len(path) < MAX_PATH_CHARS and (known := watched.get(path) or self._stamp(path)):
+                watched = put(watched, path, known, MAX_WATCHED)
         self.watched = watched
 
     def _may_be_the_agents(self, finished: Sequence[Event]) -> bool:
@@ -72,16 +73,15 @@ class Watching(Sense):
         is_running = bool(Changes(self.update).writing_since)
         return is_running or any(may_run_scripts(event, tests) for event in finished)
 
-    def _stamp(self, path: str) -> list[int]:
+    def _stamp(self, path: str, earlier: Sequence[int] = ()) -> Sequence[int]:
         """Time and size, and a digest of the text, which is read only if those two have changed."""
-        facts, project = self.update.facts, self.update.setup.project
+        facts = self.update.facts
         stamp = facts.stamp(path)
         if not stamp:
             return []
-        earlier = list(self.watched.get(path, ()))
-        if stamp == earlier[:2]:
+        if stamp == list(earlier[:2]):
             return earlier
-        text = facts.text(File("read", path, "", project, project))
+        text = facts.text(self.update.file(path, "read"))
         return stamp if text is None else [*stamp, digest(text)]
 
 

@@ -6,6 +6,7 @@ from cuecard import places
 from cuecard.calls import todos as plans
 from cuecard.core.text import printable, text_of
 from cuecard.core.update import Setup, State, Update
+from cuecard.runtime import Runtime, in_turn
 from cuecard.settings import OwnTool
 from cuecard.step import Step
 from cuecard.step import ToolResult as ToolResult
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
     from cuecard.core.cues import Cue
     from cuecard.core.facts import Facts
-    from cuecard.runtime import Runtime
     from cuecard.session.aio import AsyncSession
 
     Result = TypeVar("Result")
@@ -244,7 +244,7 @@ class Session:
         """
         if resumable:
             return self._change(Step.end)
-        with self._runtime.reporter.harmless():
+        with self._runtime.reporter:
             self._runtime.forget(self.path)
             return True
         return False
@@ -282,7 +282,7 @@ class Session:
 
     def state(self) -> State:
         """What is stored. Its fields are not a public contract."""
-        with self._runtime.reporter.harmless():
+        with self._runtime.reporter:
             return self._runtime.read(self.path)
         return State()
 
@@ -319,7 +319,7 @@ class Session:
         `act` may be run more than once, so it should only work on its step.
         """
         if self._silent:
-            act = _silently(act)
+            act = in_turn(Step.silence, act)
         if self._parent:
             return self._transact_as_subagent(self._parent, act)
         return self._runtime.update(self.path, self._setup, self._facts(), act)[0]
@@ -370,10 +370,7 @@ class Session:
 
     def _change(self, act: Callable[[Step], None]) -> bool:
         """Whether the change was stored."""
-        with self._runtime.reporter.harmless():
-            self.transact(act)
-            return True
-        return False
+        return self._attempt(act, False) is not False
 
     def _attempt(self, act: Callable[[Step], Result], fallback: Fallback) -> Result | Fallback:
         try:
@@ -381,11 +378,3 @@ class Session:
         except Exception as error:
             self._runtime.reporter.failed(error)
             return fallback
-
-
-def _silently(act: Callable[[Step], Result]) -> Callable[[Step], Result]:
-    def silent_act(step: Step) -> Result:
-        step.silent = True
-        return act(step)
-
-    return silent_act
