@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from cuecard.core.rules import GUARDS
 from cuecard.core.text import clipped, printable
 from cuecard.learning import quoting
 from cuecard.learning.drafts import Draft, without_key
@@ -127,7 +128,7 @@ def _draft(study: Study, passage: Passage, text: object) -> Draft:
     if not (parts and reminder):
         raise Refused(*(f"Line {one.line}: {one.cause}" for one in problems), sent)
     brought = [f"`{key}`" for key in _NOT_ALLOWED if key in reminder.fields]
-    if reminder.fields.get("action") in ("ask", "deny"):
+    if reminder.fields.get("action") in GUARDS:
         brought.append(f"`action: {reminder.fields['action']}`")
     if brought:
         raise Refused(f"A learned reminder may not have {' or '.join(brought)}.", sent)

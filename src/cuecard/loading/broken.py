@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from cuecard import places, senses
-from cuecard.core.rules import Rule, Rulebook, unpacked
+from cuecard.core.rules import GUARDS, Rule, Rulebook, unpacked
 from cuecard.loading import frontmatter
 from cuecard.loading.compile import choices_in, compiled
 from cuecard.loading.compiled_files import CompiledFile
@@ -32,7 +32,7 @@ def is_broken(file: CompiledFile) -> bool:
         return not file.name and any(problem.severity == "error" for problem in file.problems)
     # A mistyped limit or `action` is only a warning, and leaves a reminder that stops nothing.
     rule = unpacked(file.summary.rule, senses.fields())
-    if rule.action in ("ask", "deny"):
+    if rule.action in GUARDS:
         choices = [one for part in all_conditions(rule) for one in choices_in(dict(part.wanted))]
         return any(map(never_matches, choices))
     try:
@@ -41,7 +41,7 @@ def is_broken(file: CompiledFile) -> bool:
     except Problem:
         return True
     fields = data.items() if isinstance(data, dict) else ()
-    return any(key != "name" and str(value).lower() in ("ask", "deny") for key, value in fields)
+    return any(key != "name" and str(value).lower() in GUARDS for key, value in fields)
 
 
 def last_good(path: str, running: Rulebook | None) -> list[Rule]:
@@ -70,7 +70,7 @@ def _guard(trigger: Trigger) -> Reminder:
 
 def unguarded_calls(path: str, loaded: list[Rule]) -> list[Trigger]:
     """If a file may be meant as a guard and none has loaded: its tools, or else every call."""
-    if any(rule.action in ("ask", "deny") for rule in loaded):
+    if any(rule.action in GUARDS for rule in loaded):
         return []
     try:
         text = read_text(path)

@@ -8,7 +8,7 @@ from cuecard import senses
 from cuecard.core import delivery
 from cuecard.core.globs import names_in
 from cuecard.core.holds import ACTIONS
-from cuecard.core.rules import LASTING, Clause, Condition, Rule
+from cuecard.core.rules import GUARDS, LASTING, Clause, Condition, Rule
 from cuecard.core.text import placeholders, secure_digest, tagged
 from cuecard.loading.forms import Patterns, compile_value
 from cuecard.loading.raising import text_for_action
@@ -34,7 +34,7 @@ def compiled(
     event = default_event(given)
     triggers = [{**implied, **one, "event": events_of(one, event)} for one in given["triggers"]]
     may_be_demoted = "learned" in given and given.get("action", "hold") == "hold"
-    guards = given.get("action") in ("ask", "deny")
+    guards = given.get("action") in GUARDS
     when, unless = given.get("when", ()), given.get("unless", ())
     plain = lone_names(reminder)
     return Rule(

@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cuecard.core.rules import Rule
+from cuecard.core.rules import GUARDS, Rule
 from cuecard.loading import reminder as reminders
 from cuecard.loading.compile import compiled
 from cuecard.loading.forms import Patterns
@@ -94,7 +94,7 @@ class Compiler:
 
     def _compile(self, entry: Entry, trusted: bool) -> CompiledFile:
         reminder, problems = _read(entry)
-        if reminder and reminder.enabled and reminder.fields.get("action") in ("ask", "deny"):
+        if reminder and reminder.enabled and reminder.fields.get("action") in GUARDS:
             problems = [*problems, *mistyped_values(reminder)]
         file = self.reminder(reminder, trusted) if reminder else CompiledFile(entry[0])
         return file._replace(problems=problems)

@@ -7,7 +7,7 @@ from typing import Any
 from cuecard import senses
 from cuecard.calls.tools import TOOLS, kind_of
 from cuecard.core.globs import matches, names_in
-from cuecard.core.rules import Condition, Rule
+from cuecard.core.rules import GUARDS, Condition, Rule
 from cuecard.core.text import placeholders
 from cuecard.core.values import PREFIXES
 from cuecard.loading.compile import (
@@ -205,7 +205,7 @@ def _contradictions(fields: dict[str, Any], rule: Rule) -> Iterator[tuple[str, s
     if rule.even_if_asking and "stop" not in events:
         yield "even_if_asking", "`even_if_asking` does nothing here: it is for a stop trigger"
     for name in ("once", "cooldown", "every"):
-        if fields.get(name) and rule.action in ("ask", "deny") and events == {"before_tool"}:
+        if fields.get(name) and rule.action in GUARDS and events == {"before_tool"}:
             yield name, f"`{name}` does nothing here: `action: {rule.action}` applies each time"
 
 
