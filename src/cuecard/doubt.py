@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from cuecard.calls.reading import call_event, unread_part
 from cuecard.core.cues import Cue, Firing
-from cuecard.core.events import Event
+from cuecard.core.events import Event, remembered
 from cuecard.core.holds import note_text
 from cuecard.core.matching import Match, match_event
 from cuecard.core.rules import Condition, Rule, Rulebook
@@ -88,9 +88,7 @@ def _guards(update: Update, event: Event, every: bool = False) -> list[Rule]:
 
 
 def _is_cut(event: Event) -> bool:
-    if "is_cut" not in event.memo:
-        event.memo["is_cut"] = bool(unread_part(event, with_text=True))
-    return bool(event.memo["is_cut"])
+    return remembered(event, "is cut", lambda: bool(unread_part(event, with_text=True)))
 
 
 def _could_concern(update: Update, rule: Rule, event: Event) -> bool:

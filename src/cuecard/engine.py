@@ -132,15 +132,6 @@ class Engine:
             facts=facts,
         )
 
-    def session_at(
-        self, path: Sequence[str], context: Mapping[str, object] | None = None
-    ) -> Session:
-        """For adapters: the session or subagent that has this `path`."""
-        session = self.session(path[0], context=context)
-        for id in path[1:]:
-            session = session.subagent(id)
-        return session
-
     def recent_sessions(self, seconds: float, *, ended: bool = False) -> list[Session]:
         """This project's sessions that were active within that time, newest first."""
         prefix, sessions = self.runtime.key(""), []
@@ -152,7 +143,7 @@ class Engine:
             is_listed = not state.parent and (ended or not state.ended)
             if is_listed and places.is_inside(state.project or os.sep, self.project):
                 path = document.get("notes", {}).get(OWNER) or [key.removeprefix(prefix)]
-                sessions.append(self.session_at(path))
+                sessions.append(session_at(self, path))
         return sessions
 
     @property
@@ -179,3 +170,13 @@ class Engine:
     def publish(self, session: Session, records: list[Record], cues: list[Cue]) -> None:
         """Hand records to the log, and cues to `on_cue`."""
         self._reporter.publish(session.id, session.project, records, cues)
+
+
+def session_at(
+    engine: Engine, path: Sequence[str], context: Mapping[str, object] | None = None
+) -> Session:
+    """The session or subagent that has this path. See `session.path_of`."""
+    session = engine.session(path[0], context=context)
+    for id in path[1:]:
+        session = session.subagent(id)
+    return session

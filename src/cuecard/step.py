@@ -14,7 +14,7 @@ from cuecard.calls.reading import call_event, identity, unread_part
 from cuecard.calls.tools import tools_beside
 from cuecard.core import history
 from cuecard.core.cues import BUDGET
-from cuecard.core.events import LOOKING
+from cuecard.core.events import LOOKING, replace
 from cuecard.core.globs import any_match
 from cuecard.core.judge import judge_all
 from cuecard.core.rules import GUARDS, RUNNING
@@ -252,13 +252,11 @@ class Step(Update):
 
     def work_done(self) -> list[Event]:
         """What was edited and run in this update. A parent has not seen what was read."""
-        work = []
-        for event in self.seen:
-            if event.name == "after_tool" and event.kind not in LOOKING:
-                part = event.copy()
-                part.files = [file for file in event.files if file.kind != "read"]
-                work.append(part)
-        return work
+        return [
+            replace(event, files=[file for file in event.files if file.kind != "read"])
+            for event in self.seen
+            if event.name == "after_tool" and event.kind not in LOOKING
+        ]
 
     def adopt(self, subagent: str, work: Iterable[Event]) -> None:
         state = self.state

@@ -7,6 +7,8 @@ import pytest
 
 import cuecard
 from cuecard import Problem, Reminder, stored
+from cuecard.engine import session_at
+from cuecard.session import path_of
 from cuecard.stores import StoreError
 from cuecard.stores.memory import MemoryStore
 from tests.support import names, reminder, todos
@@ -212,11 +214,11 @@ PATHS.append(("//path" + ascii(PATHS[1]),))
 @pytest.mark.parametrize("first", range(len(PATHS)))
 def test_sessions_with_the_same_id_share_nothing(make_engine, first):
     engine, paths = make_engine([]), PATHS[first:] + PATHS[:first]
-    sessions = [engine.session_at(path) for path in paths]
+    sessions = [session_at(engine, path) for path in paths]
     for count, session in enumerate(sessions, 1):
         assert session.plan == []
         session.set_plan(todos(*["pending"] * count))
-    listed = {session.path for session in engine.recent_sessions(60)}
+    listed = {path_of(session) for session in engine.recent_sessions(60)}
     assert listed >= {path for path in paths if len(path) == 1}
     for count, session in enumerate(sessions, 1):
         assert len(session.plan) == count

@@ -7,7 +7,15 @@ from __future__ import annotations
 
 from cuecard.calls.tools import AMBIGUOUS, TOOLS, classify
 from cuecard.core import paths
-from cuecard.core.events import MAX_FILES, MAX_LINE_CHARS, MAX_PATH_CHARS, WINDOW, Event, File
+from cuecard.core.events import (
+    MAX_FILES,
+    MAX_LINE_CHARS,
+    MAX_PATH_CHARS,
+    WINDOW,
+    Event,
+    File,
+    remembered,
+)
 from cuecard.core.text import digest, text_of
 from cuecard.data import tools
 from cuecard.settings import OwnTool
@@ -94,7 +102,7 @@ def _read_command(event: Event, line: str, project: str, cwd: str) -> None:
     from cuecard.calls.commands import parse
     from cuecard.calls.files import files_of
 
-    event.command = event.line = line
+    event.command = event._line = line
     event.spellings, event.commands = parse(line, _dialect(event, cwd))
     if event.kind == "shell":
         for name in tools.FOLDERS:
@@ -143,11 +151,13 @@ def written_text(event: Event, file: File | None) -> str:
     """The text that a call writes, to one of its files or at all."""
     if file is not None and file.text is not None:
         return text_of(file.text)
-    if "written" not in event.memo:
-        names, parts = event.content_names or tools.WRITTEN, edit_parts(event.args)
-        values = [value for part in parts for key, value in part.items() if key in names]
-        event.memo["written"] = text_of(values[0] if len(values) == 1 else values)
-    return str(event.memo["written"])
+    return remembered(event, "written", lambda: _written_in_arguments(event))
+
+
+def _written_in_arguments(event: Event) -> str:
+    names, parts = event.content_names or tools.WRITTEN, edit_parts(event.args)
+    values = [value for part in parts for key, value in part.items() if key in names]
+    return text_of(values[0] if len(values) == 1 else values)
 
 
 def edit_parts(args: Mapping[str, Any]) -> list[Mapping[str, Any]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from cuecard.calls.effects import may_write_anywhere
 from cuecard.calls.languages import language_of_program, name_parts
 from cuecard.calls.launchers import interpreted
+from cuecard.core.events import remembered
 from cuecard.core.globs import any_match
 from cuecard.core.text import text_of
 from cuecard.data import programs, tests
@@ -36,10 +37,7 @@ def run_of(event: Event, known: Sequence[str]) -> Run | None:
     """The test run in a call, if it has one. `known` holds the globs of `@tests`."""
     if event.noticed:
         return None
-    if "test run" not in event.memo:
-        event.memo["test run"] = _read_run(event, known)
-    run: Run | None = event.memo["test run"]
-    return run
+    return remembered(event, "test run", lambda: _read_run(event, known))
 
 
 def commands_that_worked(event: Event, known: Sequence[str]) -> list[Command]:

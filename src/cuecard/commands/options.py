@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from cuecard.commands.output import tell
-from cuecard.engine import Engine
+from cuecard.engine import Engine, session_at
 from cuecard.loading.shapes import suggestion
 from cuecard.log import Record
 from cuecard.session import Session
@@ -98,7 +98,7 @@ def key_values(pairs: tuple[str, ...]) -> dict[str, str]:
 def chosen_session(engine: Engine, id: str) -> Session:
     """A stored session, by its id or as `last`."""
     if path := engine.runtime.path_of(id):
-        return engine.session_at(path)
+        return session_at(engine, path)
     if id == "last" and (recent := engine.recent_sessions(IDLE_SECONDS, ended=True)):
         return recent[0]
     where = f" in the namespace '{engine.namespace}'" if engine.namespace else ""

@@ -11,6 +11,7 @@ from cuecard.core.events import EVENTS, KINDS
 from cuecard.core.facts import REPO_STATES
 from cuecard.evidence.examples import Sample
 from cuecard.evidence.why import describe, explain
+from cuecard.session import path_of
 
 
 @click.command()
@@ -88,7 +89,7 @@ def why(
         )
     engine, stored = make_engine(store=store, namespace=namespace), None
     if session_id:
-        _, stored = engine.runtime.locate(options.chosen_session(engine, session_id).path)
+        _, stored = engine.runtime.locate(path_of(options.chosen_session(engine, session_id)))
     answers = []
     if fields:
         fields |= {"args": options.key_values(pairs), "context": options.key_values(context)}

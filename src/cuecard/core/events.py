@@ -6,9 +6,10 @@ from cuecard.core.paths import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Any
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any, TypeVar
 
+    Value = TypeVar("Value")
 
 EVENTS = ("after_tool", "before_tool", "prompt", "stop", "start", "compact")
 KINDS = ("edit", "read", "shell", "search", "web", "plan", "delete")
@@ -108,26 +109,38 @@ class Event:
     noticed = False  # a change that was found on disk, not read from a call
 
     family = ""
-    line = ""  # as typed, also where `command` is only a part of it
     names: Sequence[str] = ()
     files: Sequence[File] = ()
     spellings: list[str] = []  # noqa: RUF012 (never changed in place)
     commands: Sequence[Command] = ()  # in the order in which they run
     content_names: Sequence[str] = ()  # the arguments in which a user's own tool takes text
-    began = 0  # when the call did, in nanoseconds, if that was noted
+
+    # For cuecard's own modules only.
+    _line = ""  # as typed, also where `command` is only a part of it
+    _began = 0  # when the call did, in nanoseconds, if that was noted
 
     def __init__(self, name: str, message: str = "") -> None:
         self.name, self.message = name, message
-        self.memo: dict[str, Any] = {}  # what was slow to read from it, for the next rule that asks
+        self._memo: dict[object, Any] = {}
 
     @property
     def paths(self) -> list[str]:
         return [file.path for file in self.files]
 
-    def copy(self) -> Event:
-        twin = Event(self.name)
-        vars(twin).update(vars(self), memo={})
-        return twin
-
     def __repr__(self) -> str:
         return f"Event({self.name!r}, {self.tool or self.signal or self.message[:40]!r})"
+
+
+def replace(event: Event, **changes: object) -> Event:
+    """A copy with some attributes changed."""
+    twin = Event(event.name)
+    vars(twin).update(vars(event), _memo={}, **changes)
+    return twin
+
+
+def remembered(event: Event, key: object, work_out: Callable[[], Value]) -> Value:
+    """What is slow to read from an event is kept for the next rule that asks."""
+    memo: dict[object, Value] = event._memo
+    if key not in memo:
+        memo[key] = work_out()
+    return memo[key]

@@ -7,7 +7,7 @@ anything, so it counts for the `when` of an `ask` or `deny`, and for nothing els
 
 from __future__ import annotations
 
-from cuecard.core.events import UNREADABLE
+from cuecard.core.events import UNREADABLE, replace
 from cuecard.core.matching import (
     MAX_BINDINGS,
     NO_MATCH,
@@ -301,13 +301,16 @@ def _about(
 
 def _line_before(event: Event, position: int) -> Event:
     """The commands before one in a line, as a call that has succeeded."""
-    part = event.copy()
-    part.name, part.ok = "after_tool", True
-    part.commands = event.commands[:position]
-    part.command = "\n".join(command.text for command in part.commands)
-    part.spellings = [spelling for command in part.commands for spelling in command.spellings]
-    part.files = [file for file in event.files if 0 <= file.position < position]
-    return part
+    commands = event.commands[:position]
+    return replace(
+        event,
+        name="after_tool",
+        ok=True,
+        commands=commands,
+        command="\n".join(command.text for command in commands),
+        spellings=[spelling for command in commands for spelling in command.spellings],
+        files=[file for file in event.files if 0 <= file.position < position],
+    )
 
 
 # Bindings
@@ -361,8 +364,7 @@ def _place(state: State, call: str, event_id: int) -> int:
 
 def effects_of(update: Update, rules: Sequence[Rule], event: Event) -> dict[str, list[Binding]]:
     """What a call will add and end, if it succeeds."""
-    done = event.copy()
-    done.name, done.output = "after_tool", UNREADABLE
+    done = replace(event, name="after_tool", output=UNREADABLE)
     effects = {}
     for rule in rules:
         for clause in rule.clauses:

@@ -8,7 +8,7 @@ from typing import Any, Literal, ParamSpec, TypedDict, TypeVar
 
 from cuecard.core.cues import Cue, render
 from cuecard.engine import Engine
-from cuecard.session import Session, ToolResult
+from cuecard.session import Session, ToolResult, unjudged
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -137,7 +137,7 @@ class Courier:
 
     def unjudged(self, session: Session, tool: str, args: object) -> Verdict:
         """In place of a verdict that could not be had. Only `fail_closed` makes it a refusal."""
-        return _verdict_of(session.unjudged(tool, args) if self.holds else [])
+        return _verdict_of(unjudged(session, tool, args) if self.holds else [])
 
     def approved(self, session: Session, tool: str, args: object) -> None:
         """A call whose verdict was `ask` is about to run. It counts even if the run crashes."""

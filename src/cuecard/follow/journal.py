@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from cuecard.session import Session
+from cuecard.session import Session, path_of
 from cuecard.step import Step
 from cuecard.stores.memory import MemoryStore
 
@@ -276,7 +276,7 @@ class JournalStore:
     def update(self, session: Session, act: Act[Outcome], late: Act[None]) -> Outcome:
         """Change the state and the journal as one. If that raises, `late` waits for the store."""
         key, store = session.journal_key, session.engine.store
-        spare = self._spares.get(ascii(session.path)) or {}
+        spare = self._spares.get(ascii(path_of(session))) or {}
         format_1 = None  # a journal of format 1 has a key of its own, until it is converted
 
         def change(step: Step, act: Act[Any]) -> tuple[Any, Document]:
@@ -294,11 +294,11 @@ class JournalStore:
         except Exception:
             missed = [*spare.get("missed", ()), late][-_MAX_MISSED:]
             self._spares.update(
-                ascii(session.path), lambda old: ({**spare, "missed": missed}, None)
+                ascii(path_of(session)), lambda old: ({**spare, "missed": missed}, None)
             )
             session.later(lambda step: [change(step, one) for one in missed])
             raise
-        self._spares.update(ascii(session.path), lambda old: ({"journal": document}, None))
+        self._spares.update(ascii(path_of(session)), lambda old: ({"journal": document}, None))
         if format_1 is not None:
             with session.engine.harmless():
                 store.delete(key)
@@ -315,7 +315,7 @@ class JournalStore:
 
     def spare(self, session: Session) -> Journal:
         """The journal as this process last stored it."""
-        return load((self._spares.get(ascii(session.path)) or {}).get("journal"))
+        return load((self._spares.get(ascii(path_of(session))) or {}).get("journal"))
 
 
 def fork(source: Session, target: Session) -> None:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from cuecard.doubt import NO_CONTEXT
-from cuecard.engine import Engine
+from cuecard.engine import Engine, session_at
 from cuecard.follow import Follower, Options
-from cuecard.session import Session
+from cuecard.session import Session, path_of
 
 Values = Mapping[str, object]
 # A function is given what the framework already carries for a run, such as `deps`.
@@ -79,7 +79,7 @@ class Adapter(Follower):
             return self.session(name, self._values(carried), kinds)
         parent = caller.session
         if parent.engine is not self.engine:  # a subagent has the reminders of its own engine
-            parent = self.engine.session_at(parent.path, parent.context)
+            parent = session_at(self.engine, path_of(parent), parent.context)
         # A subagent that is given nothing to carry has its parent's context.
         context = self._values(carried) if carried or not callable(self._context) else {}
         own_name = caller.id if str(name) == parent.id else str(name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cuecard.calls.edits import added_text, new_lines, old_and_new
 from cuecard.calls.reading import written_text
+from cuecard.core.events import remembered
 from cuecard.core.matching import known
 from cuecard.core.rules import field
 from cuecard.core.text import digest
@@ -11,14 +12,11 @@ from cuecard.core.update import Sense, drop, put, stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-    from typing import TypeVar
+    from collections.abc import Mapping, Sequence
 
     from cuecard.core.events import Event, File
     from cuecard.core.facts import Facts
     from cuecard.core.matching import Match, Regex
-
-    Value = TypeVar("Value")
 
 MAX_KEPT_FILES = 4
 MAX_KEPT_LINES = 2000
@@ -66,15 +64,7 @@ def _syntax(patterns: Sequence[str], match: Match) -> bool:
 
 
 def added_lines(match: Match, file: File) -> str:
-    return _remembered(match.event, "added lines", file, lambda: _added_lines(match, file))
-
-
-def _remembered(event: Event, name: str, file: File, work_out: Callable[[], Value]) -> Value:
-    """Every rule about text asks the same of each file."""
-    answers: dict[File, Value] = event.memo.setdefault(name, {})
-    if file not in answers:
-        answers[file] = work_out()
-    return answers[file]
+    return remembered(match.event, ("added lines", file), lambda: _added_lines(match, file))
 
 
 def _added_lines(match: Match, file: File) -> str:
@@ -148,7 +138,7 @@ def whole_lines(facts: Facts, event: Event, file: File) -> tuple[str, str] | Non
 
     An edit may replace only a part of a line, such as `string` with `any`. The file has the rest.
     """
-    return _remembered(event, "whole lines", file, lambda: _whole_lines(facts, event, file))
+    return remembered(event, ("whole lines", file), lambda: _whole_lines(facts, event, file))
 
 
 def _whole_lines(facts: Facts, event: Event, file: File) -> tuple[str, str] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cuecard.core.events import KINDS
+from cuecard.core.events import KINDS, remembered
 from cuecard.core.globs import any_match, with_names
 from cuecard.core.matching import Unknown, binding_of, find, forms_of, known, may_find, those_known
 from cuecard.core.paths import UNKNOWN, is_outside
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from cuecard.calls.arguments import Pattern
-    from cuecard.core.events import File
+    from cuecard.core.events import Command, File
     from cuecard.core.matching import Match, Regex
     from cuecard.core.values import Wanted
 
@@ -108,13 +108,12 @@ def _command(patterns: Sequence[Pattern], match: Match) -> bool:
         return False
     from cuecard.calls.arguments import pattern_matches  # a call without commands can do without
 
-    event, key = match.event, f"command {patterns}"  # many rules wait for the same command
-    if key not in event.memo:
-        event.memo[key] = [
-            c for c in event.commands if any(pattern_matches(p, c) for p in patterns)
-        ]
+    def find_all() -> list[Command]:
+        return [c for c in match.event.commands if any(pattern_matches(p, c) for p in patterns)]
+
+    found = remembered(match.event, f"command {patterns}", find_all)  # many rules wait for the same
     match.whole_line = False  # the other fields now judge the same command
-    return match.keep_commands([one for one in event.memo[key] if one in match.commands])
+    return match.keep_commands([one for one in found if one in match.commands])
 
 
 @field("globs", about="commands")
@@ -173,7 +172,7 @@ def _command_regex(patterns: Sequence[Regex], match: Match) -> bool:
 @field("regexes")
 def _line_regex(patterns: Sequence[Regex], match: Match) -> bool:
     """A regex that is found in the whole command line, also beside `command`."""
-    return bool(match.event.line) and match.finds(patterns, match.event.line)
+    return bool(match.event._line) and match.finds(patterns, match.event._line)
 
 
 # Values

@@ -77,16 +77,16 @@ class Changes(Sense):
         began = self.writing_since or self.noticed_until
         for event in events:
             if may_run_scripts(event, self.update.book.settings.tests):
-                event.began, self.writing_since = began, 0  # for a subagent's parent too
+                event._began, self.writing_since = began, 0  # for a subagent's parent too
                 self._note_script(event, now)
         self._note_visible_edits(events, now)
 
     def delegated(self, event: Event) -> None:
         now = self.update.facts.now()
-        if event.began:
+        if event._began:
             self._note_script(event, now)
         if now:
-            self.noticed_until = self.noticed_until or event.began or now
+            self.noticed_until = self.noticed_until or event._began or now
             self._note_visible_edits([event], now)
 
     def stop(self, event: Event) -> None:
@@ -99,7 +99,7 @@ class Changes(Sense):
         # In `cd worktree && make && cd .. && ls`, the place to look is where `make` ran.
         writers = scripts_in(event.commands, self.update.book.settings.tests)
         script: Script = {
-            "began": event.began,
+            "began": event._began,
             "ended": now,
             "clock": self.state.clock,
             "folder": writers[-1].folder if writers else event.folder,

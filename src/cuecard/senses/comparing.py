@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from operator import eq, ge, gt, le, lt
 
-from cuecard.core.events import UNREADABLE, Event
+from cuecard.core.events import UNREADABLE, Event, replace
 from cuecard.core.globs import captures, matches, names_in
 from cuecard.core.matching import MAX_BINDINGS, UNKNOWN, agree, same
 from cuecard.core.text import secure_digest
@@ -271,9 +271,8 @@ def lenient(predicate: Callable[[Event], object]) -> Callable[[Event], object]:
         try:
             return predicate(event)
         except TypeError:
-            twin = event.copy()
-            twin.args = {name: _as_number(value) for name, value in event.args.items()}
-            return predicate(twin)
+            args = {name: _as_number(value) for name, value in event.args.items()}
+            return predicate(replace(event, args=args))
 
     return try_twice
 

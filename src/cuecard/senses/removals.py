@@ -124,9 +124,7 @@ class Removals(Sense):
         ]
         if not (files and self.update.facts.now()):
             return
-        finished = event.copy()
-        finished.name = "after_tool"
-        for rule in self.update.book.concerned(finished):
+        for rule in self.update.book.concerned(event, "after_tool"):
             conditions = rule.conditions()
             for condition in conditions:  # the list grows, so that each `not` is reached too
                 conditions += condition.negated

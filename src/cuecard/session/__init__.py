@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from cuecard.core.cues import Cue
     from cuecard.core.facts import Facts
+    from cuecard.runtime import Path
     from cuecard.session.aio import AsyncSession
 
     Result = TypeVar("Result")
@@ -53,7 +54,7 @@ class Session:
         self.id = id
         self.project = project
         self._runtime: Runtime = engine.runtime
-        self.path: tuple[str, ...] = (id,)  # unlike the id, it is never another session's too
+        self._path: Path = (id,)
         self.journal_key = self._runtime.key(id, "journal:")
         own_tools = {name.lower(): OwnTool(kind, (), ()) for name, kind in (kinds or {}).items()}
         self._setup = Setup(id, project, cwd, todo_tool=todo_tool, context=context, kinds=own_tools)
@@ -98,7 +99,7 @@ class Session:
             kinds=kinds,
             facts=self._given_facts,
         )
-        child._parent, child.path = self, (*self.path, str(id))
+        child._parent, child._path = self, (*self._path, str(id))
         child._setup.parent = self.id
         child._setup.kinds = {**mine.kinds, **child._setup.kinds}
         return child
@@ -149,7 +150,7 @@ class Session:
             return cues
 
         cues = self._attempt(act, None)
-        return self.unjudged(tool, args, cwd) if cues is None else cues
+        return unjudged(self, tool, args, cwd) if cues is None else cues
 
     def after_tool(
         self,
@@ -245,7 +246,7 @@ class Session:
         if resumable:
             return self._change(Step.end)
         with self._runtime.reporter:
-            self._runtime.forget(self.path)
+            self._runtime.forget(self._path)
             return True
         return False
 
@@ -283,27 +284,8 @@ class Session:
     def state(self) -> State:
         """What is stored. Its fields are not a public contract."""
         with self._runtime.reporter:
-            return self._runtime.read(self.path)
+            return self._runtime.read(self._path)
         return State()
-
-    def unjudged(self, tool: str, args: object, cwd: str | None = None) -> list[Cue]:
-        """The answer about a call when judging it has failed: with `fail_closed`, a refusal."""
-        runtime, call = self._runtime, ToolResult(tool, args, cwd=cwd)
-        if self._silent or not runtime.rules.fail_closed:
-            return []
-        step: Update
-        try:
-            cues, step = runtime.rehearse(
-                None, self._setup, self._facts(), lambda step: step.unjudged(call)
-            )
-        except Exception as error:  # even the call cannot be read
-            from cuecard import doubt
-
-            runtime.reporter.failed(error)
-            step = Update(runtime.rules.current(), State(), self._facts(), self._setup, {})
-            cues = doubt.by_name(step, text_of(tool))
-        runtime.reporter.publish(self.id, self.project, step.records, cues)
-        return cues
 
     def snapshot(self) -> dict[str, Any]:
         """The state as JSON, to `restore` later."""
@@ -322,16 +304,16 @@ class Session:
             act = in_turn(Step.silence, act)
         if self._parent:
             return self._transact_as_subagent(self._parent, act)
-        return self._runtime.update(self.path, self._setup, self._facts(), act)[0]
+        return self._runtime.update(self._path, self._setup, self._facts(), act)[0]
 
     def rehearse(self, act: Callable[[Step], Result]) -> Result:
         """Like `transact`, but nothing is stored or logged."""
-        document = self._runtime.locate(self.path)[1]
+        document = self._runtime.locate(self._path)[1]
         return self._runtime.rehearse(document, self._setup, self._facts(), act)[0]
 
     def later(self, act: Callable[[Step], object]) -> None:
         """While the store is down: have `act` run first in this process's next update."""
-        self._runtime.postpone(self.path, act)
+        self._runtime.postpone(self._path, act)
 
     def _transact_as_subagent(self, parent: Session, act: Callable[[Step], Result]) -> Result:
         is_new = False
@@ -340,10 +322,10 @@ class Session:
             nonlocal is_new
             is_new = not step.state.parent
             if is_new:
-                step.inherit(self._runtime.read(parent.path))
+                step.inherit(self._runtime.read(parent._path))
             return act(step)
 
-        result, step = self._runtime.update(self.path, self._setup, self._facts(), inherit_and_act)
+        result, step = self._runtime.update(self._path, self._setup, self._facts(), inherit_and_act)
         work = step.work_done()
         if work or is_new:
             parent._change(lambda step: step.adopt(self.id, work))
@@ -378,3 +360,31 @@ class Session:
         except Exception as error:
             self._runtime.reporter.failed(error)
             return fallback
+
+
+# For cuecard's own adapters. As members of `Session` they would look public.
+
+
+def path_of(session: Session) -> Path:
+    """Unlike the id, it is never another session's too."""
+    return session._path
+
+
+def unjudged(session: Session, tool: str, args: object, cwd: str | None = None) -> list[Cue]:
+    """The answer about a call when judging it has failed: with `fail_closed`, a refusal."""
+    runtime, call = session._runtime, ToolResult(tool, args, cwd=cwd)
+    if session._silent or not runtime.rules.fail_closed:
+        return []
+    step: Update
+    try:
+        cues, step = runtime.rehearse(
+            None, session._setup, session._facts(), lambda step: step.unjudged(call)
+        )
+    except Exception as error:  # even the call cannot be read
+        from cuecard import doubt
+
+        runtime.reporter.failed(error)
+        step = Update(runtime.rules.current(), State(), session._facts(), session._setup, {})
+        cues = doubt.by_name(step, text_of(tool))
+    runtime.reporter.publish(session.id, session.project, step.records, cues)
+    return cues

@@ -6,6 +6,8 @@ import time
 
 from cuecard.calls.todos import validated
 from cuecard.clis.base import text
+from cuecard.engine import session_at
+from cuecard.session import path_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ def follow(step: Step, hook: Hook) -> None:
 
 def note_caller(session: Session) -> None:
     engine = session.engine
-    note = {"session": session.id, "path": list(session.path), "time": time.time()}
+    note = {"session": session.id, "path": list(path_of(session)), "time": time.time()}
     engine.store.update(_CALLER + engine.project, lambda old: (note, None))
 
 
@@ -49,4 +51,4 @@ def todo_caller(engine: Engine) -> Session | None:
     """The session that last called our todo tool in this project, as the hook saw it."""
     note = engine.store.get(_CALLER + engine.project)
     is_fresh = note and time.time() - note["time"] < _CALLER_SECONDS
-    return engine.session_at(note.get("path") or [note["session"]]) if note and is_fresh else None
+    return session_at(engine, note.get("path") or [note["session"]]) if note and is_fresh else None

@@ -12,7 +12,7 @@ from cuecard.core.cues import render
 from cuecard.data.tools import MODES
 from cuecard.senses.mode import Mode
 from cuecard.senses.plan import Plan
-from cuecard.session import ToolResult
+from cuecard.session import ToolResult, unjudged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def serve(main: Session, hook: Hook) -> list[Cue]:
         if hook.event() == "end" and session is not main:
             session.end()
     if cues is None and hook.event() == "before_tool":
-        return session.unjudged(hook.tool(), hook.arguments(), hook.cwd())
+        return unjudged(session, hook.tool(), hook.arguments(), hook.cwd())
     return cues or []
 
 
