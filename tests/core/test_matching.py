@@ -238,7 +238,7 @@ TRIGGERS = st.fixed_dictionaries(
 @given(GLOBS, st.text("ab/.", max_size=8))
 def test_no_glob_that_matches_is_ruled_out_beforehand(globs, text):
     matching = {glob for glob in globs if matches(glob.removeprefix("./"), text)}
-    assert matching <= set(plausible(globs, text))
+    assert matching <= set(plausible(globs, [text]))
 
 
 @given(st.lists(TRIGGERS, min_size=1, max_size=8), st.text("ab/.", max_size=8))

@@ -1,7 +1,7 @@
 """From a match to the model: a rule fires, its firing waits, and becomes a cue when it fits.
 
 A rule that fires is marked at once. Only delivery ends its wait, so a cue that does not fit, or
-that the host cannot carry yet, comes later and comes once.
+that the host cannot carry yet, comes later and comes once. What came of a cue goes to the log.
 """
 
 from __future__ import annotations
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from cuecard.core.cues import Cue
     from cuecard.core.events import Event
     from cuecard.core.judge import Judgement
     from cuecard.core.matching import Match
@@ -38,12 +37,12 @@ VALUES = ("file_path", "files", "tool_name", "command", "count")  # which any te
 OUTPUT_CHARS = 3000
 EXPECT_WITHIN = 20  # tool calls
 MAX_EXPECTING = 32
+MAX_OPEN = 64  # interruptions
+STOP = "stop"  # in place of a call's identity
 _MATCHED_PIECES = 8
 _COMMAND_CHARS = 300
 _BECAUSE_CHARS = 600
 _GAP = 2  # the blank line between two cues
-STOP = "stop"  # in place of a call's identity
-MAX_OPEN = 64
 
 
 # Firing
@@ -262,7 +261,7 @@ def observe_trials(update: Update, event: Event) -> None:
 # put right, and else heeded. If the person steps in first, it is neither.
 
 
-def watch(
+def note_interruption(
     update: Update, rules: Iterable[Rule], cues: Iterable[Cue], call: str, batch: str = ""
 ) -> None:
     """Those of the rules that gave these cues have interrupted a call."""
@@ -274,13 +273,13 @@ def watch(
             state.interruptions = append(state.interruptions, new, MAX_OPEN)
 
 
-def of_call(update: Update, call: str) -> list[Interruption]:
+def interruptions_of(update: Update, call: str) -> list[Interruption]:
     return [one for one in update.state.interruptions if one[1] == call]
 
 
-def came_again(update: Update, event: Event, call: str, batch: str = "") -> None:
+def settle_repeat(update: Update, event: Event, call: str, batch: str = "") -> None:
     """A second call in the same response is no repeat: the model has not yet seen the cue."""
-    for interruption in of_call(update, call):
+    for interruption in interruptions_of(update, call):
         id, _, made_in, clock = interruption
         if not (made_in and made_in == batch):
             rule, worked = update.book.named(id), update.state.clock > clock
@@ -289,17 +288,17 @@ def came_again(update: Update, event: Event, call: str, batch: str = "") -> None
             )
 
 
-def ran(update: Update, call: str, ok: bool) -> None:
+def settle_approval(update: Update, call: str, ok: bool) -> None:
     """The person has approved a call. One that failed may as well have been refused."""
-    for interruption in of_call(update, call):
+    for interruption in interruptions_of(update, call):
         rule = update.book.named(interruption[0])
         if rule and rule.action == "ask":
             _settle(update, interruption, heeded=False if ok else None)
 
 
-def stopped(update: Update, event: Event) -> None:
+def settle_all(update: Update, event: Event) -> None:
     """The agent has finished without the calls that it did not repeat."""
-    came_again(update, event, STOP)
+    settle_repeat(update, event, STOP)
     for interruption in update.state.interruptions:
         _settle(update, interruption, heeded=True)
 

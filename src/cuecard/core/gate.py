@@ -25,7 +25,7 @@ MAX_SEND_BACKS = 3
 def decide(update: Update, event: Event, rules: list[Rule]) -> list[Cue]:
     """The cues that send this stop back. Notes are for the stop that ends the turn."""
     if not update.state.interrupted:
-        delivery.stopped(update, event)
+        delivery.settle_all(update, event)
     if update.setup.parent:
         silence(update, rules, event, "gate: a subagent's stop is its answer")
         return []
@@ -113,7 +113,7 @@ def _send_back(update: Update, judgements: list[Judgement]) -> list[Cue]:
     state = update.state
     cues = delivery.deliver(update, delivery.fire(update, judgements), interrupts=True)
     if cues:
-        delivery.watch(update, [one.rule for one in judgements], cues, delivery.STOP)
+        delivery.note_interruption(update, [one.rule for one in judgements], cues, delivery.STOP)
         # The model is called again anyway, so what waits can go along.
         cues += delivery.deliver_waiting(update, after=cues)
         state.send_backs += 1

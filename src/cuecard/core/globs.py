@@ -43,10 +43,14 @@ def any_match(globs: Sequence[str], texts: Iterable[str]) -> bool:
     return False
 
 
-def plausible(globs: Sequence[str], text: str) -> list[str]:
-    """Without the globs whose first plain text is missing: most of a set such as `@generated`."""
-    kept = []
+def plausible(globs: Sequence[str], texts: Sequence[str]) -> list[str]:
+    """Without most of a set such as `@generated`, by each glob's end and first plain text."""
+    kept, text, ends = [], "", "*?]>/"
+    for one in texts:
+        text, ends = f"{text}\n{one}", ends + one[-1:]
     for glob in globs:
+        if glob[-1:] not in ends:
+            continue
         start = glob.lstrip("./*").partition("*")[0]
         if start in text or "?" in start or "[" in start or "<" in start:
             kept.append(glob)

@@ -33,10 +33,10 @@ if TYPE_CHECKING:
 MAX_CLAUSES = 1024
 MAX_FILES = 10
 MAX_PATH_CHARS = 300
+MAX_RUNNING = 1024  # of what the calls add and end, over all clauses and bindings
 _ENDS = "ends "  # in a call's effects, before the key of a clause that it ends
 _SLASH = "\x1f"  # in a key, for one in a value. No value has a control character.
 _MAX_POSITIONS = 8  # matching commands of one line that are judged
-MAX_RUNNING = 1024  # of what the calls add and end, over all clauses and bindings
 
 
 class Ending:

@@ -41,8 +41,8 @@ def decide(
     """
     if update.state.running:
         update.ahead = history.calls_ahead(update, call, id_of(batch))
-    if not repeated and delivery.of_call(update, call):
-        delivery.came_again(update, event, call, id_of(batch))
+    if not repeated and delivery.interruptions_of(update, call):
+        delivery.settle_repeat(update, event, call, id_of(batch))
     cues: list[Cue] = []
     for action in ACTIONS:
         acting = [rule for rule in rules if _action(update, rule, can_ask) == action]
@@ -53,7 +53,7 @@ def decide(
         elif not repeated or (batch and isinstance(batch, str)):  # a host may try a call again
             cues = _hold(update, event, call, acting, batch)
     if cues and not repeated:
-        delivery.watch(update, rules, cues, call, id_of(batch))
+        delivery.note_interruption(update, rules, cues, call, id_of(batch))
     notes = [rule for rule in rules if rule.action == "note"]
     if cues and cues[0].action != "ask":
         silence(update, notes, event, "the call does not run")
@@ -76,7 +76,7 @@ def call_ended(update: Update, call: str, ok: bool) -> None:
     for held, (_, _, passed) in state.holds.items():
         if passed and history.is_same_call(held, call):
             state.holds = drop(state.holds, held)
-    delivery.ran(update, call, ok)
+    delivery.settle_approval(update, call, ok)
 
 
 def note_text(state: State, text: str) -> None:

@@ -309,7 +309,7 @@ def binding_of(globs: Sequence[str], file: File, scope: str) -> Binding | None:
     """What the names stand for in the first glob that matches a file, or None if none does."""
     forms = forms_of(file, scope)
     relative = forms[0] if scope else file.relative
-    for glob in plausible(globs, "\n".join(forms)):
+    for glob in plausible(globs, forms):
         # `./` starts at the project's root, so that the folders above it may be called anything.
         if glob.startswith("./*/") or (glob.startswith("./") and not is_outside(relative)):
             binding = captures(glob[2:], relative)

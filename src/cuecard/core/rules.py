@@ -31,9 +31,9 @@ ANY_EVENT = (*EVENTS, "signal")
 GUARDS = ("ask", "deny")  # the actions that a call cannot get past by being repeated
 RUNNING = "running"  # in the index, in place of an event: a call that was let through
 LASTING = "lasting-"  # the start of the key of a clause that outlives a rollback
+FRAGMENT_CHARS = 4
 _FILE_KINDS = {"edit", "read", "delete"}
 _PREPOSITIONS = {"before_tool": "before", "after_tool": "after"}
-FRAGMENT_CHARS = 4
 _LONG_TEXT = 256
 _LOOK_UP_COST = 4  # of one fragment, in searches for a key
 
@@ -393,16 +393,15 @@ class Rulebook:
 
     def concerned(self, event: Event, filed_as: str = "") -> list[Rule]:
         """Every rule that the event could fire or count for, and perhaps a few more."""
-        numbers: set[int] = set()
-        if shelves := self._index.get(filed_as or event.name):
-            shown = _shown_by(event)
-            for name, shelf in shelves.items():
-                keys = shown[name]
-                if isinstance(keys, str):
-                    keys = _fragments(keys, name, shelf)
-                for key in shelf.keys() & keys:
-                    numbers.update(shelf[key])
-        own = list(map(self._rule, sorted(numbers))) if numbers else []
+        numbers: list[int] = []
+        paths = ""  # a fragment that spans two of them only finds a rule too many
+        for file in event.files:
+            paths += "/".join(file.forms) + "/"
+        for name, shelf in self._index.get(filed_as or event.name, {}).items():
+            for key in _shown_by(event, paths, name, shelf):
+                if key in shelf:
+                    numbers += shelf[key]
+        own = list(map(self._rule, sorted(set(numbers)))) if numbers else []
         if not self.nested:
             return own
         return _in_order(own, [book.concerned(event, filed_as) for book in self.nested])
@@ -437,32 +436,22 @@ def _in_order(own: list[Rule], nested: list[list[Rule]]) -> list[Rule]:
     return sorted(rules, key=lambda rule: (rule.priority, rule.name, rule.scope))
 
 
-def _shown_by(event: Event) -> dict[str, Iterable[str]]:
-    """For each shelf, the keys to look up on it, or a text whose fragments are those keys."""
-    kinds: list[str] = [event.kind]
-    forms: list[str] = []
-    for file in event.files:
-        kinds.append(file.kind)
-        forms += file.forms
-    paths, line = "/".join(forms), "\n".join(event.spellings)
-    return {
-        "any": ("",),
-        "signal": (event.signal,),
-        "tool": event.names,
-        "kind": kinds,
-        "outcome": ("error",) if event.ok is False else (),
-        "part": paths.split("/"),
-        "path": paths,
-        "short path": paths,
-        "command": line,
-        "short command": line,
-    }
-
-
-def _fragments(text: str, name: str, shelf: Shelf) -> Iterable[str]:
+def _shown_by(event: Event, paths: str, name: str, shelf: Shelf) -> Iterable[str]:
+    """What to look up on a shelf."""
+    if name == "part":
+        return paths.split("/")
+    if name == "tool":
+        return event.names
+    if name == "kind":
+        return {event.kind, *[file.kind for file in event.files]}
+    if name in ("signal", "any"):
+        return (event.signal, "")
+    if name == "outcome":
+        return ("error",) if event.ok is False else ()
+    text = paths if name in ("path", "short path") else "\n".join(event.spellings)
     if not text:
         return ()
     # Look for each key in the text, or look up each fragment of the text: whichever is less work.
     if len(shelf) < _LOOK_UP_COST * len(text) or len(text) > _LONG_TEXT or name.startswith("short"):
-        return filter(text.__contains__, shelf)
+        return [key for key in shelf if key in text]
     return {text[at : at + FRAGMENT_CHARS] for at in range(len(text))}

@@ -1,7 +1,8 @@
 """What is worked out from events. `core/update.py` says what a sense is.
 
-To add one, write its module with a `SENSE` in it, and add its name below. A hook imports a sense
-only if a rule uses it, and then only for an event that it sees or a field that is tested.
+To add one, write its class in a module of the same name, as `LostWork` is in `lost_work.py`, and
+add that name below. A hook imports a sense only if a rule uses it, and then only for an event that
+it sees or a field that is tested.
 """
 
 from __future__ import annotations
@@ -45,7 +46,7 @@ _loaded: dict[Parts, Senses] = {}
 def named(name: str) -> type[Sense]:
     module = f"{__name__}.{name}"
     __import__(module)  # `importlib` is slow to import
-    sense: type[Sense] = sys.modules[module].SENSE
+    sense: type[Sense] = getattr(sys.modules[module], name.title().replace("_", ""))
     return sense
 
 

@@ -194,6 +194,3 @@ class Additions(Sense):
         for event in events if self.kept_lines else ():
             for file in event.files:
                 self.kept_lines = drop(self.kept_lines, file.relative)
-
-
-SENSE = Additions

@@ -273,6 +273,3 @@ class Basics(Sense):
         _message_regex,
         _output_regex,
     )
-
-
-SENSE = Basics

@@ -159,6 +159,3 @@ class Changes(Sense):
 
     def _start_afresh(self, now: int) -> None:
         self.noticed_until, self.edited, self.scripts = now, {}, ()
-
-
-SENSE = Changes

@@ -69,6 +69,3 @@ def _longest_run(text: str) -> int:
 class Keys(Sense):
     fields = (_adds_key,)
     needs = ("additions",)
-
-
-SENSE = Keys

@@ -51,6 +51,3 @@ def _steady(output: str) -> str:
     # A duration, such as `(0.12s)`, is only its unit once its brackets and digits are gone.
     kept = [word for word in words if word.strip("(),").lstrip("0123456789.") not in ("s", "ms")]
     return " ".join(kept) + middle
-
-
-SENSE = Loop

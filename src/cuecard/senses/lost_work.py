@@ -245,6 +245,3 @@ def _taken_by(status: str) -> tuple[str, ...]:
     if status in ("", SKIPPED):
         return ()
     return ("changes",) if status[1] == "." else ("changes", "unstaged")
-
-
-SENSE = LostWork

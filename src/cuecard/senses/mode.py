@@ -38,6 +38,3 @@ class Mode(Sense):
     @staticmethod
     def is_needed_by(rule: Rule) -> bool:
         return rule.judges_stops
-
-
-SENSE = Mode

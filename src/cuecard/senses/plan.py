@@ -165,6 +165,3 @@ class Plan(Sense):
         items = mirrored(event, self.plan)
         if items is not None:
             self.replace(items)
-
-
-SENSE = Plan

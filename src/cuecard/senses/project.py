@@ -129,6 +129,3 @@ def _committed(wanted: bool, match: Match) -> bool:
 
 class Project(Sense):
     fields = (_branch, _repo, _exists, _committed, _changed_lines)
-
-
-SENSE = Project

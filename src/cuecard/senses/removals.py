@@ -147,6 +147,3 @@ class Removals(Sense):
     def after_tools(self, events: Sequence[Event]) -> None:
         done = {str(digest(file.on_disk)) for event in events for file in event.files}
         self.removed = {key: one for key, one in self.removed.items() if key.split()[0] not in done}
-
-
-SENSE = Removals

@@ -54,6 +54,3 @@ def _called(event: Event) -> str:
 
 class Skills(Sense):
     fields = (_skill,)
-
-
-SENSE = Skills

@@ -257,6 +257,3 @@ class Tests(Sense):
         if len(text) <= MAX_COMMAND_CHARS:
             entry = (text, is_narrow)
             self.test_commands = put(self.test_commands, run.language, entry, MAX_LANGUAGES)
-
-
-SENSE = Tests

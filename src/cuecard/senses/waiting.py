@@ -155,6 +155,3 @@ def _waits(line: str) -> bool:
             if is_clause and find(phrases.WAITING, words[at:], phrases.SUBJECTS) is not None:
                 return True
     return False
-
-
-SENSE = Waiting

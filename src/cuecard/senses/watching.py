@@ -100,6 +100,3 @@ def _differ(earlier: Sequence[int], now: Sequence[int]) -> bool:
     if have_digests:
         return earlier[-1] != now[-1]
     return list(earlier) != list(now)
-
-
-SENSE = Watching

@@ -180,6 +180,3 @@ def _ends(path: str) -> list[str]:
     """The person may name only the end of a path: `old` for `docs/old`. The longest is first."""
     parts = path.split("/")
     return ["/".join(parts[start:]) for start in range(len(parts))]
-
-
-SENSE = Word
