@@ -239,6 +239,12 @@ TRIGGERS = st.fixed_dictionaries(
 def test_no_glob_that_matches_is_ruled_out_beforehand(globs, text):
     matching = {glob for glob in globs if matches(glob.removeprefix("./"), text)}
     assert matching <= set(plausible(globs, [text]))
+    assert matching <= set(plausible(globs, [text, "link.txt"]))  # a file may have several names
+
+
+def test_a_glob_is_ruled_out_by_its_end_or_its_first_plain_text():
+    kept = ["*.py", "*/src/*", "*.p?", "*/<name>"]
+    assert plausible([*kept, "*.js", "*/dist/*", "src/*.md"], ["a/src/b.py"]) == kept
 
 
 @given(st.lists(TRIGGERS, min_size=1, max_size=8), st.text("ab/.", max_size=8))
