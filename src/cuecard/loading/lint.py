@@ -6,12 +6,10 @@ from typing import Any
 
 from cuecard import senses
 from cuecard.calls.tools import TOOLS, kind_of
-from cuecard.core.comparing import comparison, is_limit
 from cuecard.core.globs import matches, names_in
-from cuecard.core.rules import Condition, Rule
+from cuecard.core.rules import GUARDS, Condition, Rule
 from cuecard.core.text import placeholders
 from cuecard.core.values import PREFIXES
-from cuecard.core.wanted import NOT, names_of
 from cuecard.loading.compile import (
     FIELDS,
     VALUES,
@@ -26,6 +24,7 @@ from cuecard.loading.forms import Patterns
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.shapes import suggestion
+from cuecard.senses.comparing import NOT, comparison, is_limit, names_of
 
 _OPPOSITES = {"path_pattern": "exclude_path", "command_pattern": "exclude_command"}
 _SHOUTS = re.compile(
@@ -206,7 +205,7 @@ def _contradictions(fields: dict[str, Any], rule: Rule) -> Iterator[tuple[str, s
     if rule.even_if_asking and "stop" not in events:
         yield "even_if_asking", "`even_if_asking` does nothing here: it is for a stop trigger"
     for name in ("once", "cooldown", "every"):
-        if fields.get(name) and rule.action in ("ask", "deny") and events == {"before_tool"}:
+        if fields.get(name) and rule.action in GUARDS and events == {"before_tool"}:
             yield name, f"`{name}` does nothing here: `action: {rule.action}` applies each time"
 
 

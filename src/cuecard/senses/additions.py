@@ -4,30 +4,29 @@ from __future__ import annotations
 
 from cuecard.calls.edits import added_text, new_lines, old_and_new
 from cuecard.calls.reading import written_text
+from cuecard.core.events import remembered
 from cuecard.core.matching import known
-from cuecard.core.rules import Field
-from cuecard.core.state import drop, put
+from cuecard.core.rules import field
 from cuecard.core.text import digest
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, drop, put, stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-    from typing import TypeVar
+    from collections.abc import Mapping, Sequence
 
     from cuecard.core.events import Event, File
     from cuecard.core.facts import Facts
-    from cuecard.core.matching import Match
-    from cuecard.core.values import Regex
-
-    Value = TypeVar("Value")
+    from cuecard.core.matching import Match, Regex
 
 MAX_KEPT_FILES = 4
 MAX_KEPT_LINES = 2000
 _MAX_PLACES = 50
 
 
+@field("regexes", about="files")
 def _content_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    """A regex that is found in the text being written, also in lines that were there before."""
+
     def is_written_to(file: File | None) -> bool:
         if file and match.event.noticed:
             text = added_lines(match, file)
@@ -40,7 +39,10 @@ def _content_regex(patterns: Sequence[Regex], match: Match) -> bool:
     return match.keep_files([file for file in match.files if is_written_to(file)])
 
 
+@field("regexes", about="files", is_fact=True)
 def _added_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    """A regex that is found in the lines that the edit adds, and not in those that it keeps."""
+
     def is_in(text: str) -> bool:
         return bool(text) and match.finds(patterns, text)
 
@@ -55,20 +57,14 @@ def _added_regex(patterns: Sequence[Regex], match: Match) -> bool:
     return match.keep_files([one for one in match.files if one.kind == "edit" and is_added_to(one)])
 
 
+@field("texts", about="files", is_fact=True)
 def _syntax(patterns: Sequence[str], match: Match) -> bool:
+    """An ast-grep pattern that is found in added code, such as `print($$$)`."""
     return match.keep_files([file for file in match.files if _adds_code(patterns, match, file)])
 
 
 def added_lines(match: Match, file: File) -> str:
-    return _remembered(match.event, "added lines", file, lambda: _added_lines(match, file))
-
-
-def _remembered(event: Event, name: str, file: File, work_out: Callable[[], Value]) -> Value:
-    """Every rule about text asks the same of each file."""
-    answers: dict[File, Value] = event.memo.setdefault(name, {})
-    if file not in answers:
-        answers[file] = work_out()
-    return answers[file]
+    return remembered(match.event, ("added lines", file), lambda: _added_lines(match, file))
 
 
 def _added_lines(match: Match, file: File) -> str:
@@ -142,7 +138,7 @@ def whole_lines(facts: Facts, event: Event, file: File) -> tuple[str, str] | Non
 
     An edit may replace only a part of a line, such as `string` with `any`. The file has the rest.
     """
-    return _remembered(event, "whole lines", file, lambda: _whole_lines(facts, event, file))
+    return remembered(event, ("whole lines", file), lambda: _whole_lines(facts, event, file))
 
 
 def _whole_lines(facts: Facts, event: Event, file: File) -> tuple[str, str] | None:
@@ -179,33 +175,7 @@ def _surroundings(text: str, fragment: str) -> list[tuple[str, str]]:
 
 
 class Additions(Sense):
-    fields = (
-        Field(
-            "content_regex",
-            "regexes",
-            _content_regex,
-            "A regex that is found in the text being written, also in lines that were there"
-            " before.",
-            about="files",
-        ),
-        Field(
-            "added_regex",
-            "regexes",
-            _added_regex,
-            "A regex that is found in the lines that the edit adds, and not in those that it"
-            " keeps.",
-            about="files",
-            is_fact=True,
-        ),
-        Field(
-            "syntax",
-            "texts",
-            _syntax,
-            "An ast-grep pattern that is found in added code, such as `print($$$)`.",
-            about="files",
-            is_fact=True,
-        ),
-    )
+    fields = (_content_regex, _added_regex, _syntax)
 
     # By file: the lines that a running call writes again, as digests. The state holds no text.
     kept_lines: Mapping[str, Sequence[int]] = stored({})
@@ -224,6 +194,3 @@ class Additions(Sense):
         for event in events if self.kept_lines else ():
             for file in event.files:
                 self.kept_lines = drop(self.kept_lines, file.relative)
-
-
-SENSE = Additions

@@ -7,13 +7,11 @@ out those that nobody has touched since. Paths are absolute.
 
 from __future__ import annotations
 
-from cuecard.core.events import File
 from cuecard.core.facts import CONFLICTS, IGNORED, NESTED, UNTRACKED
 from cuecard.core.globs import any_match
 from cuecard.core.matching import binding_of
 from cuecard.core.paths import is_under
-from cuecard.core.state import drop, put
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, drop, put, stored
 from cuecard.data.files import MADE_BY_TOOLS
 
 TYPE_CHECKING = False
@@ -298,7 +296,8 @@ class Ledger(Sense):
             folders = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
             if any_match(settings.disposable, [*folders, *(f"{one}/" for one in folders)]):
                 return False
-        return status != IGNORED or binding_of(settings.secrets, self._file(name), "") is not None
+        file = self.update.file(name) if status == IGNORED else None
+        return file is None or binding_of(settings.secrets, file, "") is not None
 
     def name_of(self, path: str) -> str:
         """As seen from the project."""
@@ -311,9 +310,6 @@ class Ledger(Sense):
 
     def _is_own(self, path: str, stamp: list[int]) -> bool:
         return stamp == list(self.own_files.get(path, ()))
-
-    def _file(self, path: str) -> File:
-        return File("", path, "", self.update.setup.project, self.update.setup.project)
 
 
 def _is_as_noted(entry: Entry, text: str) -> bool:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from cuecard.calls.reading import identity
-from cuecard.core.state import append
 from cuecard.core.text import digest, text_of
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, append, stored
 from cuecard.data.tools import BOOKKEEPING, WAITS
 
 TYPE_CHECKING = False
@@ -52,6 +51,3 @@ def _steady(output: str) -> str:
     # A duration, such as `(0.12s)`, is only its unit once its brackets and digits are gone.
     kept = [word for word in words if word.strip("(),").lstrip("0123456789.") not in ("s", "ms")]
     return " ".join(kept) + middle
-
-
-SENSE = Loop

@@ -7,19 +7,17 @@ remembered, as a digest.
 from __future__ import annotations
 
 from cuecard.calls.reading import call_event, written_text
-from cuecard.core.events import File
 from cuecard.core.paths import is_under, tidy
-from cuecard.core.rules import ANY_EVENT, Field
-from cuecard.core.state import append, put
+from cuecard.core.rules import ANY_EVENT, field
 from cuecard.core.text import digest
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, append, put, stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from cuecard.calls.tests import Run
-    from cuecard.core.events import Event
+    from cuecard.core.events import Event, File
     from cuecard.core.matching import Match
     from cuecard.core.update import Update
 
@@ -38,7 +36,16 @@ def _run_in(update: Update, event: Event) -> Run | None:
     return run_of(event, update.book.settings.tests)
 
 
+@field(
+    "choices",
+    about="commands",
+    kinds=("shell", ""),
+    choices=("ran", "passed", "failed", "unknown", "not-started"),
+)
 def _tests(wanted: Sequence[str], match: Match) -> bool:
+    """The call runs tests, with this result. `ran` is any result but `not-started`. In `when` and
+    `unless`, runs for different languages are kept apart.
+    """
     run = _run_in(match.update, match.event)
     if run is None:
         return False
@@ -52,7 +59,11 @@ def _tests(wanted: Sequence[str], match: Match) -> bool:
     return match.keep_commands([command for command in match.commands if command is run.command])
 
 
+@field("flag", about="files", is_fact=True)
 def _substantial(wanted: bool, match: Match) -> bool:
+    """Whether the edit can change what the project does. A throwaway script, a comment and a
+    formatter's work cannot.
+    """
     from cuecard.calls.substance import why_trivial  # only edits of code need it
 
     kept = []
@@ -68,7 +79,9 @@ def _substantial(wanted: bool, match: Match) -> bool:
     return match.keep_files(kept)
 
 
+@field("choices", events=ANY_EVENT, choices=("found", "missing", "unknown"), is_fact=True)
 def _test_suite(wanted: Sequence[str], match: Match) -> bool:
+    """Whether the project has tests for the file, or for the files that `when` saw."""
     for path in _paths(match):
         commands, subject = _commands_for(path, match), path or "the project"
         if commands:
@@ -136,36 +149,7 @@ def _is_discarded_later(file: File, event: Event) -> bool:
 
 
 class Tests(Sense):
-    fields = (
-        Field(
-            "tests",
-            "choices",
-            _tests,
-            "The call runs tests, with this result. `ran` is any result but `not-started`. In"
-            " `when` and `unless`, runs for different languages are kept apart.",
-            about="commands",
-            kinds=("shell", ""),
-            choices=("ran", "passed", "failed", "unknown", "not-started"),
-        ),
-        Field(
-            "substantial",
-            "flag",
-            _substantial,
-            "Whether the edit can change what the project does. A throwaway script, a comment and a"
-            " formatter's work cannot.",
-            about="files",
-            is_fact=True,
-        ),
-        Field(
-            "test_suite",
-            "choices",
-            _test_suite,
-            "Whether the project has tests for the file, or for the files that `when` saw.",
-            events=ANY_EVENT,
-            choices=("found", "missing", "unknown"),
-            is_fact=True,
-        ),
-    )
+    fields = (_tests, _substantial, _test_suite)
     values = {"test_command": _test_command}  # noqa: RUF012
     inherited = ("test_commands",)
 
@@ -215,8 +199,7 @@ class Tests(Sense):
 
     def is_undone(self, path: str) -> bool:
         """Whether an edited file was removed again, or holds what it did before."""
-        facts, project = self.update.facts, self.update.setup.project
-        file = File("read", path, "", project, project)
+        facts, file = self.update.facts, self.update.file(path, "read")
         if any(is_under(path, one) for one in self.deleted):
             return not facts.committed(file)  # to delete an old file is a change like any other
         if any(is_under(path, one) for one in self.undone):
@@ -274,6 +257,3 @@ class Tests(Sense):
         if len(text) <= MAX_COMMAND_CHARS:
             entry = (text, is_narrow)
             self.test_commands = put(self.test_commands, run.language, entry, MAX_LANGUAGES)
-
-
-SENSE = Tests

@@ -7,9 +7,8 @@ turns, since its report can be missed.
 
 from __future__ import annotations
 
-from cuecard.core.state import append
 from cuecard.core.text import digest, text_of
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, append, stored
 from cuecard.data import tools
 
 TYPE_CHECKING = False
@@ -56,7 +55,8 @@ class Waiting(Sense):
             self._add(event.command, 0)
 
     def reason_to_stop(self, event: Event) -> str:
-        is_waiting = self._pending() if event.background is None else event.background
+        told = self.update.background
+        is_waiting = self._pending() if told is None else told
         return "background work is pending" if is_waiting else ""
 
     def asks_person(self, event: Event) -> bool:
@@ -155,6 +155,3 @@ def _waits(line: str) -> bool:
             if is_clause and find(phrases.WAITING, words[at:], phrases.SUBJECTS) is not None:
                 return True
     return False
-
-
-SENSE = Waiting
