@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from cuecard.learning.passages import Source, passages_of
 from proofs.conftest import CLIS, ROOT, harness
 from tests.release.test_installed import repository_of_the_working_tree, uv
 
@@ -29,30 +30,47 @@ def programs(request, tmp_path):
     return tmp_path / "bin"
 
 
-def test_a_rule_of_agents_md_holds_a_commit(programs, tmp_path):
+def test_a_learned_and_a_remembered_rule_reach_the_model(programs, tmp_path):
     project, out = tmp_path / "project", tmp_path / "out"
     (out / "home").mkdir(parents=True)
     subprocess.run(["git", "init", "-q", project], check=True)
     rules = re.search(r"<!-- file: AGENTS.md -->\n```markdown\n(.*?)```", README, re.S)[1]
     (project / "AGENTS.md").write_text(rules)
+    install, learn, remember = re.findall(r"(?m)^(?:\$ )?(cuecard (?:install|learn|rem).*)", README)
 
     def person_types(line):
         env = {"HOME": str(out / "home"), "PATH": f"{programs}:/usr/bin:/bin", "COLUMNS": "200"}
         return subprocess.check_output(shlex.split(line), cwd=project, env=env, text=True)
 
-    install, learn, replay = re.findall(r"^\$ (cuecard .*)", README, re.M)[:3]
+    def model_answers(steps, *flags):
+        script = tmp_path / "steps.json"
+        script.write_text(json.dumps(steps))
+        folders = f"--clis={CLIS}", f"--project={project}", f"--out={out}", f"--path={programs}"
+        harness("run", "claude-code", f"--script={script}", *folders, *flags)
+        return (out / "requests.jsonl").read_text("utf-8")
+
+    harness("install", CLIS, "claude-code")
     person_types(install)
-    person_types(learn)
     person_types("cuecard doctor")
 
-    commit = "git add -A && git -c user.name=a -c user.email=a@example.com commit -m Refunds"
-    steps = [{"write": "refunds.py", "content": "x = 1\n"}, {"shell": commit}]
-    (tmp_path / "steps.json").write_text(json.dumps(steps))
-    harness("install", CLIS, "claude-code")
-    folders = f"--clis={CLIS}", f"--project={project}", f"--out={out}", f"--path={programs}"
-    cue = "> Run `make lint` before you commit. (AGENTS.md:1)"
-    harness("run", "claude-code", f"--script={tmp_path}/steps.json", *folders, f"--expect={cue}")
+    lint, migrations = passages_of(Source("AGENTS.md", "", rules))
+    front = "name: migrations\ntriggers: [{kind: edit, path_pattern: './migrations/*'}]"
+    card = f"---\n{front}\n---\n> {migrations.text}\nPlease add a new migration.\n"
+    entries = [{"id": lint.id, "keep": True}, {"id": migrations.id, "reminders": [card]}]
+    learner = tmp_path / "learner"
+    learner.write_text(f"#!/bin/sh\nexec {learn}\n")
+    learner.chmod(0o755)
+    model_answers([{"say": json.dumps({"passages": entries})}], f"--instead={learner}")
+    person_types("cuecard learn --check")
+    person_types(remember)
 
+    commit = "git add -A && git -c user.name=a -c user.email=a@example.com commit -m Refunds"
+    steps = [{"write": "migrations/1.py", "content": "x = 1\n"}]
+    seen = model_answers([*steps, {"shell": "git stash"}, {"shell": commit}])
+    shown = re.search(r"```text\n(.*?)\n```", README, re.S)[1]
+    assert all(line in seen for line in shown.splitlines())
+    assert "Please add a new migration." in seen
+    assert "The user asked you to remember:" in seen
     assert not any((project / ".git/refs/heads").iterdir())  # the commit did not run
-    assert cue in person_types(replay)
-    assert cue in person_types("cuecard log")
+    for report in ("cuecard replay", "cuecard log"):
+        assert shown.splitlines()[1] in person_types(report)

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.release.files import RELEASED, checkout_of
 from tests.support import ROOT, write
 
 OFFLINE = {
@@ -15,6 +16,22 @@ OFFLINE = {
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "examples").glob("*.py")))
 def test_example(name, provider, project):
+    assert_it_runs(ROOT / f"examples/{name}.py", provider, project)
+
+
+@pytest.mark.parametrize("commit", RELEASED)
+def test_an_earlier_releases_examples_that_have_changed_since(commit, provider, project, tmp_path):
+    released = checkout_of(commit, tmp_path / "released", "examples")
+    for example in released.glob("examples/*.py"):
+        today = ROOT / "examples" / example.name
+        if not today.exists() or today.read_bytes() != example.read_bytes():
+            provider.main.script.clear()
+            provider.main.requests.clear()
+            assert_it_runs(example, provider, project)
+
+
+def assert_it_runs(example, provider, project):
+    name = example.stem
     write("tests/test_hello.py", "")
     call = (
         ("Write", {"file_path": f"{project}/hello.py"})
@@ -33,9 +50,7 @@ def test_example(name, provider, project):
         ("OPENAI_AGENTS_DISABLE_TRACING", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"), "1"
     )
     env["OPENAI_BASE_URL"] = provider.url + "/v1"
-    done = subprocess.run(
-        [sys.executable, ROOT / f"examples/{name}.py"], env=env, capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, example], env=env, capture_output=True, text=True)
     assert (done.returncode, provider.rejected) == (0, []), done.stderr
     assert "cuecard: " not in done.stderr
     if name in OFFLINE:

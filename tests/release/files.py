@@ -7,9 +7,10 @@ import sys
 import zipfile
 from hashlib import sha256
 from pathlib import Path
+from zlib import crc32
 
 from tests.conftest import missing, program
-from tests.support import ROOT, write
+from tests.support import ROOT, reminder, write
 
 HERE = Path(__file__).parent
 RELEASES = sorted(HERE.glob("v[0-9]*"))
@@ -42,8 +43,10 @@ def _folders():
 
 def _stand_ins():
     found = {name: folder.as_posix() for name, folder in _folders().items()}
-    # A trust record and a receipt are named by a digest of a path. That is part of their format.
+    # Trust, receipts and personal files are named by a digest of a path, as part of their format.
     found["trust/DIGEST"] = f"trust/{_digest(Path.cwd().resolve())[:32]}"
+    key = str(Path.cwd().resolve()).encode()
+    found["projects/DIGEST"] = f"projects/{crc32(key):08x}{crc32(key[::-1]):08x}"
     for label, base in (("PROJECT", Path.cwd()), ("HOME", Path.home())):
         for name in ".claude .codex .gemini .qwen .github .copilot .cursor .opencode".split():
             found[f"DIGEST-{label}{name}"] = _digest(base / name)[:24]
@@ -111,3 +114,8 @@ def save(path, document):
 
 def load(path):
     return json.loads(local(path.read_text("utf-8")))
+
+
+def hold_every_hard_reset():
+    """As the built-in did in the first two releases. Today it would ask git what is at stake."""
+    reminder("destructive-command", "triggers: [{event: before_tool, command: git reset --hard}]")

@@ -1,7 +1,6 @@
-"""Record a release: `python -m tests.release.record tests/release/v3`. Do it once.
+"""Record a release: `python -m tests.release.record tests/release/v4`. Do it once.
 
 It uses the cuecard that Python finds, as a person or a program would, and keeps what that stores.
-`v1-more` and `v2-more` were recorded later, with their release on PYTHONPATH.
 """
 
 import json
@@ -18,19 +17,18 @@ from pathlib import Path
 import openai
 
 import cuecard
+from cuecard.log import FileLog
+from tests.learn.support import RULE, card
 from tests.providers.server import Provider
 from tests.release import files
-from tests.release.members import exported_classes
+from tests.release.surface import surface
 from tests.support import PROGRAM, ROOT, hook_process, payload, reminder, todos, write
 
-IS_FIRST = not hasattr(cuecard.Session, "snapshot")
-HOSTS = ["claude-code", "codex", "gemini"]
-INSTALLS = [[host, *flags] for host in HOSTS for flags in ([], ["--user"], ["--todo", "mcp"])]
-if not IS_FIRST:
-    HOSTS = ["copilot", "qwen", "opencode", "cursor"]
-    INSTALLS += [[host, *flags] for host in HOSTS for flags in ([], ["--user"])]
-    INSTALLS += [[host, "--todo", "mcp"] for host in ("qwen", "cursor")]
-    INSTALLS += [[host, "--resident"] for host in ("claude-code", "codex", "opencode")]
+HOSTS = ["claude-code", "codex", "gemini", "copilot", "qwen", "opencode", "cursor"]
+INSTALLS = [[host, *flags] for host in HOSTS for flags in ([], ["--user"])]
+INSTALLS += [[host, "--todo", "mcp"] for host in (*HOSTS[:3], "qwen", "cursor")]
+INSTALLS += [[host, "--resident"] for host in ("codex", "opencode")]
+INSTALLS += [["claude-code", "--user", "--resident"]]
 OWN_SETTINGS = {
     "claude-code": (".claude/settings.json", '{\n  "model": "mine"\n}\n'),
     "codex": (".codex/config.toml", '# Mine\nmodel = "mine"\n'),
@@ -53,18 +51,13 @@ def empty_project():
 
 
 def command(*words):
-    subprocess.run([*PROGRAM, *words], check=True, capture_output=True)
+    return subprocess.run([*PROGRAM, *words], check=True, capture_output=True, text=True).stdout
 
 
 def record_surface(target):
-    if IS_FIRST:  # `v1` has the rest
-        lines = exported_classes()
-    else:
-        from tests.release.surface import surface
-
-        pages = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in API_PAGES)
-        named = set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`.*?`", pages, re.S))))
-        lines = {line for line in surface() if is_promised(line, named)}
+    pages = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in API_PAGES)
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`.*?`", pages, re.S))))
+    lines = {line for line in surface() if is_promised(line, named)}
     write(target / "surface.txt", "".join(f"{line}\n" for line in sorted(lines)))
 
 
@@ -84,10 +77,9 @@ def is_promised(line, named):
 
 def record_state(target, state):
     """What `test_stored.py` goes on from."""
-    from cuecard.log import FileLog
-
     shutil.copytree(files.HERE / "v1/project", ".cuecard")
     write("tests/test_a.py", "")
+    files.hold_every_hard_reset()
     engine = cuecard.Engine(store="shared", log=FileLog())
     session = engine.session(target.name)
     session.prompt("Go")
@@ -106,8 +98,7 @@ def record_state(target, state):
     history = [{"role": "user", "content": "Go"}, *call("1", "Edit", path="b.sql")]
     requests = converse(engine.session("loop"), history[:1], history)
     files.save(target / "request.json", {"history": history, "request": requests[-1]})
-    if not IS_FIRST:
-        record_newer_state(target, engine, history)
+    record_newer_state(target, engine, history)
     engine.store.close()
 
     shutil.copytree(".cuecard", target / "project")
@@ -182,6 +173,25 @@ def record_learned(target):
     files.save(target / "learned.json", files.present("."))
 
 
+def record_answered(target):
+    write("AGENTS.md", f"- {RULE}\n- We like short names.\n")
+    rule, taste = (entry["id"] for entry in json.loads(command("learn", "--json")))
+    entries = [{"id": rule, "reminders": [card()]}, {"id": taste, "skip": "Taste."}]
+    command("learn", "--answer", write("../answer.json", json.dumps({"passages": entries})))
+    files.save(target / "answered.json", files.present("."))
+
+
+def record_personal(target, state):
+    """A sentence with a moment, one without, a mute, and a reminder overridden twice."""
+    for sentence in ("Never run `git stash`.", "Ask before a large change."):
+        command("remember", sentence)
+    command("mute", "security-warning")
+    stash = {"tool_name": "Bash", "tool_input": {"command": "git stash"}}
+    for session in "aabb":
+        hook_process(payload("PreToolUse", session, **stash), "--host", "claude-code")
+    files.save(target / "personal.json", files.present(state / "projects"))
+
+
 def record_copies(target):
     command("copy")
     files.save(target / "copied.json", files.present(".cuecard"))
@@ -196,12 +206,12 @@ def main(target):
     for words in INSTALLS:
         with empty_project() as state:
             record_install(target, state, words)
-    if not IS_FIRST:
+    for record in (record_trust, record_personal):
         with empty_project() as state:
-            record_trust(target, state)
-        for record in (record_pack, record_learned, record_copies):
-            with empty_project():
-                record(target)
+            record(target, state)
+    for record in (record_pack, record_learned, record_answered, record_copies):
+        with empty_project():
+            record(target)
 
 
 if __name__ == "__main__":

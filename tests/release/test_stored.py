@@ -26,6 +26,7 @@ def releases(name="state.sql"):
 def stored(release, home, make_engine):
     shutil.copytree(release / "project", ".cuecard")
     write("tests/test_a.py", "")  # without tests, nothing asks for a run
+    files.hold_every_hard_reset()
     write(home / "log.jsonl", files.local((release / "log.jsonl").read_text("utf-8")))
     with closing(sqlite3.connect(home / "state.db", isolation_level=None)) as db:
         db.executescript(files.local((release / "state.sql").read_text("utf-8")))
@@ -55,6 +56,7 @@ def assert_it_goes_on(session):
     assert session.plan == todos("completed", "in_progress")
     assert "sql" not in names(session.after_tool("Edit", {"path": "a.sql"}))  # it fires once
     assert session.before_tool("Bash", {"command": "git reset --hard"}) == []  # already held once
+    assert session.before_tool("Bash", {"command": "git reset --hard HEAD"})
     assert names(session.stop("Done.")) == ["plan-open", "untested-changes"]
 
 
@@ -142,6 +144,35 @@ def test_learned_reminders_fire_and_are_still_learns_own(release, make_engine):
     cli("learn")  # it removes only files that it knows to be as it wrote them
     (left,) = Path(".cuecard/reminders/learned").glob("*.md")
     assert left.stem == "no-edit-gen"
+
+
+@releases("learned.json")
+def test_learning_again_keeps_each_reminder_whose_rule_is_still_there(release):
+    files.put_back(files.load(release / "learned.json"))
+    before = sorted(Path(".cuecard/reminders").rglob("*.md"))
+    assert cli("learn").exit_code == 0
+    assert sorted(Path(".cuecard/reminders").rglob("*.md")) == before
+
+
+@releases("answered.json")
+def test_what_an_agent_settled_stays_settled(release, make_engine):
+    files.put_back(files.load(release / "answered.json"))
+    assert cli("learn", "--check").exit_code == 0
+    (cue,) = make_engine(builtins=False).session().before_tool("Bash", {"command": "make deploy"})
+    assert "before lunch. (AGENTS.md:1)" in cue.text
+    write("AGENTS.md", Path("AGENTS.md").read_text("utf-8").replace("short", "long"))
+    assert cli("learn", "--check").exit_code == 1
+
+
+@releases("personal.json")
+def test_what_a_person_had_remembered_muted_and_overridden_is_known(release):
+    files.put_back(files.load(release / "personal.json"))
+    assert "Ask before a large change." in said(hook("claude-code", "SessionStart"))
+    read = {"tool_name": "Read", "tool_input": {"file_path": ".env"}}
+    assert hook("claude-code", "PostToolUse", **read) == {}
+    stash = {"tool_name": "Bash", "tool_input": {"command": "git stash"}}
+    assert "Never run `git stash`." in said(hook("claude-code", "PreToolUse", **stash))
+    assert "overridden 3 times" in hook("claude-code", "PreToolUse", **stash)["systemMessage"]
 
 
 @releases("copied.json")
