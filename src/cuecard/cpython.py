@@ -26,6 +26,7 @@ __all__ = [
     "call_later",
     "json_dumps",
     "json_loads",
+    "json_or_none",
     "regex_tree",
     "signal",
     "sqlite3",
@@ -49,14 +50,9 @@ def call_later(seconds: float, function: Callable[[], object]) -> None:
         time.sleep(seconds)
         function()
 
-    try:
-        from _thread import start_new_thread
-    except ImportError:
-        from threading import Thread
+    from _thread import start_new_thread  # documented, and `threading` needs it too
 
-        Thread(target=wait_and_call, daemon=True).start()
-    else:
-        start_new_thread(wait_and_call, ())
+    start_new_thread(wait_and_call, ())
 
 
 def _private_or_public(private: str, public: str, needed: str) -> Any:
@@ -95,6 +91,13 @@ def json_loads(text: str) -> Any:
     import json
 
     return json.loads(text)
+
+
+def json_or_none(text: str) -> Any:
+    try:
+        return json_loads(text)
+    except (ValueError, RecursionError):
+        return None
 
 
 def json_dumps(value: object) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from cuecard import places
-from cuecard.cpython import json_dumps, json_loads
+from cuecard.cpython import json_dumps, json_or_none
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,10 +66,7 @@ class FileLog:
 
 def parsed(line: str) -> Record | None:
     """A line's record, or None for one that a full disk cut short."""
-    try:
-        record = json_loads(line[max(line.rfind('{"format":'), 0) :])
-    except ValueError:
-        return None
+    record = json_or_none(line[max(line.rfind('{"format":'), 0) :])
     return record if isinstance(record, dict) and "kind" in record and "time" in record else None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cuecard.calls.tools import classify
 from cuecard.core.text import text_of
+from cuecard.cpython import json_or_none
 from cuecard.data import tools
 
 TYPE_CHECKING = False
@@ -77,12 +78,7 @@ def _fields(output: object) -> dict[str, Any]:
         return {}
     if not any(word in output for word in ("rror", '"success"', '"ok"', '"exit', '"return')):
         return {}
-    import json
-
-    try:
-        return dict(json.loads(output))
-    except (ValueError, RecursionError):
-        return {}
+    return json_or_none(output) or {}
 
 
 def _exit_status(fields: dict[str, Any]) -> bool | None:

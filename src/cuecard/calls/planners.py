@@ -5,6 +5,7 @@ from __future__ import annotations
 from cuecard.calls import todos
 from cuecard.calls.todos import MARKS, validated
 from cuecard.core.text import text_of
+from cuecard.cpython import json_loads, json_or_none
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,9 +69,7 @@ def _kept(items: list[Item]) -> list[Item]:
 def _listed(args: Mapping[str, Any], *keys: str) -> list[Any] | None:
     value = _first(args, keys)
     if isinstance(value, str):
-        import json
-
-        value = json.loads(value)
+        value = json_loads(value)
     return value if isinstance(value, list) else None
 
 
@@ -245,12 +244,7 @@ def says_no_tasks(result: object) -> bool:
 
 def _tasks_in_text(text: str, depth: int) -> list[Task]:
     if text.lstrip().startswith(("{", "[")):
-        import json
-
-        try:
-            return tasks_in(json.loads(text), depth + 1)
-        except (ValueError, RecursionError):
-            return []
+        return tasks_in(json_or_none(text), depth + 1)
     if text.startswith("Task #"):  # `Task #2: Title`, and below it `Status: pending`
         id, colon, title = text.partition("\n")[0].removeprefix("Task #").partition(":")
         status = text.partition("\nStatus:")[2].partition("\n")[0]

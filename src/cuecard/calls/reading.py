@@ -10,6 +10,7 @@ from cuecard.core import paths
 from cuecard.core.events import MAX_FILES, MAX_LINE_CHARS, MAX_PATH_CHARS, Event, File
 from cuecard.core.text import digest, text_of
 from cuecard.core.values import WINDOW
+from cuecard.cpython import json_or_none
 from cuecard.data import tools
 from cuecard.settings import OwnTool
 
@@ -194,14 +195,8 @@ def may_run_scripts(event: Event, tests: Sequence[str]) -> bool:
 
 def _mapping(args: object) -> dict[str, Any]:
     if isinstance(args, str):
-        if args.lstrip().startswith("{"):
-            import json
-
-            try:
-                return dict(json.loads(args))
-            except (ValueError, RecursionError):
-                pass
-        return {"input": args}
+        parsed = json_or_none(args) if args.lstrip().startswith("{") else None
+        return {"input": args} if parsed is None else parsed
     try:
         return dict(args)  # type: ignore[call-overload, no-any-return]
     except Exception:

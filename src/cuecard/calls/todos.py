@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cuecard.core.text import inert, printable, size, text_of
+from cuecard.cpython import json_loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,10 +50,8 @@ TODO_TOOL: dict[str, Any] = {
 def validated(todos: object) -> list[Item]:
     """A copy of the plan, or a `ValueError` that a model can act on."""
     if isinstance(todos, str):
-        import json
-
         try:
-            todos = json.loads(todos)
+            todos = json_loads(todos)
         except (ValueError, RecursionError):
             raise ValueError("todos is text that is not valid JSON; send a list of items") from None
     if not isinstance(todos, (list, tuple)):
