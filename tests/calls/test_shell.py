@@ -2,7 +2,7 @@
 
 import pytest
 
-from cuecard.calls import commands, launchers, shell
+from cuecard.calls import commands, shell
 from cuecard.calls.arguments import Arguments, compile_pattern, pattern_matches, program_of
 from cuecard.calls.commands import paths_for, with_variable
 from tests.calls.support import line
@@ -141,7 +141,7 @@ def test_nesting_and_repeats_are_bounded():
     ],
 )
 def test_what_a_launcher_starts(text, inner):
-    assert launchers.launched(text.split()) == inner.split()
+    assert commands.launched(text.split()) == inner.split()
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_what_a_launcher_starts(text, inner):
     ],
 )
 def test_folders_that_a_program_enters_itself(text, folders):
-    assert launchers.folders_named(text.split()) == folders
+    assert commands.folders_named(text.split()) == folders
 
 
 @pytest.mark.parametrize(

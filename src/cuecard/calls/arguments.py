@@ -6,7 +6,7 @@ program and subcommands, and at least the pattern's other words and flags.
 
 from __future__ import annotations
 
-from cuecard.calls import launchers
+from cuecard.calls.commands import interpreted, program_name, usual_name
 from cuecard.calls.shell import split
 from cuecard.core.globs import expand, matches
 from cuecard.data import programs
@@ -153,8 +153,8 @@ def _compile(text: str) -> Pattern:
     command = commands[0]
     if command.reads or command.writes or command.stdin or command.assignments:
         raise ValueError(f"`{text}` has a redirect or a variable; use command_regex for those")
-    program = usual_program(launchers.program_name(command.words[0]))
-    return launchers.usual_name([program, *command.words[1:]])
+    program = usual_program(program_name(command.words[0]))
+    return usual_name([program, *command.words[1:]])
 
 
 def program_of(pattern: Pattern) -> str:
@@ -165,7 +165,7 @@ def program_of(pattern: Pattern) -> str:
 
 
 def pattern_matches(pattern: Pattern, command: Command) -> bool:
-    script = launchers.interpreted(command.words) if command.words else []
+    script = interpreted(command.words) if command.words else []
     for words in [*command.layers, script] if script else command.layers:
         if not matches(pattern[0], usual_program(words[0])):
             continue

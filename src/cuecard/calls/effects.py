@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cuecard.calls.arguments import Arguments
-from cuecard.calls.launchers import script_of
+from cuecard.calls.commands import script_of
 from cuecard.core.globs import any_match
 from cuecard.data import programs
 

@@ -226,7 +226,7 @@ def _line(command: object) -> str:
     """A command line, also from a list of words such as `["bash", "-lc", "ls"]`."""
     if not isinstance(command, (list, tuple)):
         return command if isinstance(command, str) else ""
-    from cuecard.calls.launchers import script_of
+    from cuecard.calls.commands import script_of
 
     words = [text_of(word) for word in command]
     return script_of(words) or " ".join(map(_quoted, words))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from cuecard.calls.commands import interpreted
 from cuecard.calls.effects import may_write_anywhere
 from cuecard.calls.languages import language_of_program, name_parts
-from cuecard.calls.launchers import interpreted
 from cuecard.core.globs import any_match
 from cuecard.core.text import text_of
 from cuecard.data import programs, tests
