@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cuecard.data.tests import LANGUAGES
+from cuecard.data.files import LANGUAGES
 
 _BY_EXTENSION = {word: name for name, (words, _) in LANGUAGES.items() for word in words.split()}
 _BY_PROGRAM = {word: name for name, (_, words) in LANGUAGES.items() for word in words.split()}

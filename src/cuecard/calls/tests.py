@@ -8,15 +8,13 @@ from cuecard.calls.languages import language_of_program, name_parts
 from cuecard.core.globs import any_match
 from cuecard.core.text import text_of
 from cuecard.data import programs, tests
+from cuecard.data.tests import FAILED, NOT_STARTED, PASSED, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from cuecard.calls.reports import Report
     from cuecard.core.events import Command, Event
-
-PASSED, FAILED, NOT_STARTED, UNKNOWN = "passed", "failed", "not-started", "unknown"
 
 
 class Run:
@@ -48,11 +46,11 @@ def commands_that_worked(event: Event, known: Sequence[str]) -> list[Command]:
     if run is None or run.command is None or run.result != FAILED:
         return []
     earlier = event.commands[: event.commands.index(run.command)]
-    return [one for one in earlier if one.then != "||" and not runs_tests(one, known)]
+    return [one for one in earlier if one.then != "||" and not _runs_tests(one, known)]
 
 
 def _read_run(event: Event, known: Sequence[str]) -> Run | None:
-    named = [command for command in event.commands if runs_tests(command, known)]
+    named = [command for command in event.commands if _runs_tests(command, known)]
     if named or event.family == "tests":
         return _named_run(event, named[-1] if named else None)
     # `make ci` may turn out to run tests, and so may a call that shows no command.
@@ -62,11 +60,12 @@ def _read_run(event: Event, known: Sequence[str]) -> Run | None:
     output = text_of(event.output)
     if not any(clue in output for clue in tests.SUMMARY_CLUES):
         return None
-    report = _report(output)
-    result, language = report.summary()
-    if not (result or report.talks_of_tests()):
+    from cuecard.calls.reports import Report
+
+    report = Report(output)
+    if not (report.said or report.talks_of_tests()):
         return None
-    return Run(result or UNKNOWN, language, possible[-1] if possible else None)
+    return Run(report.said or UNKNOWN, report.language, possible[-1] if possible else None)
 
 
 def _runs_unseen(event: Event) -> bool:
@@ -76,10 +75,6 @@ def _runs_unseen(event: Event) -> bool:
     return event.family == "wait" or (not event.kind and "test" in text_of(event.args.get("code")))
 
 
-def _may_run_tests(command: Command) -> bool:
-    return may_hide_tests(command.words) or may_launch_tests(command)
-
-
 def _named_run(event: Event, command: Command | None) -> Run | None:
     language = language_of_program(command.words[0]) if command else ""
     if event.name != "after_tool" or event.args.get("run_in_background") is True:
@@ -87,67 +82,27 @@ def _named_run(event: Event, command: Command | None) -> Run | None:
     position = event.commands.index(command) if command else 0
     earlier, later = event.commands[:position], event.commands[position + 1 :]
     output = text_of(event.output)
-    status_is_good = bool(event.ok and not later)
-    if event.ok is not False and not _hints_at_trouble(output):
-        passed = status_is_good or any(sign in output for sign in tests.GOOD_SIGNS)
-        return Run(PASSED if passed else UNKNOWN, language, command)
-    report = _report(output)
-    result, language_said = report.summary()
-    if result == PASSED and event.ok is False and not later:
-        result = FAILED  # such as too little coverage, or a second suite that crashed
-    elif result == FAILED and report.is_for_another_machine():
-        result = UNKNOWN
-    elif not result:
-        result = _result_without_summary(report, event.ok, earlier, later)
-    return Run(result, language_said or language, command) if result else None
-
-
-def _result_without_summary(
-    report: Report, ok: bool | None, earlier: Sequence[Command], later: Sequence[Command]
-) -> str:
-    """Empty if the line seems to have ended before it came to the tests."""
-    status_is_good = bool(ok and not later)
-    if report.was_stopped():
-        return UNKNOWN
-    if report.found_no_tests():  # a pipe may have cut off the summaries of other packages
-        is_cut = any(command.program in (*tests.FILTERS, "head", "tail") for command in later)
-        return UNKNOWN if is_cut and report.has_summary_for_each_package() else NOT_STARTED
-    if report.never_started(status_is_good):
-        return NOT_STARTED
-    if status_is_good:
-        return PASSED
-    if ok is not False:
-        return FAILED if report.crashed() else UNKNOWN
-    if report.text and any(map(_may_have_ended_line, earlier)):
-        return ""
-    is_filtered = any(command.program in tests.FILTERS for command in later)
-    return UNKNOWN if is_filtered else FAILED
-
-
-def _hints_at_trouble(output: str) -> bool:
-    """Most runs pass, and this spares them the regexes, which double a hook's time."""
+    # Most runs pass, and the clues spare them the regexes, which double a hook's time.
     lower = "\n" + output.lower()
-    return any(clue in lower for clue in tests.TROUBLE_CLUES)
-
-
-def _may_have_ended_line(command: Command) -> bool:
-    """When `make lint && make test` fails and no runner has spoken, it was the linter."""
-    return command.then == "&&" and may_hide_tests(command.words)
-
-
-def _report(output: str) -> Report:
+    if event.ok is not False and not any(clue in lower for clue in tests.TROUBLE_CLUES):
+        passed = (event.ok and not later) or any(sign in output for sign in tests.GOOD_SIGNS)
+        return Run(PASSED if passed else UNKNOWN, language, command)
     from cuecard.calls.reports import Report
 
-    return Report(output)
+    report = Report(output)
+    # When `make lint && make test` fails and no runner has spoken, it was the linter.
+    may_be_unreached = any(one.then == "&&" and _runs_task_or_script(one) for one in earlier)
+    result = report.result(event.ok, later, may_be_unreached)
+    return Run(result, report.language or language, command) if result else None
 
 
 # Whether a command runs tests, told from its words
 
 
-def runs_tests(command: Command, known: Sequence[str]) -> bool:
+def _runs_tests(command: Command, known: Sequence[str]) -> bool:
     """`known` holds the globs of `@tests`: the usual runners, and the project's own."""
     words = command.words
-    if not words or only_describes(command):
+    if not words or _only_describes(command):
         return False
     return (
         any(_names_tests(task) for layer in command.layers for task in tasks_of(layer))
@@ -156,7 +111,7 @@ def runs_tests(command: Command, known: Sequence[str]) -> bool:
     )
 
 
-def only_describes(command: Command) -> bool:
+def _only_describes(command: Command) -> bool:
     """Whether the options keep a runner from running anything, as `--collect-only` does."""
     program = command.words[0]
     # The first layer with this program still has the options before its subcommand.
@@ -166,15 +121,15 @@ def only_describes(command: Command) -> bool:
     return not tests.RUNS_NOTHING.union(tests.RUNS_NOTHING_IN.get(program, ())).isdisjoint(words)
 
 
-def may_hide_tests(words: Sequence[str]) -> bool:
-    """Whether a command such as `make ci` might run tests, which only its output can tell."""
+def _runs_task_or_script(command: Command) -> bool:
+    words = command.words
     return bool(words) and (words[0] in programs.TASK_RUNNERS or bool(script_name(words)))
 
 
-def may_launch_tests(command: Command) -> bool:
-    """The same for a launcher that is not known, as in `ssh box pytest` or `./dev test`."""
-    if command.words[:2] in (["git", "commit"], ["git", "push"]):
-        return True  # in a hook
+def _may_run_tests(command: Command) -> bool:
+    """Only its output can tell of `make ci`, of git's hooks, or of `ssh box pytest`."""
+    if _runs_task_or_script(command) or command.words[:2] in (["git", "commit"], ["git", "push"]):
+        return True
     if not may_write_anywhere(command) or command.program in tests.SHOW_OLD_RUNS:
         return False
     text = " ".join(command.words[1:]) + command.stdin

@@ -23,6 +23,25 @@ SCRATCH_WORDS = frozenset(
     " bug fix patch probe inspect investigate experiment test verification trace minimal poc"
     " explore diagnose analyze analyse".split()
 )
+
+# language: (file extensions, programs that only test this language)
+LANGUAGES = {
+    "python": ("py pyi", "pytest py.test unittest tox nox nosetests nose2 python python3 hatch"),
+    "javascript": (
+        "js jsx mjs cjs ts tsx mts cts vue svelte",
+        "jest vitest mocha ava karma playwright cypress node tsx deno bun npm pnpm yarn ng",
+    ),
+    "go": ("go", "go gotestsum ginkgo"),
+    "rust": ("rs", "cargo"),
+    "java": ("java kt scala", "mvn mvnw gradle gradlew sbt"),
+    "ruby": ("rb", "rspec rails rake ruby"),
+    "php": ("php", "phpunit pest php composer"),
+    "dotnet": ("cs", "dotnet"),
+    "swift": ("swift", "swift xcodebuild"),
+    "elixir": ("ex exs", "mix"),
+    "dart": ("dart", "dart flutter"),
+    "c": ("c h cc cpp hpp", "ctest meson"),
+}
 HASH_COMMENTS = ("python", "ruby", "elixir")
 # These look like comments, but a tool obeys them.
 DIRECTIVES = ("//go:", "// +build", "#!", "/// <reference")
