@@ -26,13 +26,13 @@ def scripts_in(line: Sequence[Command], tests: Sequence[str]) -> list[Command]:
 
 def may_write_anywhere(command: Command) -> bool:
     """Whether it may change files that it does not name, as a script or a formatter does."""
-    if any(_is_open_ended(path) for path in command.writes):
+    if any(is_open_ended(path) for path in command.writes):
         return True
     if not command.words or script_of(command.words, command.stdin):
         return False  # the commands of a script are judged one by one
     program, args = command.words[0], command.words[1:]
     if program in ("rm", "tee"):
-        return command.layers[0][0] == "xargs" or any(map(_is_open_ended, args))
+        return command.layers[0][0] == "xargs" or any(map(is_open_ended, args))
     if program == "sed":
         return Arguments(command.words).has("--in-place")
     if program == "find":
@@ -44,7 +44,7 @@ def may_write_anywhere(command: Command) -> bool:
     return program not in programs.PLAIN and args not in (["--version"], ["--help"])
 
 
-def _is_open_ended(path: str) -> bool:
+def is_open_ended(path: str) -> bool:
     return "*" in path or "$" in path
 
 
@@ -128,26 +128,20 @@ def branch_after(
         return _known(target.partition("/")[2])
     if given.name == "git switch" or given.before_dashes:
         return _known(target)
-    if _cannot_be_branch(target) or (
-        _looks_like_path(target) and is_committed(target) is not False
-    ):
+    if target.startswith((".", "/", ":", "~")) or target.endswith("/") or "*" in target:
+        return None  # no branch has such a name
+    if _looks_like_path(target) and is_committed(target) is not False:
         return None
     return _known(target)
 
 
 def _looks_like_path(word: str) -> bool:
     """For `git checkout WORD`, which takes a branch or a path: `src/a.py` is one, `v1.x` not."""
-    if _cannot_be_branch(word):
-        return True
     stem, dot, suffix = word.rpartition("/")[2].rpartition(".")
     if not dot:
         return suffix in ("Makefile", "Dockerfile", "Gemfile", "LICENSE")
     is_version = stem[-1:].isdigit() and suffix == "x"
     return suffix[:1].isalpha() and suffix.isalnum() and not is_version
-
-
-def _cannot_be_branch(word: str) -> bool:
-    return word.startswith((".", "/", ":", "~")) or word.endswith("/") or "*" in word
 
 
 def _new_branch(given: Arguments) -> str:

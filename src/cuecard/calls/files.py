@@ -61,11 +61,9 @@ def files_of(commands: Sequence[Command], line: str, project: str, cwd: str) -> 
 
 
 def _touches(command: Command, line: str) -> list[Touch]:
-    found: list[Touch] = []
     if command.redirects_remotely:
-        return found
-    for path in command.reads:
-        found.append(Touch("read", path))
+        return []
+    found = [Touch("read", path) for path in command.reads]
     for path in command.writes:
         found.append(Touch("edit", path, command.stdin or line, whole=not command.appends))
     words = command.words
@@ -89,13 +87,11 @@ def _named(words: list[str], stdin: str, line: str) -> list[Touch]:
         return [Touch("edit", path, line) for path in _edited_by_perl(words[1:])]
     given = Arguments([program, *words[1:]])
     if program in programs.SEARCHERS:
+        if given.has(*programs.SHOWS_NOTHING):
+            return []
         has_pattern = program in programs.WITH_PATTERN and not given.has("--regexp", "--file")
         searched = given.operands[1:] if has_pattern else given.operands
-        return (
-            []
-            if given.has(*programs.SHOWS_NOTHING)
-            else [Touch("search", path) for path in searched]
-        )
+        return [Touch("search", path) for path in searched]
     paths = [path for path in given.operands if path]
     if program == "sed":
         if not given.has("--expression", "--file"):

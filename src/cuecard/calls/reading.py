@@ -5,7 +5,7 @@ The shell's reader is imported only for a call that has a command, which spares 
 
 from __future__ import annotations
 
-from cuecard.calls.tools import AMBIGUOUS, TOOLS, classify
+from cuecard.calls.tools import TOOLS, classify, is_namesake
 from cuecard.core import paths
 from cuecard.core.events import MAX_FILES, MAX_LINE_CHARS, MAX_PATH_CHARS, Event, File
 from cuecard.core.text import digest, text_of
@@ -69,7 +69,7 @@ def call_event(
         _read_command(event, _line(given.get("command")) or _line(given.get("cmd")), project, cwd)
     elif family == "tests":  # a tool that runs the tests counts as a test command
         _read_command(event, "run_tests", project, cwd)
-    if lower in AMBIGUOUS and own is None and not AMBIGUOUS[lower](event):
+    if own is None and is_namesake(lower, event):
         event.family, event.kind, event.names = "", "", [lower]
     return event
 
@@ -186,11 +186,10 @@ def may_run_scripts(event: Event, tests: Sequence[str]) -> bool:
         return True
     if event.kind != "shell":
         return False
-    from cuecard.calls.effects import scripts_in
+    from cuecard.calls.effects import is_open_ended, scripts_in
 
     written = [file.path for file in event.files if file.kind != "read"]
-    is_open_ended = any("*" in path or "$" in path for path in written)
-    return is_open_ended or bool(scripts_in(event.commands, tests))
+    return any(map(is_open_ended, written)) or bool(scripts_in(event.commands, tests))
 
 
 def _mapping(args: object) -> dict[str, Any]:

@@ -62,6 +62,11 @@ PLANNERS = (
     "write_plan read_plan add_task remove_task update_task_status update_task_statuses".split(),
     "todos_add todos_get_remaining todos_get_all todos_complete todos_remove".split(),
 )
+# No argument gives these away, so they count only beside the rest of their planner.
+ONLY_IN_PLANNERS = frozenset(
+    "read_plan remove_task update_task_status update_task_statuses todos_complete todos_remove"
+    " todos_get_all".split()
+)
 MODES = {"enter-plan-mode": "plan", "exit-plan-mode": "default"}  # family → the mode after it
 
 # The file tools of common MCP servers.
