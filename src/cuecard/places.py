@@ -133,7 +133,7 @@ def may_be_shipped(path: str, project: str) -> bool:
     even if it is kept in git.
     """
     above = [folder for folder in _upward(project) if os.path.lexists(os.path.join(folder, ".git"))]
-    for root in (os.path.abspath(project), *above):
+    for root in {os.path.abspath(project), *above}:
         inside = _starts_with(path, root) or is_inside(path, root)
         if inside and not is_inside(_account_home(), root):
             return True

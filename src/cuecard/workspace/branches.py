@@ -20,7 +20,7 @@ def is_in_state(git: Git, checkout: Checkout, state: str) -> bool | None:
     try:
         if state == "uncommitted":
             status = known(git.status(checkout))
-            return any(letters not in (IGNORED, SKIPPED) for letters, _ in status.values())
+            return any(file.status not in (IGNORED, SKIPPED) for file in status.values())
         branch = _Branch(git, checkout)
         tests = {"unpushed": branch.is_unpushed, "behind": branch.is_behind}
         return tests.get(state, branch.is_merged)()

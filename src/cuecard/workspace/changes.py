@@ -24,7 +24,7 @@ def changed_lines(workspace: Workspace, folder: str) -> dict[str, int] | None:
     lines, status = workspace.git.changed_lines(checkout), workspace.git.status(checkout)
     if lines is None or status is None:
         return None
-    new_files = [path for path, (letters, _) in status.items() if letters == UNTRACKED]
+    new_files = [path for path, file in status.items() if file.status == UNTRACKED]
     for path in new_files[:MAX_NEW_FILES]:
         lines[path] = len((workspace.read(f"{checkout.root}/{path}") or "").splitlines())
     root = workspace.layout.root_for(workspace.project, checkout.root) + "/"
@@ -40,7 +40,7 @@ def changed_files(workspace: Workspace, folders: Iterable[str], since: int) -> d
     removals: dict[str, int] = {}  # by folder
     for root, checkout in checkouts.items():
         status = workspace.git.status(checkout) or {}
-        uncommitted = [path for path, (letters, _) in status.items() if letters != IGNORED]
+        uncommitted = [path for path, file in status.items() if file.status != IGNORED]
         for path in (*uncommitted, *workspace.git.committed_since(checkout, since)):
             place = f"{root}/{path}"
             if os.path.lexists(place):

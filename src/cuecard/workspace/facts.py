@@ -149,9 +149,7 @@ class Workspace(ParsingFacts):
         if self._work is None:
             from cuecard.workspace.work import GitWork
 
-            self._work = GitWork(
-                self.project, self.layout, self.git, self.keeps_copies, self.note_problem
-            )
+            self._work = GitWork(self)
         return self._work
 
     def failure(self, rule: Rule, values: Mapping[str, Sequence[str]], folder: str) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from cuecard.core.facts import IGNORED, NESTED, SKIPPED
+from cuecard.core.facts import IGNORED, NESTED, SKIPPED, Uncommitted
 from cuecard.workspace.git_process import GitProcess
 from cuecard.workspace.layout import Checkout, first_line
 
@@ -12,7 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-Status = dict[str, tuple[str, str]]
+Status = dict[str, Uncommitted]
+DIGEST_CHARS = 20  # of git's ids
 _BRANCH = "ref: refs/heads/"
 SUBMODULE = "160000"  # its mode
 _ASSUMED, _SKIPPED = "hs", "Ss"  # the letters for assume-unchanged and skip-worktree
@@ -59,7 +60,7 @@ class Git(GitProcess):
         return _split(self.ask(checkout, "ls-files", "-z", "-co", "--exclude-standard"))
 
     def status(self, checkout: Checkout) -> Status | None:
-        """The uncommitted paths, each with two letters for its state and its committed text's id.
+        """The uncommitted paths.
 
         An ignored folder and a checkout within this one are one path each, with a final slash.
         """
@@ -75,19 +76,19 @@ class Git(GitProcess):
         found = {}
         for line in lines:
             if line[0] in "?!":
-                found[line[2:]] = (line[0] * 2, "")
+                found[line[2:]] = Uncommitted(line[0] * 2)
             elif line[0] in "1u":  # a change, or a conflict
                 fields = line.split(" ", 8 if line[0] == "1" else 10)
                 _, letters, submodule, *_, path = fields
-                committed = fields[6 if line[0] == "1" else 8]
-                found[f"{path}/" if submodule[0] == "S" else path] = (letters, committed)
+                committed = fields[6 if line[0] == "1" else 8][:DIGEST_CHARS]
+                found[f"{path}/" if submodule[0] == "S" else path] = Uncommitted(letters, committed)
         for path in self._marked(checkout, _SKIPPED):
             if path in found:
-                found[path] = (SKIPPED, found[path][1])
+                found[path].status = SKIPPED
         for path in self._submodules(checkout):
             within = self.status(Checkout(f"{checkout.root}/{path}")) or {}
-            if any(letters != IGNORED for letters, _ in within.values()):
-                found.setdefault(f"{path}/", (NESTED, ""))
+            if any(file.status != IGNORED for file in within.values()):
+                found.setdefault(f"{path}/", Uncommitted(NESTED))
         return found
 
     def committed_since(self, checkout: Checkout, since: int) -> list[str]:

@@ -119,7 +119,7 @@ class _Search:
         if self.language == "javascript" and (command := self._package_script(folder)):
             return command
         for script in _SCRIPTS:
-            if os.path.isfile(os.path.join(self.project, folder, script)):
+            if os.path.isfile(f"{self.project}/{folder}/{script}"):
                 if script.endswith(".py"):
                     return self._in_environment(f"python {script}")
                 return script if "/" in script else f"./{script}"
@@ -208,16 +208,16 @@ class _Search:
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
-            with os.scandir(os.path.join(self.project, folder)) as entries:
+            with os.scandir(f"{self.project}/{folder}") as entries:
                 return [e for e in entries if e.name[0] != "." and e.name not in _NOT_OWN]
         except OSError:
             return []
 
     def _exists(self, folder: str, name: str) -> bool:
-        return os.path.exists(os.path.join(self.project, folder, name))
+        return os.path.exists(f"{self.project}/{folder}/{name}")
 
     def _text(self, folder: str, name: str) -> str:
-        path = os.path.join(self.project, folder, name)
+        path = f"{self.project}/{folder}/{name}"
         if not os.path.isfile(path):  # opening a named pipe would wait for ever
             return ""
         with open(path, "rb") as file:

@@ -10,15 +10,16 @@ from cuecard.core.facts import NESTED, Uncommitted, Work
 from cuecard.core.paths import is_under
 from cuecard.data.files import MADE_BY_TOOLS
 from cuecard.workspace import copies
+from cuecard.workspace.git import DIGEST_CHARS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
-    from cuecard.workspace.git import Git
-    from cuecard.workspace.layout import Checkout, Layout
+    from cuecard.workspace.facts import Workspace
+    from cuecard.workspace.git import Status
+    from cuecard.workspace.layout import Checkout
 
-DIGEST_CHARS = 20
 MAX_WALKED = 2000  # files, where there is no git
 _NEWEST = "--max-count=100"  # commits
 _PATHS_A_COMMAND = 100
@@ -27,16 +28,9 @@ _PATHS_A_COMMAND = 100
 class GitWork(Work):
     """Serves one event, and works nothing out twice."""
 
-    def __init__(
-        self,
-        project: str,
-        layout: Layout,
-        git: Git,
-        keeps_copies: bool,
-        report: Callable[[str], None],
-    ) -> None:
-        self._project, self._layout, self._git = project, layout, git
-        self._keeps_copies, self._report = keeps_copies, report
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._project = workspace, workspace.project
+        self._layout, self._git = workspace.layout, workspace.git
         self._listed: dict[str, dict[str, Uncommitted] | None] = {}
         self._digests: dict[str, str] = {}
         self._objects: dict[tuple[str, ...], set[str] | None] = {}
@@ -48,14 +42,14 @@ class GitWork(Work):
             self._listed[root] = None if status is None else self._as_files(root, status)
         return self._listed[root]
 
-    def _as_files(self, root: str, status: Mapping[str, tuple[str, str]]) -> dict[str, Uncommitted]:
+    def _as_files(self, root: str, status: Status) -> dict[str, Uncommitted]:
         files, ours = {}, self._layout.real(places.state_folder()) + "/"
-        for name, (letters, committed) in status.items():
+        for name, file in status.items():
             path = f"{root}/{name.rstrip('/')}"
             if path.startswith(ours):
                 continue  # a home folder may be a checkout
             if not name.endswith("/"):
-                files[path] = Uncommitted(letters, committed[:DIGEST_CHARS])
+                files[path] = file
             elif os.path.lexists(f"{path}/.git"):
                 files[path] = Uncommitted(NESTED)
         return files
@@ -175,12 +169,12 @@ class GitWork(Work):
         self, write: Callable[[Mapping[str, str]], str | None], digests: Mapping[str, str]
     ) -> str | None:
         """Without copies, a discard can still be held and a loss told."""
-        is_wanted = digests and self._keeps_copies
+        is_wanted = digests and self._workspace.keeps_copies
         if is_wanted and not places.may_be_shipped(copies.folder(), self._project):
             try:
                 return write(digests)
             except OSError as error:
-                self._report(f"no copy of uncommitted work can be kept: {error}")
+                self._workspace.note_problem(f"no copy of uncommitted work can be kept: {error}")
         return None
 
     def _stashes(self, root: str) -> list[str]:
