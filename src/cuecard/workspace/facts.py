@@ -11,7 +11,7 @@ import time
 
 from cuecard.core.facts import Facts
 from cuecard.core.text import decoded
-from cuecard.workspace.layout import absolute
+from cuecard.workspace.layout import absolute, read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -195,10 +195,8 @@ class Workspace(ParsingFacts):
         stamp = self.stamp(path)
         if not stamp or stamp[1] > MAX_TEXT_BYTES:
             return None
-        try:
-            with open(self.absolute(path), "rb") as file:
-                data = file.read(MAX_TEXT_BYTES)
-        except OSError:
+        data = read_bytes(self.absolute(path), MAX_TEXT_BYTES)
+        if data is None:
             return None
         text = decoded(data)
         return None if "\0" in text else text.replace("\r\n", "\n")

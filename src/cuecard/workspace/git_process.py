@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import time
 
-from cuecard.workspace.layout import first_line
+from cuecard.workspace.layout import first_line, read_bytes
 from cuecard.workspace.processes import ProgramError, output_of
 
 TYPE_CHECKING = False
@@ -128,11 +128,6 @@ def git_program() -> str:
 
 def _may_name_filters(checkout: Checkout) -> bool:
     """Most settings cannot, and are spared a process."""
-    try:
-        if not os.path.isfile(f"{checkout.repository}/config"):
-            return True
-        with open(f"{checkout.repository}/config", "rb") as file:
-            text = file.read().lower()
-    except OSError:
-        return True
-    return any(word in text for word in (b"filter", b"include", b"worktreeconfig"))
+    text = read_bytes(f"{checkout.repository}/config")
+    signs = (b"filter", b"include", b"worktreeconfig")
+    return text is None or any(sign in text.lower() for sign in signs)

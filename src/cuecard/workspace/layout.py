@@ -102,12 +102,16 @@ def absolute(project: str, path: str) -> str:
     return path if is_outside(path) or os.path.isabs(path) else f"{project}/{path}"
 
 
-def first_line(path: str) -> str:
-    """Empty if it is no regular file, as a pipe would keep us waiting."""
+def read_bytes(path: str, limit: int = -1) -> bytes | None:
+    """None if it cannot be read, or is no regular file, as a pipe would keep us waiting."""
+    if not os.path.isfile(path):
+        return None
     try:
-        if not os.path.isfile(path):
-            return ""
         with open(path, "rb") as file:
-            return os.fsdecode(file.readline(4096)).strip()
+            return file.read(limit)
     except OSError:
-        return ""
+        return None
+
+
+def first_line(path: str) -> str:
+    return os.fsdecode((read_bytes(path, 4096) or b"").partition(b"\n")[0]).strip()
