@@ -69,7 +69,7 @@ def call_event(
         _read_command(event, _line(given.get("command")) or _line(given.get("cmd")), project, cwd)
     elif family == "tests":  # a tool that runs the tests counts as a test command
         _read_command(event, "run_tests", project, cwd)
-    if own is None and is_namesake(lower, event):
+    if lower in tools.EVERYDAY_NAMES and own is None and is_namesake(lower, event):
         event.family, event.kind, event.names = "", "", [lower]
     return event
 

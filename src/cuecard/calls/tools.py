@@ -79,7 +79,7 @@ def _of_mcp_server(tool: str) -> tuple[str, str]:
 
 
 def is_namesake(name: str, event: Event) -> bool:
-    """For a tool with an everyday name. Only its arguments tell a shop's `create` from a host's."""
+    """For one of `EVERYDAY_NAMES`. Only its arguments tell a shop's `create` from a host's."""
     args = event.args
     match name:
         case "create" | "insert" | "open" | "view" | "run" | "delete" | "cmd":
@@ -101,7 +101,7 @@ def is_namesake(name: str, event: Event) -> bool:
             return "active_form" not in args
         case "todos_add":
             return not _lists(args.get("todos"), "title")
-    return name in tools.ONLY_IN_PLANNERS
+    return True  # the others count only beside the rest of their planner: see `planner_tools`
 
 
 def _lists(value: object, field: str) -> bool:

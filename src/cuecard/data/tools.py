@@ -62,10 +62,11 @@ PLANNERS = (
     "write_plan read_plan add_task remove_task update_task_status update_task_statuses".split(),
     "todos_add todos_get_remaining todos_get_all todos_complete todos_remove".split(),
 )
-# No argument gives these away, so they count only beside the rest of their planner.
-ONLY_IN_PLANNERS = frozenset(
-    "read_plan remove_task update_task_status update_task_statuses todos_complete todos_remove"
-    " todos_get_all".split()
+# Names that a program's own tools may have too. `calls.tools.is_namesake` tells them apart.
+EVERYDAY_NAMES = frozenset(
+    "create insert open view run delete cmd task agent delegate fetch question todo update_plan"
+    " write_plan read_plan add_task remove_task update_task_status update_task_statuses todos_add"
+    " todos_get_all todos_complete todos_remove".split()
 )
 MODES = {"enter-plan-mode": "plan", "exit-plan-mode": "default"}  # family → the mode after it
 
