@@ -5,7 +5,7 @@ The shell's reader is imported only for a call that has a command, which spares 
 
 from __future__ import annotations
 
-from cuecard.calls.tools import AMBIGUOUS, TOOLS, classify
+from cuecard.calls.tools import TOOLS, classify, is_namesake
 from cuecard.core import paths
 from cuecard.core.events import (
     MAX_FILES,
@@ -17,6 +17,7 @@ from cuecard.core.events import (
     remembered,
 )
 from cuecard.core.text import digest, text_of
+from cuecard.cpython import json_or_none
 from cuecard.data import tools
 from cuecard.settings import OwnTool
 
@@ -75,7 +76,7 @@ def call_event(
         _read_command(event, _line(given.get("command")) or _line(given.get("cmd")), project, cwd)
     elif family == "tests":  # a tool that runs the tests counts as a test command
         _read_command(event, "run_tests", project, cwd)
-    if lower in AMBIGUOUS and own is None and not AMBIGUOUS[lower](event):
+    if lower in tools.EVERYDAY_NAMES and own is None and is_namesake(lower, event):
         event.family, event.kind, event.names = "", "", [lower]
     return event
 
@@ -194,23 +195,16 @@ def may_run_scripts(event: Event, tests: Sequence[str]) -> bool:
         return True
     if event.kind != "shell":
         return False
-    from cuecard.calls.effects import scripts_in
+    from cuecard.calls.effects import is_open_ended, scripts_in
 
     written = [file.path for file in event.files if file.kind != "read"]
-    is_open_ended = any("*" in path or "$" in path for path in written)
-    return is_open_ended or bool(scripts_in(event.commands, tests))
+    return any(map(is_open_ended, written)) or bool(scripts_in(event.commands, tests))
 
 
 def _mapping(args: object) -> dict[str, Any]:
     if isinstance(args, str):
-        if args.lstrip().startswith("{"):
-            import json
-
-            try:
-                return dict(json.loads(args))
-            except (ValueError, RecursionError):
-                pass
-        return {"input": args}
+        parsed = json_or_none(args) if args.lstrip().startswith("{") else None
+        return {"input": args} if parsed is None else parsed
     try:
         return dict(args)  # type: ignore[call-overload, no-any-return]
     except Exception:
@@ -240,7 +234,7 @@ def _line(command: object) -> str:
     """A command line, also from a list of words such as `["bash", "-lc", "ls"]`."""
     if not isinstance(command, (list, tuple)):
         return command if isinstance(command, str) else ""
-    from cuecard.calls.launchers import script_of
+    from cuecard.calls.commands import script_of
 
     words = [text_of(word) for word in command]
     return script_of(words) or " ".join(map(_quoted, words))
