@@ -15,7 +15,7 @@ from cuecard.engine import Engine
 from cuecard.follow.courier import todo_text
 from cuecard.follow.follower import Follower
 from cuecard.follow.formats import chat
-from cuecard.follow.history import Message, record
+from cuecard.follow.history import Message, as_arguments, record
 from cuecard.session import Session
 
 # The demo agent's tools. They work on one scratch folder.
@@ -188,7 +188,7 @@ def run(model: Model, folder: Path) -> Iterator[Message]:
         shown = len(history)
         yield reply
         for call in reply.get("tool_calls", ()):
-            output = workspace.run(call["function"]["name"], arguments(call))
+            output = workspace.run(*called(call))
             history.append({"role": "tool", "tool_call_id": call["id"], "content": output})
         if "tool_calls" not in reply:
             if not (cues := session.stop(reply.get("content", ""))):
@@ -196,8 +196,6 @@ def run(model: Model, folder: Path) -> Iterator[Message]:
             history.append({"role": "user", "content": render(cues)})
 
 
-def arguments(call: Message) -> Message:
-    try:
-        return record(json.loads(call["function"]["arguments"]))
-    except ValueError:
-        return {}
+def called(call: Message) -> tuple[str, Message]:
+    """Its tool and its arguments."""
+    return call["function"]["name"], record(as_arguments(call["function"]["arguments"]))

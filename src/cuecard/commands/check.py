@@ -1,8 +1,7 @@
 """`cuecard check`."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
 import click
 
@@ -10,9 +9,8 @@ from cuecard.commands import options
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import emit, say, tell
 from cuecard.core.rules import Rule
-from cuecard.engine import Engine
 from cuecard.evidence.examples import failed_examples
-from cuecard.evidence.schemas import Tool, misnamed, read_tools
+from cuecard.evidence.schemas import misnamed, read_tools
 from cuecard.loading.assemble import Assembly, Listed
 from cuecard.loading.compile import compiled
 from cuecard.loading.indexing import all_conditions, fields_of
@@ -22,6 +20,9 @@ from cuecard.loading.shapes import suggestion
 from cuecard.log import ignore
 from cuecard.places import short
 from cuecard.workspace import syntax, trust
+
+_CONTENT_FIELDS = {"content_regex", "added_regex", "removed_regex", "syntax"}
+_PACING_FIELDS = {"per", "once", "cooldown", "every", "run"}
 
 
 @click.command()
@@ -44,58 +45,54 @@ def check(
       cuecard check drafts/new-rule.md --strict
       cuecard check reminders/ --tools tools.json
     """
-    report = examine(make_engine(*paths, log=ignore), read_tools(tools) if tools else ())
-    problems = report.problems
+    engine = make_engine(*paths, log=ignore)
+    assemblies = engine.library.assemblies()
+    # Built-ins are tested with cuecard; a project's settings may rightly change them.
+    own = [(item, one) for one in assemblies for item in one.listed if item.layer != "built-in"]
+    found = [*_in_project(engine.project, assemblies)]
+    known_tools = read_tools(tools) if tools else ()
+    for item, assembly in own:
+        found += _in_reminder(item, assembly, engine.project)
+        if known_tools:
+            found += misnamed(item.reminder, known_tools, assembly.patterns)
+    imported = {item.reminder.source for item, _ in own if "imported" in item.reminder.fields}
+    problems, tips = _sorted_out(found, imported)
     if as_json:
         keys = ("file", "line", "severity", "cause")
         emit([{key: getattr(problem, key) for key in keys} for problem in problems])
     else:
-        for problem in [*problems, *report.tips]:
-            say(short(str(problem)))
+        for line in [*map(str, problems), *tips]:
+            say(short(line))
     errors = sum(problem.severity == "error" for problem in problems)
-    warnings = len(problems) - errors
-    tell(f"Reminders loaded: {report.loaded}. Errors: {errors}. Warnings: {warnings}.")
+    tell(f"Reminders loaded: {len(own)}. Errors: {errors}. Warnings: {len(problems) - errors}.")
     sys.exit(bool(errors or (strict and problems)))
 
 
-# `cuecard check`: problems from loading a reminder, from reading it, and from its examples.
+def _sorted_out(found: list[Problem], imported: set[str]) -> tuple[list[Problem], list[str]]:
+    """The problems, and the tips. At a tip nothing is wrong, so `--strict` passes.
 
-_CONTENT_FIELDS = {"content_regex", "added_regex", "removed_regex", "syntax"}
-_PACING_FIELDS = {"per", "once", "cooldown", "every", "run"}
+    An imported rule is as its author wrote it for another tool, so its warnings are tips.
+    """
+    problems: dict[str, Problem] = {}  # a subfolder repeats what is wrong with the settings above
+    tips: dict[tuple[str, str], str] = {}  # a long rule may shout in many lines
+    for one in sorted(found, key=lambda problem: (problem.file, problem.line)):
+        if one.severity == "tip" or (one.severity == "warning" and one.file in imported):
+            tips.setdefault((one.file, one.cause), f"{one.file}:{one.line}: tip: {one.cause}")
+        else:
+            problems[str(one)] = one
+    return [*problems.values()], [*tips.values()]
 
 
-@dataclass
-class Report:
-    loaded: int = 0
-    problems: list[Problem] = field(default_factory=list)
-    tips: list[str] = field(default_factory=list)  # nothing is wrong, so `--strict` passes
-
-
-def examine(engine: Engine, tools: Sequence[Tool] = ()) -> Report:
-    report, assemblies = Report(), engine.library.assemblies()
-    names = {item.reminder.name for assembly in assemblies for item in assembly.listed}
+def _in_project(project: str, assemblies: list[Assembly]) -> Iterator[Problem]:
     if any(item.reminder.learned_from for item in assemblies[0].listed):
-        report.problems += _outdated(engine.project, assemblies[0])
+        yield from _outdated(project, assemblies[0])
+    names = {item.reminder.name for assembly in assemblies for item in assembly.listed}
     for assembly in assemblies:
-        report.problems += assembly.problems
-        for item in assembly.listed:
-            # Built-ins are tested with cuecard; a project's settings may rightly change them.
-            if item.layer != "built-in":
-                report.loaded += 1
-                _examine_one(item, assembly, engine.project, report)
-                if tools:
-                    report.problems += misnamed(item.reminder, tools, assembly.patterns)
+        yield from assembly.problems
         for name in set(assembly.book.settings.disable) - names:
-            cause = (
-                f"`disable` lists '{name}', but no reminder has that name{suggestion(name, names)}"
-            )
-            report.problems += [Problem(*at, cause, "warning") for at in assembly.mentions(name)]
-    # A subfolder's assembly repeats what is wrong with the settings above it.
-    distinct = {str(problem): problem for problem in report.problems}
-    report.problems = sorted(distinct.values(), key=lambda problem: (problem.file, problem.line))
-    reminders = (item.reminder for assembly in assemblies for item in assembly.listed)
-    _excuse({reminder.source for reminder in reminders if "imported" in reminder.fields}, report)
-    return report
+            hint = suggestion(name, names)
+            cause = f"`disable` lists '{name}', but no reminder has that name{hint}"
+            yield from (Problem(*at, cause, "warning") for at in assembly.mentions(name))
 
 
 def _outdated(project: str, assembly: Assembly) -> Iterator[Problem]:
@@ -117,38 +114,25 @@ def _outdated(project: str, assembly: Assembly) -> Iterator[Problem]:
         yield problem
 
 
-def _excuse(imported: set[str], report: Report) -> None:
-    """An imported rule is as its author wrote it for another tool, so its warnings are tips."""
-    problems, report.problems = report.problems, []
-    tips: dict[tuple[str, str], str] = {}  # a long rule may shout in many lines
-    for one in problems:
-        if one.severity == "warning" and one.file in imported:
-            tips.setdefault((one.file, one.cause), f"{one.file}:{one.line}: tip: {one.cause}")
-        else:
-            report.problems.append(one)
-    report.tips += tips.values()
-
-
-def _examine_one(item: Listed, assembly: Assembly, project: str, report: Report) -> None:
+def _in_reminder(item: Listed, assembly: Assembly, project: str) -> Iterator[Problem]:
     reminder = item.reminder
     if "triggers" not in reminder.fields:
         return  # it only switches another off
-    rule = compiled(reminder, assembly.patterns)
-    report.problems += lint(reminder, rule, assembly.patterns)
+    rule, at = compiled(reminder, assembly.patterns), (reminder.source, reminder.line("triggers"))
+    yield from lint(reminder, rule, assembly.patterns)
     if cause := _missing_extra(rule):
-        report.problems.append(Problem(reminder.source, reminder.line("triggers"), cause))
+        yield Problem(*at, cause)
     else:
-        line = reminder.line("triggers")
-        report.problems += [Problem(rule.source, line, why, "warning") for why in _bad_syntax(rule)]
-        report.problems += failed_examples(reminder, assembly, project)
+        yield from (Problem(*at, cause, "warning") for cause in _bad_syntax(rule))
+        yield from failed_examples(reminder, assembly, project)
 
     if _is_about_content(rule) and _PACING_FIELDS.isdisjoint(reminder.fields):
         tip = "it is silent for 10 calls after it fires; to fire on every match, add `per: each`"
-        report.tips.append(f"{reminder.source}:{reminder.line('triggers')}: tip: {tip}")
+        yield Problem(*at, tip, "tip")
     needs_trust = rule.run and item.layer != "user"
     if needs_trust and not trust.is_trusted(project, rule.source, rule.run, assembly.book.scope):
         tip = "its command is off on this machine until you run `cuecard trust`"
-        report.tips.append(f"{reminder.source}:{reminder.line('run')}: tip: {tip}")
+        yield Problem(reminder.source, reminder.line("run"), tip, "tip")
 
 
 def _is_about_content(rule: Rule) -> bool:

@@ -34,9 +34,8 @@ def demo(url: str | None, model: str) -> None:
         try:
             answer = agent.endpoint(url, model) if url else agent.scripted()
             for message in agent.run(answer, Path(scratch)):
-                for call in message.get("tool_calls", ()):
-                    arguments = on_one_line(named_arguments(agent.arguments(call)))
-                    _show_line("\nmodel  ", f"{call['function']['name']}  {arguments}")
+                for tool, args in map(agent.called, message.get("tool_calls", ())):
+                    _show_line("\nmodel  ", f"{tool}  {on_one_line(named_arguments(args))}")
                 _show_message(message["role"], message.get("content") or "")
         except (OSError, ValueError, LookupError) as error:
             cause = f"{url} did not give a chat completion" if url else "the demo failed"

@@ -16,9 +16,7 @@ ACTIVE_HOURS = 6
 @click.option(
     "--clear", is_flag=True, help="Forget the plan, so that the agent is not sent back to it."
 )
-@options.session("Use this session")
-@options.store
-@options.namespace
+@options.stored_session("Use this session")
 @options.as_json
 def plan(clear: bool, session_id: str | None, store: str, namespace: str, as_json: bool) -> None:
     """Show or clear the agent's live plan.
@@ -53,9 +51,7 @@ def plan(clear: bool, session_id: str | None, store: str, namespace: str, as_jso
 @click.command()
 @click.argument("name")
 @click.argument("pairs", nargs=-1, metavar="[KEY=VALUE]...")
-@options.session("Send it to this session only")
-@options.store
-@options.namespace
+@options.stored_session("Send it to this session only")
 @options.as_json
 def signal(
     name: str,

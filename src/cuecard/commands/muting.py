@@ -1,12 +1,13 @@
 """`cuecard mute` and `cuecard unmute`."""
 
 import os
+import tomllib
 
 import click
+import tomlkit
 
 from cuecard import places
 from cuecard.commands import options
-from cuecard.commands.options import check_known
 from cuecard.commands.output import say
 from cuecard.engine import Engine
 from cuecard.installing.settings_file import SettingsFile
@@ -15,7 +16,7 @@ from cuecard.loading.problems import Problem
 from cuecard.log import ignore
 from cuecard.places import short
 
-_session = options.session("Only in this session")
+_session = options.stored_session("Only in this session")
 _project = click.option(
     "--project", is_flag=True, help="Only in this project, with all its worktrees."
 )
@@ -25,8 +26,6 @@ _project = click.option(
 @click.argument("name")
 @_project
 @_session
-@options.store
-@options.namespace
 def mute(name: str, project: bool, session_id: str | None, store: str, namespace: str) -> None:
     """Silence a reminder: everywhere, in this project or in one session.
 
@@ -42,29 +41,23 @@ def mute(name: str, project: bool, session_id: str | None, store: str, namespace
     """
     engine = _engine(project, session_id, store, namespace)
     if store == "shared" and not namespace:  # a service has reminders of its own
-        check_known(name, engine)
+        options.check_known(name, engine)
     if session_id:
         session = options.chosen_session(engine, session_id)
         _check_stored(session.mute(name))
         say(f"{name} is muted in session {session.id}.")
-        return
-    if project:
-        personal.put(_project_mutes(engine.project), name, True)
+    elif project:
+        _set_in_project(name, engine.project, muted=True)
         say(f"{name} is muted in this project ({engine.project}), for you alone.")
-        return
-    settings = _own_settings()
-    disabled = _disabled(settings)
-    if name not in disabled:
-        _save(settings, [*disabled, name])
-    say(f"{name} is muted in every project, by `disable` in {short(settings.path)}.")
+    else:
+        _set_everywhere(name, muted=True)
+        say(f"{name} is muted in every project, by `disable` in {short(_own_settings())}.")
 
 
 @click.command()
 @click.argument("name")
 @_project
 @_session
-@options.store
-@options.namespace
 def unmute(name: str, project: bool, session_id: str | None, store: str, namespace: str) -> None:
     """Let a muted reminder fire again.
 
@@ -84,14 +77,14 @@ def unmute(name: str, project: bool, session_id: str | None, store: str, namespa
         else:
             say(f"{name} was not muted in session {session.id}.")
     else:
-        here = _unmute_here(name, engine.project)
-        everywhere = not project and _enable(name)
+        here = _set_in_project(name, engine.project, muted=False)
+        everywhere = not project and _set_everywhere(name, muted=False)
         if here:
             say(f"{name} is no longer muted in this project.")
         if everywhere:
             say(f"{name} is no longer muted in your settings.")
         if not (here or everywhere):
-            check_known(name, engine)
+            options.check_known(name, engine)
             say(f"{name} was not muted in {'this project' if project else 'your settings'}.")
     _say_if_still_off(name)
     if not session_id:
@@ -117,37 +110,28 @@ def _check_stored(stored: bool) -> None:
         raise click.ClickException("nothing was changed: the store could not be written")
 
 
-def _unmute_here(name: str, project: str) -> bool:
-    """False if it was not muted in this project."""
-    path = _project_mutes(project)
-    if name not in personal.read(path):
-        return False
-    personal.put(path, name, None)
-    return True
+def _set_in_project(name: str, project: str, muted: bool) -> bool:
+    """Whether that changed anything."""
+    path = os.path.join(personal.folder_of(project), personal.MUTED)
+    if changes := (name in personal.read(path)) != muted:
+        personal.put(path, name, muted or None)
+    return changes
 
 
-def _own_settings() -> SettingsFile:
-    return SettingsFile(os.path.join(places.user_folder(), "config.toml"))
+def _own_settings() -> str:
+    return os.path.join(places.user_folder(), "config.toml")
 
 
-def _disabled(settings: SettingsFile) -> list[str]:
+def _set_everywhere(name: str, muted: bool) -> bool:
+    """By the user's `disable`. Whether that changed anything."""
+    settings = SettingsFile(_own_settings())
     value = settings.get(("disable",))
-    if value is None:
-        return []
-    names = value if isinstance(value, list) else [value]
-    if not all(isinstance(name, str) for name in names):
+    names = [] if value is None else value if isinstance(value, list) else [value]
+    if not all(isinstance(one, str) for one in names):
         raise Problem(settings.path, 1, "`disable` must be a list of names; nothing was changed")
-    return names
-
-
-def _enable(name: str) -> bool:
-    """Take a name out of the user's `disable`. False if it was not there."""
-    settings = _own_settings()
-    disabled = _disabled(settings)
-    if name not in disabled:
-        return False
-    _save(settings, [other for other in disabled if other != name])
-    return True
+    if changes := (name in names) != muted:
+        _save(settings, [*names, name] if muted else [one for one in names if one != name])
+    return changes
 
 
 def _save(settings: SettingsFile, disabled: list[str]) -> None:
@@ -164,10 +148,6 @@ def _save(settings: SettingsFile, disabled: list[str]) -> None:
 
 def _edited_in_place(text: str, disabled: list[str]) -> str | None:
     """The text with the `disable` list changed name by name, which keeps the comments in it."""
-    import tomllib
-
-    import tomlkit
-
     document = tomlkit.parse(text)
     names = document.get("disable")
     if not isinstance(names, list):
@@ -188,7 +168,3 @@ def _say_if_still_off(name: str) -> None:
         mentions = engine.library.assembly().mentions(name)
         where = "".join(f" ({short(path)}:{line})" for path, line in mentions)
         say(f"It is still off: {versions[-1].off}{where}.")
-
-
-def _project_mutes(project: str) -> str:
-    return os.path.join(personal.folder_of(project), personal.MUTED)

@@ -20,13 +20,13 @@ DRY_RUN_NOTE = "This was a dry run: nothing was written."
 
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-store = click.option(
+_store = click.option(
     "--store",
     metavar="URL",
     default="shared",
     help="Look for sessions in this store, such as your service's. Default: the hooks' store.",
 )
-namespace = click.option(
+_namespace = click.option(
     "--namespace",
     metavar="NAME",
     default="",
@@ -44,6 +44,11 @@ context = click.option(
 def session(meaning: str) -> Callable[[Command], Command]:
     text = f"{meaning}. ID is one from `cuecard log`, or `last` for the latest."
     return click.option("--session", "session_id", metavar="ID", help=text)
+
+
+def stored_session(meaning: str) -> Callable[[Command], Command]:
+    """With the options that say where it is stored."""
+    return lambda command: session(meaning)(_store(_namespace(command)))
 
 
 def tools(meaning: str) -> Callable[[Command], Command]:

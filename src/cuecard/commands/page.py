@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Container
+from typing import Any
 
 import click
 
 from cuecard import places
 from cuecard.commands.options import Command
 from cuecard.commands.output import tell
+from cuecard.engine import Engine
 
 
 def option(command: str) -> Callable[[Command], Command]:
@@ -28,8 +30,10 @@ def apart(html: str | None, names: Container[str] = ()) -> tuple[str | None, lis
     return html, []
 
 
-def write(path: str, text: str, is_private: bool = True) -> None:
-    """`is_private` is false for a page that holds only names and counts."""
+def write(path: str, command: str, engine: Engine, **contents: Any) -> None:
+    from cuecard.evidence.page import render
+
+    text = render(command, engine, **contents)
     try:
         # A new file takes the name. So a link there, which a cloned repository may ship, is never
         # followed, and an earlier page's permissions do not carry over.
@@ -37,7 +41,7 @@ def write(path: str, text: str, is_private: bool = True) -> None:
     except OSError as error:
         raise click.ClickException(f"{path} cannot be written: {error.strerror}") from None
     tell(f"Wrote {path}, which only you can read.")
-    if is_private:
+    if command != "stats":  # that one holds only names and counts
         tell(
             "It may hold prompts, commands, results and code. What looks like a key is masked, but"
             " read it before you share it."

@@ -12,12 +12,11 @@ from cuecard.commands import options, page
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import counted, emit, say, styled, tell
 from cuecard.commands.replay import Transcripts
-from cuecard.engine import Engine
 from cuecard.evidence.proof import Prover, candidates_of
 from cuecard.evidence.proof.verdicts import Proof
-from cuecard.evidence.proof.words import evidence, findings
+from cuecard.evidence.proof.words import evidence
 from cuecard.evidence.replay import Replay, replays
-from cuecard.evidence.transcripts import Warn, recent_transcripts
+from cuecard.evidence.transcripts import Warn
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.reminder import Reminder
 from cuecard.log import ignore
@@ -79,34 +78,23 @@ def prove(
     for name in names:
         options.check_known(name, engine)
     candidates = candidates_of(engine, names)
-    if not candidates:
-        tell(_NO_REMINDER)
     past = Past(engine.project, count, sessions, context)
     proofs = past.proofs(candidates) if candidates else []
     if as_json:
         emit([proof.as_json() for proof in proofs])
     elif proofs and not html:
         for proof in sorted(proofs, key=lambda proof: list(_COLOURS).index(proof.verdict)):
-            show(proof)
+            _show(proof)
         verdicts = Counter(proof.verdict for proof in proofs)
         say(", ".join(f"{verdicts[verdict]} {verdict}" for verdict in _COLOURS) + ".")
-    if proofs:
-        tell(past.summary(proofs[0]))
+    summary = past.summary(proofs[0]) if proofs else _NO_REMINDER
+    tell(summary)
     if html:
-        _write_page(html, proofs, past, engine)
+        # The sessions are played again, with all reminders in force, for the samples to lead into.
+        played = [*past.transcripts.replay(engine, ignore)] if past.transcripts and proofs else []
+        page.write(html, "prove", engine, summary=summary, replays=played, proofs=proofs)
     is_broken = any(problem.severity == "error" for problem in engine.problems)
     sys.exit(past.failed or is_broken or any(proof.verdict == "noisy" for proof in proofs))
-
-
-def _write_page(path: str, proofs: list[Proof], past: "Past", engine: Engine) -> None:
-    """The sessions are played again, with all reminders in force, for the samples to lead into."""
-    from cuecard.evidence.page import render
-    from cuecard.evidence.page.data import Contents
-
-    replays = list(past.transcripts.replay(engine, ignore)) if past.transcripts and proofs else []
-    contents = Contents(engine, replays, proofs)
-    summary = past.summary(proofs[0]) if proofs else _NO_REMINDER
-    page.write(path, render("prove", contents, contents.proofs(summary, findings)))
 
 
 class Past:
@@ -121,14 +109,13 @@ class Past:
     ) -> None:
         self.project = project
         self.commits = Commits(project, count, tell)
-        has_sessions = sessions or recent_transcripts(project)
-        self.transcripts = Transcripts(sessions, project, context=context) if has_sessions else None
+        self.transcripts = Transcripts(sessions, project, context=context)
         self._warn: Warn = tell
 
     @property
     def failed(self) -> bool:
         """A transcript that was named could not be read."""
-        return bool(self.transcripts and self.transcripts.failed)
+        return self.transcripts.failed
 
     def proofs(
         self,
@@ -156,8 +143,7 @@ class Past:
 
     def latest(self, count: int) -> list[Replay]:
         """The sessions that were written last, newest first."""
-        files = newest(self.transcripts.files)[:count] if self.transcripts else []
-        engine = Prover(self.project, []).engine
+        files, engine = newest(self.transcripts.files)[:count], Prover(self.project, []).engine
         return [one for file in files for one in replays(str(file), engine, ignore)]
 
     def summary(self, proof: Proof) -> str:
@@ -171,7 +157,7 @@ class Past:
         return text
 
 
-def show(proof: Proof) -> None:
+def _show(proof: Proof) -> None:
     verdict = styled(proof.verdict, fg=_COLOURS[proof.verdict], bold=True)
     reason = f": {proof.noise}" if proof.noise else ""
     click.echo(f"{styled(proof.name, bold=True)}  {verdict}{reason}")

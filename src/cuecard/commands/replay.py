@@ -26,6 +26,71 @@ from cuecard.loading.problems import Problem
 from cuecard.log import ignore
 from cuecard.places import short
 
+_RECENT = 30
+_PRINTED = 5  # as text, each session takes a screen or more
+_LONG_WORK_BYTES = 5_000_000  # from here on, progress is shown
+_KEPT_WHOLE_BYTES = 20_000_000  # of transcripts. Beyond it, less is kept of each text.
+_FEWEST_CHARS = 240
+_NONE_THERE = "found no recorded session there; `cuecard replay --help` lists the formats"
+_NONE_RECORDED = "found no recorded session of this project; name a transcript file or folder"
+_INDENT = " " * 7
+_WIDTH = 100
+_EFFECTS = {**ACTIONS, "back": "sent back"}
+
+
+class Transcripts:
+    """Those that a command was given, or else the project's recent ones.
+
+    Problems are told as they come. A folder may hold other files beside its transcripts.
+    """
+
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        project: str,
+        recent: int = _RECENT,
+        context: Mapping[str, object] | None = None,
+    ) -> None:
+        self.named, self.context = set(paths), context
+        files = files_in(paths) if paths else recent_transcripts(project)
+        if not paths and len(files) > recent:
+            tell(f"Reading the latest {recent} of {len(files)} sessions. Name others to read them.")
+        self.files = in_order(files if paths else files[:recent])
+        self.failed = False  # a file that was named could not be replayed
+        share = _KEPT_WHOLE_BYTES / max(_KEPT_WHOLE_BYTES, sum(map(size_of, self.files)))
+        self._chars = max(_FEWEST_CHARS, int(TEXT_CHARS * share))
+
+    def __bool__(self) -> bool:
+        return bool(self.named or self.files)
+
+    def replay(self, engine: Engine, warn: Warn = tell) -> Iterator[Replay]:
+        played, copies, seen = False, 0, Seen()
+        for file in self.files:
+            try:
+                results = self._replay_file(file, engine, warn, seen)
+            except Problem as problem:
+                warn(problem)
+                self.failed = self.failed or file in self.named
+                continue
+            new = [result for result in results if result.rows or not result.continues]
+            played, copies = played or bool(results), copies + len(results) - len(new)
+            yield from new
+        if copies and warn is tell:
+            tell(f"Left out {counted(copies, 'session')} that only repeated another.")
+        if not played and not self.failed:
+            raise click.ClickException(_NONE_THERE if self else _NONE_RECORDED)
+
+    def _replay_file(self, file: Path, engine: Engine, warn: Warn, seen: Seen) -> list[Replay]:
+        size = size_of(file)
+        with click.progressbar(
+            length=size,
+            label=safe(short(str(file))),
+            file=sys.stderr,
+            hidden=size < _LONG_WORK_BYTES or not sys.stderr.isatty(),
+            update_min_steps=size // 200 + 1,
+        ) as bar:
+            return [*replays(str(file), engine, warn, bar.update, self._chars, seen, self.context)]
+
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
@@ -60,7 +125,7 @@ def replay(
     paths = (*map(Path, named), *paths)
     engine = make_engine(settings={"holdout": 0})
     transcripts = Transcripts(
-        paths, engine.project, RECENT if html or as_json else _PRINTED, context
+        paths, engine.project, _RECENT if html or as_json else _PRINTED, context
     )
     for_the_page = []
     for result in transcripts.replay(engine):
@@ -69,115 +134,27 @@ def replay(
         if as_json:
             emit(result.as_json())
         elif not html:
-            show(result, every_step)
+            _show(result, every_step)
     if html and for_the_page:
         _write_page(html, for_the_page, transcripts, engine)
     sys.exit(transcripts.failed)
 
 
-def _write_page(
-    path: str, played: list[Replay], transcripts: "Transcripts", engine: Engine
-) -> None:
+def _write_page(path: str, played: list[Replay], transcripts: Transcripts, engine: Engine) -> None:
     """Its broken rules come from a proof of the reminders that were learned."""
-    from cuecard.evidence.page import render
-    from cuecard.evidence.page.data import Contents
-    from cuecard.evidence.proof import Prover
+    from cuecard.evidence.proof import Prover, candidates_of
     from cuecard.evidence.proof.occasions import is_rule
 
-    rules = [
-        (item.reminder, assembly)
-        for assembly in engine.library.assemblies()
-        for item in assembly.listed
-        if not item.off and is_rule(item.reminder)
-    ]
+    rules = [(one, assembly) for one, assembly in candidates_of(engine) if is_rule(one)]
     prover = Prover(engine.project, rules)
     for again in transcripts.replay(prover.engine, ignore) if rules else ():
         prover.add_session(again)
-    page.write(path, render("replay", Contents(engine, played, prover.proofs())))
+    page.write(path, "replay", engine, replays=played, proofs=prover.proofs())
 
 
-# Replay the transcripts that a command was given, or else the project's recent ones.
-
-RECENT = 30
-_PRINTED = 5  # as text, each session takes a screen or more
-LONG_WORK_BYTES = 5_000_000  # from here on, progress is shown
-NO_TRANSCRIPT = "found no recorded session there; `cuecard replay --help` lists the formats"
-_KEPT_WHOLE_BYTES = 20_000_000  # of transcripts. Beyond it, less is kept of each text.
-_FEWEST_CHARS = 240
-
-
-class Transcripts:
-    """Problems are told as they come. A folder may hold other files beside its transcripts."""
-
-    def __init__(
-        self,
-        paths: Sequence[Path],
-        project: str,
-        recent: int = RECENT,
-        context: Mapping[str, object] | None = None,
-    ) -> None:
-        self.named, self.context = set(paths), context
-        files = files_in(paths) if paths else recent_transcripts(project)
-        if not paths and len(files) > recent:
-            tell(f"Reading the latest {recent} of {len(files)} sessions. Name others to read them.")
-        self.files = in_order(files if paths else files[:recent])
-        self.failed = False  # a file that was named could not be replayed
-        if not paths and not self.files:
-            raise click.ClickException(
-                "found no recorded session of this project; name a transcript file or folder"
-            )
-
-    def replay(self, engine: Engine, warn: Warn = tell) -> Iterator[Replay]:
-        played, copies, seen = False, 0, Seen()
-        share = _KEPT_WHOLE_BYTES / max(_KEPT_WHOLE_BYTES, sum(map(size_of, self.files)))
-        quiet_chars = max(_FEWEST_CHARS, int(TEXT_CHARS * share))
-        for file in self.files:
-            try:
-                for result in _with_progress(file, engine, warn, quiet_chars, seen, self.context):
-                    played = True
-                    if result.continues and not result.rows:
-                        copies += 1
-                    else:
-                        yield result
-            except Problem as problem:
-                warn(problem)
-                self.failed = self.failed or file in self.named
-        if copies and warn is tell:
-            tell(f"Left out {counted(copies, 'session')} that only repeated another.")
-        if not played and not self.failed:
-            raise click.ClickException(NO_TRANSCRIPT)
-
-
-def _with_progress(
-    file: Path,
-    engine: Engine,
-    warn: Warn,
-    quiet_chars: int,
-    seen: Seen,
-    context: Mapping[str, object] | None,
-) -> list[Replay]:
-    size = size_of(file)
-    with click.progressbar(
-        length=size,
-        label=safe(short(str(file))),
-        file=sys.stderr,
-        hidden=size < LONG_WORK_BYTES or not sys.stderr.isatty(),
-        update_min_steps=size // 200 + 1,
-    ) as bar:
-        return list(replays(str(file), engine, warn, bar.update, quiet_chars, seen, context))
-
-
-# A replay, printed.
-
-_INDENT = " " * 7
-_WIDTH = 100
-_EFFECTS = {**ACTIONS, "back": "sent back"}
-
-
-def show(replay: Replay, every_step: bool) -> None:
-    run = f", run {replay.number}" if replay.number else ""
+def _show(replay: Replay, every_step: bool) -> None:
     kind = f"{replay.format}, continues another session" if replay.continues else replay.format
-    click.echo(styled(one_line(f"{short(replay.file)}{run} ({kind})"), bold=True))
+    click.echo(styled(one_line(f"{replay.name} ({kind})"), bold=True))
     for row in replay.rows:
         if every_step or row.cues or row.let_go or row.kind == "prompt":
             _show_row(row)

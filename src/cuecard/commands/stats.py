@@ -11,7 +11,6 @@ from cuecard.commands.log import all_projects, of_this_project
 from cuecard.commands.options import MakeEngine
 from cuecard.commands.output import counted, emit, say, table, tell
 from cuecard.commands.replay import Transcripts
-from cuecard.engine import Engine
 from cuecard.evidence.stats import NEVER_FIRED, exported, is_counted, is_log, pooled, summarise
 from cuecard.evidence.transcripts import files_in
 from cuecard.log import FileLog, Record
@@ -61,8 +60,7 @@ def stats(
       cuecard stats team/ --html
       cuecard stats ~/.claude/projects/my-project
     """
-    if html and export:
-        raise click.UsageError("--export and --html cannot be used together")
+    options.refuse_together(export=export, html=html)
     html, named = page.apart(html)
     paths = (*map(Path, named), *paths)
     named_logs = _logs_among(paths)
@@ -96,23 +94,16 @@ def stats(
         emit({"replayed": replayed, "reminders": rows})
     elif not html:
         _show(fired, replayed)
-    if html and replayed:
-        _write_page(html, fired, f"From {counted(sessions, 'session')}. {_REPLAYED}", engine)
-    elif html:
-        sessions = len({record["session"] for record in records if is_counted(record)})
-        logs = counted(len(named_logs), "log") if named_logs else "this machine's log"
-        summary = f"From {counted(sessions, 'session')} with a cue, in {logs}. {_MEANINGS}"
-        _write_page(html, fired, summary, engine)
+    if html:
+        if replayed:
+            summary = f"From {counted(sessions, 'session')}. {_REPLAYED}"
+        else:
+            sessions = len({record["session"] for record in records if is_counted(record)})
+            logs = counted(len(named_logs), "log") if named_logs else "this machine's log"
+            summary = f"From {counted(sessions, 'session')} with a cue, in {logs}. {_MEANINGS}"
+        shown = [row | {"cells": [one for one in _figures(row).items() if one[1]]} for row in fired]
+        page.write(html, "stats", engine, summary=summary, stats=shown)
     sys.exit(failed)
-
-
-def _write_page(path: str, rows: list[dict[str, Any]], summary: str, engine: Engine) -> None:
-    from cuecard.evidence.page import render
-    from cuecard.evidence.page.data import Contents
-
-    contents = Contents(engine)
-    report = contents.stats(summary, rows, _figures)
-    page.write(path, render("stats", contents, report), is_private=False)
 
 
 def _logs_among(paths: tuple[Path, ...]) -> list[Path]:

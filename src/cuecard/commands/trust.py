@@ -3,7 +3,7 @@
 import json
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import click
@@ -18,6 +18,7 @@ from cuecard.workspace.scripts import scripts_named
 
 @dataclass
 class _Command:
+    project: str
     source: str
     words: Sequence[str]
     scripts: list[str]
@@ -62,35 +63,33 @@ def trust(yes: bool, only_list: bool, revoke: bool, folders: tuple[str, ...]) ->
 
 
 def _review(engines: list[Engine], yes: bool, only_list: bool) -> None:
-    commands = [(engine.project, command) for engine in engines for command in _commands(engine)]
+    commands = [command for engine in engines for command in _commands(engine)]
     if not commands:
         say("This project's reminders run no commands.")
         return
     off = []
-    for project, command in commands:
-        is_on = command.fingerprint in trusting.agreed_to(project, command.source)
+    for command in commands:
+        is_on = command.fingerprint in trusting.agreed_to(command.project, command.source)
         _show(command, is_on)
         if not is_on:
-            off.append((project, command))
+            off.append(command)
     if only_list or not off:
         sys.exit(bool(off))
     if not (yes or _agrees(len(off))):
         tell("Nothing new was trusted. To trust them without being asked, pass --yes.")
         sys.exit(1)
-    for project, command in off:
-        trusting.record(project, command.source, command.fingerprint)
+    for command in off:
+        trusting.record(command.project, command.source, command.fingerprint)
     say("Trusted. You will be asked again if a command or one of its scripts changes.")
 
 
-def _commands(engine: Engine) -> list[_Command]:
-    found = []
+def _commands(engine: Engine) -> Iterator[_Command]:
     for assembly in engine.library.assemblies():
         for rule in assembly.book.rules():
             if rule.run and not rule.trusted:
                 scripts = scripts_named(rule.run, engine.project, rule.scope)
                 fingerprint = trusting.fingerprint(rule.run, scripts)
-                found.append(_Command(rule.source, rule.run, sorted(scripts), fingerprint))
-    return found
+                yield _Command(engine.project, rule.source, rule.run, sorted(scripts), fingerprint)
 
 
 def _show(command: _Command, is_on: bool) -> None:

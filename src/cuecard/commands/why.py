@@ -55,9 +55,7 @@ from cuecard.evidence.why import describe, explain
     help="Assume that the checkout is in this state, and in no other. Default: as it is.",
 )
 @click.option("--signal", help="A signal's name.")
-@options.session("Take this session's history and cooldowns into account")
-@options.store
-@options.namespace
+@options.stored_session("Take this session's history and cooldowns into account")
 @options.reads_reminders
 @options.as_json
 def why(

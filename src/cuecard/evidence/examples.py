@@ -104,12 +104,10 @@ class Sample:
         return [name for name, kind in known.items() if kind in kinds] or ["tool"]
 
     def _kinds(self) -> list[str]:
-        if self.command is not None and self.path is None:
+        if self.command is not None and (self.path is None or not self.kind):
             return ["shell"]  # also for a command that edits or reads
         if self.kind:
             return [self.kind]
-        if self.command is not None:
-            return ["shell"]
         if self.content is not None:
             return ["edit"]
         return ["edit", "read"] if self.path is not None else []

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cuecard.engine import Engine
+from cuecard.evidence.jsonfiles import document
 from cuecard.evidence.proof import Prover, candidates_of
 from cuecard.evidence.replay import Replay, play, replays
 from cuecard.evidence.transcripts import Seen, files_in, in_order, runs_in
@@ -87,10 +88,7 @@ def _replays(histories: Sequence[object], engine: Engine, context: Context) -> I
 
 
 def _json(history: object, name: str) -> object:
-    if not isinstance(history, bytes):
-        # As for a tool's result, a framework's objects become their fields.
-        return json.loads(result_text({"history": history}))["history"]
-    try:
-        return json.loads(history)
-    except (ValueError, RecursionError) as error:
-        raise Problem(name, getattr(error, "lineno", 1), "not valid JSON") from None
+    if isinstance(history, bytes):
+        return document(history, name)
+    # As for a tool's result, a framework's objects become their fields.
+    return json.loads(result_text({"history": history}))["history"]

@@ -1,9 +1,10 @@
 """Feed a recorded session to a real one, and keep what happened as a timeline."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
+from typing import Any, Literal
 
 from cuecard import clis
 from cuecard.calls import todos as plans
@@ -17,7 +18,6 @@ from cuecard.engine import Engine
 from cuecard.evidence.checkouts import Checkouts
 from cuecard.evidence.excerpts import excerpt, named_arguments, on_one_line
 from cuecard.evidence.recorded import RecordedFacts
-from cuecard.evidence.timeline import Kind, Replay, Row
 from cuecard.evidence.transcripts import Progress, Run, Seen, Warn, frameworks, read_runs
 from cuecard.follow.history import (
     Batch,
@@ -38,10 +38,75 @@ from cuecard.places import short
 from cuecard.session import Session
 from cuecard.step import Step, ToolResult
 
-__all__ = ["TEXT_CHARS", "Replay", "Row", "play", "replays"]
-
 TEXT_CHARS = 3000  # of each text that a row keeps
 _LOOK_AHEAD = 300  # entries, from which the project's root is told
+
+Kind = Literal["start", "prompt", "call", "stop", "compact"]
+
+
+@dataclass(slots=True)
+class Row:
+    """One event. Its long texts are cut around what matched."""
+
+    step: int  # the tool calls so far, this one included
+    kind: Kind
+    title: str  # a call's tool
+    text: str = ""  # the prompt, the answer, or a call's command, paths or arguments
+    cues: list[Cue] = field(default_factory=list)
+    arguments: dict[str, str] = field(default_factory=dict)
+    output: str | None = None  # None: the transcript has no result
+    failed: bool = False
+    plan: list[dict[str, Any]] | None = None  # the items, where this call changed them
+    let_go: list[str] = field(default_factory=list)  # why a stop was not sent back
+    shadows: list[tuple[Cue, bool]] = field(default_factory=list)  # see `Update.shadowed`
+    by_subagent: bool = False
+
+    def effect_of(self, cue: Cue) -> str:
+        """`hold`, `ask`, `deny`, `back` for a send-back, or nothing if it is only shown."""
+        return "back" if self.kind == cue.event == "stop" else cue.action
+
+
+@dataclass
+class Replay:
+    file: str
+    format: str
+    number: int | None = None  # from 1, in a file that holds several runs
+    project: str = ""
+    tool_calls: int = 0
+    open_todos: int | None = None  # None: there never was a plan
+    rows: list[Row] = field(default_factory=list)
+    unread: Counter[str] = field(default_factory=Counter)  # activity that was not understood
+    has_context: bool = False  # it was given one, which no recording holds
+    continues: bool = False  # what it shares with a session that was read before is left out
+
+    @property
+    def name(self) -> str:
+        return short(self.file) + (f", run {self.number}" if self.number else "")
+
+    def cues(self) -> list[tuple[int, Cue]]:
+        """Each cue with its step."""
+        return [(row.step, cue) for row in self.rows for cue in row.cues]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "file": self.file,
+            "run": self.number,
+            "format": self.format,
+            "tool_calls": self.tool_calls,
+            "open_todos": self.open_todos,
+            "not_understood": dict(self.unread),
+            "cues": [
+                {
+                    "step": row.step,
+                    "name": cue.name,
+                    "event": cue.event,
+                    "text": cue.text,
+                    "interrupted": bool(row.effect_of(cue)),
+                }
+                for row in self.rows
+                for cue in row.cues
+            ],
+        }
 
 
 def replays(
@@ -213,9 +278,7 @@ class _Player:
                 if record["text"] in stage.errors:
                     step.records.remove(record)
                 errors.add(record["text"])
-                run = f", run {result.number}" if result.number else ""
-                place = f"{short(result.file)}{run}, step {result.tool_calls}"
-                record["text"] = f"{place}: {record['text']}"
+                record["text"] = f"{result.name}, step {result.tool_calls}: {record['text']}"
             return cues
 
         cues: list[Cue] = []

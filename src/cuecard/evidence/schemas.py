@@ -1,6 +1,5 @@
 """A service's tools, from the list that its model is given, and what a reminder misnames."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from cuecard.calls.reading import call_event
 from cuecard.calls.todos import TODO_TOOL
 from cuecard.core.globs import any_match
 from cuecard.core.text import placeholders, printable, text_of
+from cuecard.evidence.jsonfiles import document
 from cuecard.follow.history import Message, record, records
 from cuecard.loading.compile import FIELDS
 from cuecard.loading.forms import Patterns, compile_value
@@ -83,12 +83,7 @@ def _is_open(schema: Message) -> bool:
 
 def read_tools(path: str) -> list[Tool]:
     """A list in the form of OpenAI, Anthropic or MCP, bare or under `tools`. Raises `Problem`."""
-    try:
-        listed = json.loads(read_text(path, MAX_BYTES))
-    except json.JSONDecodeError as error:
-        raise Problem(path, error.lineno, f"not valid JSON: {error.msg}") from None
-    except (ValueError, RecursionError):
-        raise Problem(path, 1, "not valid JSON: it is nested too deeply") from None
+    listed = document(read_text(path, MAX_BYTES), path)
     for key in ("result", "tools"):
         listed = record(listed).get(key, listed)
     if not (isinstance(listed, list) and listed):

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from cuecard.core.rules import Rule
+from cuecard.core.text import counted
+from cuecard.evidence.jsonfiles import open_text
 from cuecard.loading.problems import Problem
-from cuecard.loading.textfiles import encoding_of
 from cuecard.log import Record, parsed
 
 NEVER_FIRED = "never fired"
@@ -181,7 +182,7 @@ def is_counted(record: Record) -> bool:
 def is_log(path: Path) -> bool:
     if not path.is_file():
         return False
-    with open(path, encoding=_encoding(path), errors="replace") as file:
+    with open_text(path) as file:
         lines = [file.readline(_LINE_CHARS) for _ in range(_FIRST_LINES)]
     # A machine on which nothing has fired exports nothing.
     return not any(lines) or any("format" in (parsed(line) or ()) for line in lines)
@@ -193,15 +194,9 @@ def pooled(paths: Iterable[Path], warn: Callable[[Problem], None]) -> list[Recor
     return sorted(unique.values(), key=lambda record: record["time"])
 
 
-def _encoding(path: Path) -> str:
-    """PowerShell's `>` saves UTF-16."""
-    with open(path, "rb") as file:
-        return encoding_of(file.read(4))
-
-
 def _records(path: Path, warn: Callable[[Problem], None]) -> Iterator[Record]:
     damaged = []
-    with open(path, encoding=_encoding(path), errors="replace") as file:
+    with open_text(path) as file:
         for number, line in enumerate(file, 1):
             record = parsed(line)
             if not line.strip() or (record and not is_counted(record)):
@@ -211,8 +206,7 @@ def _records(path: Path, warn: Callable[[Problem], None]) -> Iterator[Record]:
             else:
                 damaged.append(number)
     if damaged:
-        lines = "1 such line" if len(damaged) == 1 else f"{len(damaged):,} such lines"
-        cause = f"not a record of cuecard's log; skipped {lines}"
+        cause = f"not a record of cuecard's log; skipped {counted(len(damaged), 'such line')}"
         warn(Problem(str(path), damaged[0], cause, "warning"))
 
 

@@ -81,12 +81,9 @@ def describe(engine: Engine, name: str) -> list[Answer]:
                 answers.append(Answer(name, False, f"{item.reminder.source} is off: {item.off}"))
         for rule in assembly.book.rules():
             if rule.name == name:
-                answers.append(Answer(name, False, _waits_for(rule)))
+                reason = f"it waits to fire {occasions_of(rule)}{_manner(rule)} ({rule.source})"
+                answers.append(Answer(name, False, reason))
     return answers
-
-
-def _waits_for(rule: Rule) -> str:
-    return f"it waits to fire {occasions_of(rule)}{_manner(rule)} ({rule.source})"
 
 
 def occasions_of(rule: Rule) -> str:

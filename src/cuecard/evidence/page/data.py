@@ -1,7 +1,7 @@
 """What the page's script is given. Every text from a session passes through `_shown`."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from cuecard import places
@@ -12,11 +12,13 @@ from cuecard.evidence.excerpts import excerpt
 from cuecard.evidence.masking import MASK, masked, secrets_in
 from cuecard.evidence.proof.occasions import is_rule
 from cuecard.evidence.proof.verdicts import Place, Proof
+from cuecard.evidence.proof.words import findings
 from cuecard.evidence.replay import Replay, Row
 from cuecard.loading.reminder import Reminder
 from cuecard.places import short
 
 Json = dict[str, Any]
+_Sessions = dict[tuple[str, int | None], tuple[int, list[Row]]]  # by file and run: id and rows
 _TITLE_CHARS = 90
 _WORD_CHARS = 40
 _EMPTY_PROMPT_CHARS = 10
@@ -29,98 +31,78 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-class Contents:
-    """`engine` played the replays. The proofs are of the same sessions."""
+def overview(
+    engine: Engine, replays: Sequence[Replay], proofs: Sequence[Proof], stats: Sequence[Json]
+) -> Json:
+    listed = [item.reminder for item in engine.library.listed() if item.is_worth_showing]
+    by_name = {reminder.name: reminder for reminder in listed}
+    by_source = {(reminder.source, reminder.name): reminder for reminder in listed}
+    sessions = {(one.file, one.number): (id, one.rows) for id, one in enumerate(replays, 1)}
+    proven = [(proof, by_source[proof.source, proof.name]) for proof in proofs]
+    rules = [_rule(proof, reminder, sessions) for proof, reminder in proven if is_rule(reminder)]
+    rules.sort(key=lambda rule: -len(rule["evidence"]))
+    cues = (cue for replay in replays for row in replay.rows for cue, _ in _cues(row))
 
-    def __init__(
-        self, engine: Engine, replays: Sequence[Replay] = (), proofs: Sequence[Proof] = ()
-    ) -> None:
-        self._replays = replays
-        self._ids = {(replay.file, replay.number): id for id, replay in enumerate(replays, 1)}
-        listed = [item for item in engine.library.listed() if item.is_worth_showing]
-        self._reminders = {item.reminder.name: item.reminder for item in listed}
-        self._by_source = {(one.reminder.source, one.reminder.name): one.reminder for one in listed}
-        self._proofs = proofs
+    def why(name: str) -> str:
+        return _why(by_name[name]) if name in by_name else ""
 
-    def overview(self) -> Json:
-        rules = [self._rule(proof) for proof in self._proofs if is_rule(self._subject(proof))]
-        rules.sort(key=lambda rule: -len(rule["evidence"]))
-        cues = (cue for replay in self._replays for row in replay.rows for cue, _ in _cues(row))
-        return {
-            "sessions": [_summary(id, replay) for id, replay in enumerate(self._replays, 1)],
-            "reminders": [
-                {"name": name, "description": self._why(name), "source": _file(source)}
-                for name, source in {cue.name: cue.source for cue in cues}.items()
-            ],
-            "hasLearned": any(one.learned_from for one in self._reminders.values()),
-            "rulesTried": len(rules),
-            "rules": [rule for rule in rules if rule["evidence"]],
-        }
+    return {
+        "sessions": [_summary(id, replay) for id, replay in enumerate(replays, 1)],
+        "reminders": [
+            {"name": name, "description": why(name), "source": _file(source)}
+            for name, source in {cue.name: cue.source for cue in cues}.items()
+        ],
+        "hasLearned": any(reminder.learned_from for reminder in by_name.values()),
+        "rulesTried": len(rules),
+        "rules": [rule for rule in rules if rule["evidence"]],
+        "proofs": [_proof(proof, reminder, sessions) for proof, reminder in proven],
+        "stats": [
+            row | {"name": _shown(row["name"]), "description": why(row["name"])} for row in stats
+        ],
+    }
 
-    def timelines(self) -> Iterator[list[Json]]:
-        return ([_row(row) for row in replay.rows] for replay in self._replays)
 
-    def proofs(self, summary: str, findings: Callable[[Proof], list[str]]) -> Json:
-        """`findings` puts a proof's counts and remarks into words."""
-        entries = [
-            {
-                "name": proof.name,
-                "description": _why(self._subject(proof)),
-                "source": _file(proof.source),
-                "verdict": proof.verdict,
-                "reason": proof.noise,
-                "findings": [_shown(line) for line in findings(proof)],
-                "commits": len(proof.commits.fired),
-                "fired": proof.sessions.fired,
-                "samples": self._places(proof, proof.samples()),
-            }
-            for proof in self._proofs
-        ]
-        return {"summary": summary, "proofs": entries}
+def timeline(replay: Replay) -> list[Json]:
+    return [_row(row) for row in replay.rows]
 
-    def stats(
-        self, summary: str, rows: Sequence[Json], cells: Callable[[Json], dict[str, str]]
-    ) -> Json:
-        """`cells` gives a row's figures by their headings."""
-        entries = [
-            row
-            | {
-                "name": _shown(row["name"]),
-                "description": self._why(row["name"]),
-                "cells": [cell for cell in cells(row).items() if cell[1]],
-            }
-            for row in rows
-        ]
-        return {"summary": summary, "stats": entries}
 
-    def _subject(self, proof: Proof) -> Reminder:
-        return self._by_source[proof.source, proof.name]
+def _proof(proof: Proof, reminder: Reminder, sessions: _Sessions) -> Json:
+    return {
+        "name": proof.name,
+        "description": _why(reminder),
+        "source": _file(proof.source),
+        "verdict": proof.verdict,
+        "reason": proof.noise,
+        "findings": [_shown(line) for line in findings(proof)],
+        "commits": len(proof.commits.fired),
+        "fired": proof.sessions.fired,
+        "samples": _places(proof.name, proof.samples(), sessions),
+    }
 
-    def _why(self, name: str) -> str:
-        return _why(self._reminders[name]) if name in self._reminders else ""
 
-    def _rule(self, proof: Proof) -> Json:
-        return {
-            "name": proof.name,
-            "text": _why(self._subject(proof)),
-            "source": _file(proof.source),
-            "occasions": proof.sessions.occasions,
-            "evidence": self._places(proof, proof.sessions.breaks),
-        }
+def _rule(proof: Proof, reminder: Reminder, sessions: _Sessions) -> Json:
+    return {
+        "name": proof.name,
+        "text": _why(reminder),
+        "source": _file(proof.source),
+        "occasions": proof.sessions.occasions,
+        "evidence": _places(proof.name, proof.sessions.breaks, sessions),
+    }
 
-    def _places(self, proof: Proof, found: Sequence[Place]) -> list[Json]:
-        shown = (_commit(place) if place.commit else self._in_session(place) for place in found)
-        return [place | {"name": proof.name} for place in shown if place]
 
-    def _in_session(self, place: Place) -> Json | None:
-        """Nothing if a live session had not come so far when it was replayed."""
-        id = self._ids.get((place.file or "", place.run))
-        rows = self._replays[id - 1].rows if id else []
-        # The start has a row only if it had a cue, and a proof is played without cues.
-        position = (place.row or 0) + sum(first.kind == "start" for first in rows[:1])
-        if position >= len(rows):
-            return None
-        return {"session": id} | _place(position, rows[position], place.matched)
+def _places(name: str, found: Sequence[Place], sessions: _Sessions) -> list[Json]:
+    shown = (_commit(place) if place.commit else _in_session(place, sessions) for place in found)
+    return [place | {"name": name} for place in shown if place]
+
+
+def _in_session(place: Place, sessions: _Sessions) -> Json | None:
+    """Nothing if a live session had not come so far when it was replayed."""
+    id, rows = sessions.get((place.file or "", place.run), (0, []))
+    # The start has a row only if it had a cue, and a proof is played without cues.
+    position = (place.row or 0) + sum(first.kind == "start" for first in rows[:1])
+    if position >= len(rows):
+        return None
+    return {"session": id} | _place(position, rows[position], place.matched)
 
 
 def _why(reminder: Reminder) -> str:
@@ -144,11 +126,10 @@ def _file(source: str) -> str:
 
 
 def _summary(id: int, replay: Replay) -> Json:
-    file = short(replay.file) + (f", run {replay.number}" if replay.number else "")
     return {
         "id": id,
-        "title": _title(replay) or _shown(file),
-        "file": _shown(file),
+        "title": _title(replay) or _shown(replay.name),
+        "file": _shown(replay.name),
         "format": replay.format,
         "project": _shown(replay.project),
         "calls": replay.tool_calls,

@@ -110,7 +110,8 @@ class Proof:
         fired, judges = len(commits.fired), len(commits.reached)
         one_in = _COMMITS if self.interrupts else _COMMITS_FOR_A_NOTE
         if _is_too_often(fired, judges, one_in):
-            return f"it would {self._does} {fired} of the {judges} commits that can judge it"
+            does = "interrupt" if self.interrupts else "speak at"
+            return f"it would {does} {fired} of the {judges} commits that can judge it"
         # How often a guard is needed depends on the customers, so it goes by its occasions alone.
         is_a_guard = self.is_about_own_tools and self.interrupts
         if not is_a_guard and _is_too_often(sessions.interrupted, sessions.calls, _CALLS):
@@ -121,10 +122,6 @@ class Proof:
         if self.interrupts and occasions >= _FEWEST_OCCASIONS and breaks >= _NEARLY_ALL * occasions:
             return f"it finds a break at {breaks} of {occasions} occasions"
         return ""
-
-    @property
-    def _does(self) -> str:
-        return "interrupt" if self.interrupts else "speak at"
 
     def samples(self) -> list[Place]:
         """A few of its firings, from commits and from different sessions. Else a few occasions."""

@@ -4,33 +4,21 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
+from typing import cast
 
-from cuecard.clis.recording import Delegated, Entry, Subagent, Unread, file_of
+from cuecard import clis
+from cuecard.clis.recording import Delegated, Entry, Reader, Subagent, Unread, file_of, newest
+from cuecard.evidence.jsonfiles import values
 from cuecard.evidence.transcripts import atif, frameworks, messages, repeats
-from cuecard.evidence.transcripts.hosts import host_of, in_database, readers, recent_transcripts
-from cuecard.evidence.transcripts.repeats import Seen
-from cuecard.evidence.transcripts.source import values
+from cuecard.evidence.transcripts.repeats import Seen as Seen
 from cuecard.follow.history import Call, record, records
 from cuecard.loading.problems import Problem
 from cuecard.log import ignore
 
-__all__ = [
-    "FORMATS",
-    "Progress",
-    "Run",
-    "Seen",
-    "Warn",
-    "files_in",
-    "in_order",
-    "read_runs",
-    "recent_transcripts",
-    "runs_in",
-    "size_of",
-]
-
-FORMATS = (*readers(), "openai", "anthropic", "atif", *frameworks.FORMATS)
+_READERS = {name: cast(Reader, clis.part(name, "transcript")) for name in clis.NAMES}
+FORMATS = (*_READERS, "openai", "anthropic", "atif", *frameworks.FORMATS)
 _SUFFIXES = (".json", ".jsonl", ".traj")
 _LOOK_AHEAD = 200
 _MAX_DEPTH = 20  # of subagents that start subagents
@@ -48,6 +36,11 @@ class Run:
     format: str
     entries: Iterator[Entry]
     number: int | None = None  # from 1, in a file that holds several
+
+
+def recent_transcripts(project: str) -> list[Path]:
+    """The sessions that the hosts recorded for a project, newest first."""
+    return newest(path for reader in _READERS.values() for path in reader.recent(project))
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:
@@ -124,7 +117,7 @@ def _runs(
             warn(Problem(path, 1, f"run {number} is in no known format; it is skipped", "warning"))
         else:
             format, entries = conversation
-            if format in readers():  # elsewhere, unrelated runs may have the same ids
+            if format in _READERS:  # elsewhere, unrelated runs may have the same ids
                 entries = repeats.marked(_with_subagents(entries, warn, set()), seen)
             yield Run(path, format, entries, number if len(first) > 1 else None)
 
@@ -132,7 +125,16 @@ def _runs(
 def _in_file(
     path: Path, warn: Warn, progress: Progress = lambda size: None
 ) -> Iterator[_Conversation | None]:
-    return in_database(path) or _conversations(values(str(path), warn, progress), path)
+    for host, reader in _READERS.items():  # some keep their sessions in a database
+        if hasattr(reader, "sessions") and (sessions := reader.sessions(path)) is not None:
+            return zip(repeat(host), sessions)
+    return _conversations(values(str(path), warn, progress), path)
+
+
+def _host_of(value: object) -> str | None:
+    """Later hosts are asked first, as some copy an earlier one's records and add to them."""
+    hosts = (host for host in reversed(_READERS) if _READERS[host].recognises(record(value)))
+    return next(hosts, None)
 
 
 def _with_subagents(
@@ -159,8 +161,8 @@ def _conversations(source: Iterator[object], path: Path) -> Iterator[_Conversati
     source = atif.with_subagents(source)
     for value in source:
         head.append(value)
-        if host := host_of(record(value)):
-            yield host, readers()[host].read(map(record, chain(head, source)), path)
+        if host := _host_of(value):
+            yield host, _READERS[host].read(map(record, chain(head, source)), path)
             return
         if found := _in_document(value, path):
             yield from (None for earlier in head[:-1])
@@ -178,8 +180,8 @@ def _in_document(value: object, path: Path) -> list[_Conversation | None]:
     if isinstance(value, list):
         return _in_list(value, path)
     document = record(value)
-    if host := host_of(document):
-        return [(host, readers()[host].read(iter([document]), path))]
+    if host := _host_of(document):
+        return [(host, _READERS[host].read(iter([document]), path))]
     if atif.recognises(document):
         return [("atif", atif.read(document))]
     found = messages.in_document(document)

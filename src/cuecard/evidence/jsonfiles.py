@@ -11,19 +11,34 @@ from cuecard.loading.textfiles import encoding_of
 _MAX_WARNINGS = 5
 
 
+def open_text(path: str | os.PathLike[str]) -> TextIO:
+    """In the encoding that it was saved in. PowerShell's `>` saves UTF-16."""
+    with open(path, "rb") as raw:
+        return open(path, encoding=encoding_of(raw.read(4)), errors="replace")
+
+
+def document(text: str | bytes, path: str) -> Any:
+    """Raises `Problem`."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Problem(path, error.lineno, f"not valid JSON: {error.msg}") from None
+    except (ValueError, RecursionError) as error:
+        cause = error if isinstance(error, ValueError) else "it is nested too deeply"
+        raise Problem(path, 1, f"not valid JSON: {cause}") from None
+
+
 def values(
     path: str, warn: Callable[[Problem], None], progress: Callable[[int], object]
 ) -> Iterator[Any]:
     try:
         if not os.path.isfile(path):
             raise Problem(path, 1, "not a regular file" if os.path.exists(path) else "no such file")
-        with open(path, "rb") as raw:
-            encoding = encoding_of(raw.read(4))
-        with open(path, encoding=encoding, errors="replace") as file:
+        with open_text(path) as file:
             if _is_line_based(file):
                 yield from _lines(file, path, warn, progress)
-            else:
-                yield _whole(file, path)
+            elif (start := file.read(4096)).lstrip().startswith(("{", "[")):
+                yield document(start + file.read(), path)
     except OSError as error:
         raise Problem(path, 1, f"cannot be read: {error.strerror}") from None
 
@@ -62,15 +77,3 @@ def _lines(
             cause = "not valid JSON" if line.endswith("\n") else "the last line is cut off"
             more = " (any more are skipped silently)" if skipped == _MAX_WARNINGS else ""
             warn(Problem(path, number, f"{cause}; it is skipped{more}", "warning"))
-
-
-def _whole(file: TextIO, path: str) -> Any:
-    text = file.read(4096)
-    if not text.lstrip().startswith(("{", "[")):
-        return None
-    try:
-        return json.loads(text + file.read())
-    except json.JSONDecodeError as error:
-        raise Problem(path, error.lineno, f"not valid JSON: {error.msg}") from None
-    except (ValueError, RecursionError):
-        raise Problem(path, 1, "not valid JSON: it is nested too deeply") from None
