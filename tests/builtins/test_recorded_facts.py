@@ -6,10 +6,11 @@ from cuecard.calls.reading import call_event
 from cuecard.evidence.checkouts import Checkouts
 from cuecard.evidence.recorded import RecordedFacts
 from cuecard.follow.history import Status
+from cuecard.workspace import Layout
 
 
 def seen(*calls):
-    facts = RecordedFacts(Checkouts("/app", [Status("/app")]))
+    facts = RecordedFacts(Checkouts("/app", [Status("/app")], Layout()))
     for tool, args, output in calls:
         event = call_event("after_tool", tool, args, {}, "/app", "/app")
         event.output = output

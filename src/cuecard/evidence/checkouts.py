@@ -27,9 +27,9 @@ _INSIDE_A_PROJECT = re.compile(r"(?<!^/usr)/(src|lib|tests?|docs|cmd|internal|pa
 class Checkouts:
     """The working trees of the project that a session has used, by their recorded paths."""
 
-    def __init__(self, here: str, opening: Sequence[Entry]) -> None:
+    def __init__(self, here: str, opening: Sequence[Entry], layout: Layout) -> None:
         """`here` is the project on this disk, and `opening` the session's first entries."""
-        self._here, self._layout = paths.tidy(here), Layout()
+        self._here, self._layout = paths.tidy(here), layout
         self._found: dict[str, str | None] = {}
         self.is_sure = True  # of the root. If not, no folder's name is known.
         folders = (entry.cwd for entry in opening if isinstance(entry, Status))

@@ -136,7 +136,7 @@ def play(
 ) -> Replay:
     """`quiet_chars` is how much is kept of each text in a row without a cue."""
     opening = list(islice(run.entries, _LOOK_AHEAD))
-    checkouts = Checkouts(engine.project, opening)
+    checkouts = Checkouts(engine.project, opening, engine.runtime.layout)
     result = Replay(run.file, run.format, run.number, checkouts.project, has_context=bool(context))
     id = f"{run.file}#{run.number}" if run.number else run.file
     facts = RecordedFacts(checkouts)
@@ -200,6 +200,7 @@ class _Player:
         self.held: set[str] = set()  # the calls of this turn that the recording shows refused
         self.plan: list[plans.Item] = []
         self.unpaired_results = 0
+        self.has_unanswered = False  # an earlier call may still be running
         self.shadows: list[tuple[Cue, bool]] = []  # since the last row
 
     def play(self, entries: Iterable[Entry]) -> None:
@@ -217,14 +218,7 @@ class _Player:
                     if part.final:
                         self.stop()
                 case Batch():
-                    self.answer = None
-                    batch = str(next(self.stage.numbers))
-                    begun = (self.begin(call, self.made.popleft(), batch) for call in part.calls)
-                    # A framework runs them side by side: each is judged before any has a result.
-                    for finish in (
-                        list(begun) if self.result.format in frameworks.FORMATS else begun
-                    ):
-                        finish()
+                    self.batch(part.calls)
                 case HostedCall():
                     call = Call(part.id, part.tool, part.args, Result("", part.output, part.ok))
                     self.begin(call, _Made(part.id, self.cwd, None, self.is_copy))()
@@ -330,6 +324,16 @@ class _Player:
 
         self.add_row("stop", "stop", self.act(stop), answer).let_go = reasons
         self.is_copy = self.reads_copy
+
+    def batch(self, calls: list[Call]) -> None:
+        self.answer = None
+        self.has_unanswered |= any(call.result is None for call in calls)
+        # With an id, what each call will do is worked out ahead. Only a call beside it needs that.
+        id = str(next(self.stage.numbers)) if calls[1:] or self.has_unanswered else ""
+        begun = (self.begin(call, self.made.popleft(), id) for call in calls)
+        # A framework runs them side by side: each is judged before any has a result.
+        for finish in list(begun) if self.result.format in frameworks.FORMATS else begun:
+            finish()
 
     def begin(self, call: Call, made: _Made, batch: str = "") -> Callable[[], None]:
         """Plays a call until it runs. Returns what plays the rest."""

@@ -8,10 +8,11 @@ import os
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cache
 
 from cuecard import places
 from cuecard.core.cues import Cue
-from cuecard.core.globs import with_names
+from cuecard.core.globs import any_match, with_names
 from cuecard.core.paths import is_outside, is_under
 from cuecard.core.rulebook import Rulebook
 from cuecard.core.rules import Rule
@@ -39,6 +40,7 @@ class _Subject:
     reminder: Reminder
     rule: Rule
     proof: Proof
+    needs_context: bool
 
 
 @dataclass
@@ -70,7 +72,8 @@ class Prover:
         # To replay sessions with. Its cues go to `add_session`.
         self.engine = Engine([], builtins=False, project=project, log=self._note_failure)
         own = self.engine.library.assembly()
-        self._generated = globs(_NOT_BY_HAND, own.patterns)
+        generated = globs(_NOT_BY_HAND, own.patterns)
+        self._is_generated = cache(lambda path: any_match(generated, (path, f"./{path}")))
         # For each rule that is played: the proofs for which it fires, or marks an occasion.
         self._firing: dict[tuple[str, str], Proof] = {}
         self._marking: dict[str, list[Proof]] = {}
@@ -80,13 +83,14 @@ class Prover:
     def add_commit(self, commit: Commit, commits: Commits) -> None:
         scopes = {scope for path in commit.changes for scope in self._books.scopes_of(path)}
         book = self._books.current(sorted(scopes))
-        step = playing.play(commit, commits, book, self.project, self._generated)
+        step = playing.play(commit, commits, book, self.project, self._is_generated)
         for record in step.records:
             self._note_failure(record)
         for subject in self._subjects:
             subject.proof.commits.tried += 1
+        lines = playing.lines(commit)
         for proof, met in self._met(step.shadowed):
-            shown = [piece for piece in met.matched if piece not in playing.lines(commit)]
+            shown = [piece for piece in met.matched if piece not in lines]
             if set(met.matched) & set(playing.SHIPPING) and not met.files:
                 continue  # only what it changes ties a commit to a push
             pieces = list(dict.fromkeys([*shown, *met.files]))
@@ -97,11 +101,11 @@ class Prover:
 
     def add_session(self, replay: Replay) -> None:
         for subject in self._subjects:
-            subject.proof.sessions.names.add((replay.file, replay.number))
-            subject.proof.sessions.tried += 1
-            subject.proof.sessions.calls += replay.tool_calls
-            if "context" in fields_of(subject.rule) and not replay.has_context:
-                subject.proof.sessions.can_judge = False
+            counts = subject.proof.sessions
+            counts.names.add((replay.file, replay.number))
+            counts.tried += 1
+            counts.calls += replay.tool_calls
+            counts.can_judge &= replay.has_context or not subject.needs_context
         for number, row in enumerate(replay.rows):
             for proof, met in self._met(row.shadows):
                 counts = proof.sessions
@@ -192,7 +196,7 @@ def _subject(reminder: Reminder, assembly: Assembly) -> _Subject:
     proof.commits.can_judge = occasions.commits_can_judge(rule)
     proof.sessions.can_judge = occasions.sessions_can_judge(rule)
     proof.sessions.occasions = 0 if occasions.can_be_kept(rule) else None
-    return _Subject(reminder, rule, proof)
+    return _Subject(reminder, rule, proof, "context" in fields_of(rule))
 
 
 def _idle_globs(subject: _Subject, workspace: Workspace) -> list[str]:

@@ -1,7 +1,7 @@
 """Play a commit as if an agent had made it: one edit of all its files, a stop, and the commands."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from cuecard.core.events import Event, File
@@ -46,12 +46,16 @@ class _CommitStep(Step):
 
 
 def play(
-    commit: Commit, commits: Commits, book: Rulebook, project: str, generated: Sequence[str]
+    commit: Commit,
+    commits: Commits,
+    book: Rulebook,
+    project: str,
+    is_generated: Callable[[str], bool],
 ) -> Step:
-    """`generated` holds the globs of the files whose text nobody writes by hand."""
+    """Of a generated file only the name counts, as nobody wrote its text by hand."""
     setup = Setup(commit.hash, project, project)
     step = _CommitStep(book, State(), _Facts(commit, commits), setup)
-    step.files = [_file(path, commit, project, generated) for path in commit.changes]
+    step.files = [_file(path, commit, project, is_generated(path)) for path in commit.changes]
     # The order of the edits is unknown, so each is judged with all of them in the history.
     step.after_tools([_EDIT])
     step.before_tool(_EDIT)
@@ -67,9 +71,9 @@ def lines(commit: Commit) -> list[str]:
     return [f"git commit -m {shlex.quote(commit.message)}", *SHIPPING]
 
 
-def _file(path: str, commit: Commit, project: str, generated: Sequence[str]) -> File:
+def _file(path: str, commit: Commit, project: str, is_generated: bool) -> File:
     change = commit.changes[path]
     file = File("delete" if change.status == "D" else "edit", path, "", project, project)
-    if not any_match(generated, (path, f"./{path}")):
+    if not is_generated:
         file.text, file.replaced = change.added, change.removed
     return file

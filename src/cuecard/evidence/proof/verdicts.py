@@ -1,7 +1,7 @@
 """What a project's past shows of one reminder, and the verdict on that."""
 
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
@@ -42,7 +42,7 @@ class Place:
     def as_json(self) -> dict[str, Any]:
         names = ("commit", "date", "older") if self.commit else ("file", "run", "step")
         return {
-            **{name: value for name, value in asdict(self).items() if name in names},
+            **{name: getattr(self, name) for name in names},
             "what": _shown(self.what),
             "matched": [_shown(piece) for piece in self.matched],
         }
