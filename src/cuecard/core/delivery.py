@@ -56,8 +56,8 @@ def fire(update: Update, judgements: Iterable[Judgement]) -> list[Firing]:
             if rule.write:
                 firing.text = _written(update, rule, match)
             if firing.text or not rule.write:
-                firings = merged(firings, [firing])
-    return firings
+                firings.append(firing)
+    return merged(firings, ())
 
 
 def merged(earlier: Iterable[Firing], later: Iterable[Firing]) -> list[Firing]:

@@ -54,11 +54,13 @@ def record(update: Update, rules: Iterable[Rule], event: Event, clock: int) -> l
     endings, done = [], set()
     for rule in rules:
         for clause in rule.clauses:
-            if clause.key in done:  # another rule has the same clause
+            if clause.key in done or event.name not in clause.events:  # rules may share a clause
                 continue
             done.add(clause.key)
             # A subfolder's rule must be set off under it, but can be satisfied from above.
             seen = happened(update, rule, clause.seen, event, from_above=clause in rule.unless)
+            if not (seen or clause.key in update.state.history or update.facts.now()):
+                continue  # nothing is to end, and without a disk no edit is noticed late
             for since in happened(update, rule, clause.since, event):
                 ended = [match for match in seen if agree(match.binding, since.binding)]
                 later = [match for match in ended if _is_later(match, since)]
@@ -131,7 +133,7 @@ def happened(
     """The matches of an event with conditions on what has happened."""
     found = []
     for condition in conditions:
-        if condition.event != event.name or (condition.needs_command and not event.command):
+        if not condition.may_match(event):
             continue
         if event.noticed and not condition.counts_edits:
             continue  # its command was counted when it ran

@@ -48,10 +48,27 @@ def judge_all(
     """The judgements of the rules that fire."""
     if update.silent:
         return []
+    if not update.explain:
+        rules = _within_reach(update, rules, event)
     judgements = [judge(update, rule, event, paced) for rule in rules]
     if update.explain:
         update.judgements += judgements
     return [judgement for judgement in judgements if judgement.matches]
+
+
+def _within_reach(update: Update, rules: Iterable[Rule], event: Event) -> list[Rule]:
+    """Without the rules that a quick look at the event, or an empty history, rules out."""
+    may_count_more = update.ahead or event.commands[1:]  # see `history.judge`
+    kept = []
+    for rule in rules:
+        first = rule.when[0] if rule.when else None
+        if first and not (first.key in update.state.history or first.step or may_count_more):
+            continue
+        for condition in rule.triggers:
+            if condition.may_match(event):
+                kept.append(rule)
+                break
+    return kept
 
 
 def silence(update: Update, rules: Iterable[Rule], event: Event, reason: str) -> None:

@@ -102,11 +102,20 @@ class Condition:
         self.about_commands = "commands" in subjects
         kinds = set(wanted.get("kind", ()))
         self.about_files = "files" in subjects or bool(kinds and kinds <= _FILE_KINDS)
+        self.kinds = kinds.union(*[field.kinds for field in self.fields])  # none: any
         self.fact_negated = [one for one in negated if one.needs_facts or one.has_names]
         self.cheap_negated = [one for one in negated if one not in self.fact_negated]
         self.needs_facts: bool = bool(self.fact_fields or self.fact_negated)
         self.needs_command = "command" in wanted or "command_pattern" in wanted
         self.has_names: bool = bool(bound) or "<" in "".join(wanted.get("path_pattern", ()))
+
+    def may_match(self, event: Event) -> bool:
+        """A quick look, which rules out most events without a test of any field."""
+        if self.event != event.name or (self.needs_command and not event.command):
+            return False
+        if not self.kinds or event.kind in self.kinds:
+            return True
+        return not self.kinds.isdisjoint([file.kind for file in event.files])
 
     def rank(self, name: str) -> int:
         """How late a field is tested, among all that there are. `not` comes last."""
@@ -128,7 +137,7 @@ class Condition:
 class Clause:
     """One entry of `when` or `unless`. Its `key` names its count in the session's history."""
 
-    __slots__ = ("key", "seen", "since", "step", "times")
+    __slots__ = ("events", "key", "seen", "since", "step", "times")
 
     def __init__(
         self,
@@ -140,6 +149,7 @@ class Clause:
     ) -> None:
         self.key, self.seen, self.since, self.times = key, seen, since, times
         self.step = step
+        self.events = {condition.event for condition in (*seen, *since)}
 
     @property
     def counts_edits(self) -> bool:

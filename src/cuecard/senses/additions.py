@@ -195,6 +195,7 @@ class Additions(Sense):
             "A regex that is found in the lines that the edit adds, and not in those that it"
             " keeps.",
             about="files",
+            kinds=("edit",),
             is_fact=True,
         ),
         Field(

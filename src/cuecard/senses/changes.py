@@ -68,8 +68,9 @@ class Changes(Sense):
     def will_run(self, event: Event) -> None:
         self.start()
         # Calls that run side by side share the first one's start.
-        if not self.writing_since and may_run_scripts(event, self.update.book.settings.tests):
-            self.writing_since = self.update.facts.now()
+        now = 0 if self.writing_since else self.update.facts.now()
+        if now and may_run_scripts(event, self.update.book.settings.tests):
+            self.writing_since = now
 
     def after_tools(self, events: Sequence[Event]) -> None:
         now = self.update.facts.now()
