@@ -154,11 +154,12 @@ def scripted() -> Model:
 def endpoint(url: str, model: str) -> Model:
     # A variable of our own, so that a key meant for one provider is never sent to another.
     key = os.environ.get("CUECARD_API_KEY", "none")
-    headers = {"Content-Type": "application/json", "Authorization": f"Bearer {key}"}
+    headers = {"Content-Type": "application/json"}
 
     def ask(messages: list[Message]) -> Message:
         body = json.dumps({"model": model, "messages": messages, "tools": TOOLS}).encode()
         request = urllib.request.Request(url.rstrip("/") + "/chat/completions", body, headers)
+        request.add_unredirected_header("Authorization", f"Bearer {key}")
         with urllib.request.urlopen(request, timeout=300) as response:
             reply = json.load(response)["choices"][0]["message"]
         return {key: reply[key] for key in ("role", "content", "tool_calls") if reply.get(key)}

@@ -2,6 +2,8 @@ import json
 import os
 import random
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 import yaml
@@ -77,6 +79,29 @@ def test_demo_with_the_script_and_with_an_endpoint(provider):
     shown = cli("demo", "--url", provider.url + "/v1").stdout
     assert "outside the project" in shown
     assert "Code changed" in provider.main.texts()
+
+
+def test_the_demo_does_not_send_its_key_after_a_redirect(monkeypatch):
+    keys = []
+
+    class Moved(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            keys.append(self.headers["Authorization"])
+            self.send_response(404 if keys[1:] else 302)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_POST()
+
+    monkeypatch.setenv("CUECARD_API_KEY", "made-up")
+    with HTTPServer(("127.0.0.1", 0), Moved) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        result = cli("demo", "--url", f"http://127.0.0.1:{server.server_port}/v1")
+        server.shutdown()
+    assert "did not give a chat completion" in result.stderr
+    assert keys == ["Bearer made-up", None]
 
 
 def test_new_and_copy_give_working_files_and_overwrite_nothing():
