@@ -433,3 +433,12 @@ def test_it_says_when_there_are_more_sessions_than_it_reads(project, recorded, s
     assert len(done.stdout.splitlines()) == 30
     assert ("the latest 30 of 32 sessions" in done.stderr) == says_so
     assert f"the latest 5 of {recorded} sessions" in cli("replay").stderr
+
+
+@pytest.mark.parametrize(("first", "cues"), [("pay", [(2, "twice")]), ("look", [])])
+def test_a_call_without_a_result_may_still_be_running(first, cues):
+    when = "when: [{seen: {tool: pay}, even_if_rolled_back: true}]"
+    each("twice", "{tool: pay}", f"action: deny\n{when}")
+    compacted = {"type": "system", "subtype": "compact_boundary"}
+    lines = [use(1, first, {}), compacted, use(2, "pay", {"again": True}), result(2)]
+    assert fired(lines) == cues

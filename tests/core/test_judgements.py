@@ -1,5 +1,7 @@
 """Why a reminder is silent: what `cuecard why` reports is the decision that the step made."""
 
+import random
+
 import pytest
 
 from cuecard import ToolResult
@@ -214,3 +216,42 @@ def test_the_log_says_why_a_stop_went_through():
         "the person interrupted",
         "this plan was set aside in an earlier turn, and not taken up again",
     ]
+
+
+def test_the_rules_that_are_passed_over_would_not_have_fired():
+    """With `explain` every rule is judged in full."""
+    edits, made = {"kind": "edit"}, {"command": "make"}
+    triggers = [STOP, edits, {**BEFORE, **made}, {**BEFORE, "added_regex": "x"}]
+    entries = [
+        [],
+        [{"seen": edits, "since": {"command": "lint"}}],
+        [{"seen": edits, "step": "one"}, {"seen": made, "step": "two"}],
+    ]
+    pairs = [(trigger, when) for trigger in triggers for when in entries]
+    rules = [
+        rule(f"r{number}", trigger, action="note", cooldown=0, **{"when": when} if when else {})
+        for number, (trigger, when) in enumerate(pairs)
+    ]
+    lines = ("make", "lint", "echo x > a.py", "echo x > a.py; make", "lint; make")
+    calls = [ToolResult("Bash", {"command": line}) for line in lines]
+    calls += [ToolResult(tool, {"path": "a.py", "content": "x"}) for tool in ("Read", "Write")]
+
+    def fired(past, explain):
+        def act(step):
+            step.explain, names = explain, []
+            for call in past:
+                step.before_tool(call)
+                step.after_tools([call])
+                step.stop("Done.")
+                names.append([cue.name for cue in step.deliver()])
+            return names
+
+        return session.rehearse(act)
+
+    session, draw, seen = begin(*rules), random.Random(1), set()
+    for _ in range(40):
+        past = draw.choices(calls, k=4)
+        names = fired(past, explain=False)
+        assert names == fired(past, explain=True)
+        seen.update(*names)
+    assert len(seen) == len(rules)
