@@ -56,9 +56,7 @@ from cuecard.session import path_of
     help="Assume that the checkout is in this state, and in no other. Default: as it is.",
 )
 @click.option("--signal", help="A signal's name.")
-@options.session("Take this session's history and cooldowns into account")
-@options.store
-@options.namespace
+@options.stored_session("Take this session's history and cooldowns into account")
 @options.reads_reminders
 @options.as_json
 def why(

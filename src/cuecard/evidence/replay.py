@@ -1,9 +1,10 @@
 """Feed a recorded session to a real one, and keep what happened as a timeline."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
+from typing import Any, Literal
 
 from cuecard import clis
 from cuecard.calls import todos as plans
@@ -17,7 +18,6 @@ from cuecard.engine import Engine
 from cuecard.evidence.checkouts import Checkouts
 from cuecard.evidence.excerpts import excerpt, named_arguments, on_one_line
 from cuecard.evidence.recorded import RecordedFacts
-from cuecard.evidence.timeline import Kind, Replay, Row
 from cuecard.evidence.transcripts import Progress, Run, Seen, Warn, frameworks, read_runs
 from cuecard.follow.history import (
     Batch,
@@ -38,10 +38,75 @@ from cuecard.places import short
 from cuecard.session import Session
 from cuecard.step import Step, ToolResult
 
-__all__ = ["TEXT_CHARS", "Replay", "Row", "play", "replays"]
-
 TEXT_CHARS = 3000  # of each text that a row keeps
 _LOOK_AHEAD = 300  # entries, from which the project's root is told
+
+Kind = Literal["start", "prompt", "call", "stop", "compact"]
+
+
+@dataclass(slots=True)
+class Row:
+    """One event. Its long texts are cut around what matched."""
+
+    step: int  # the tool calls so far, this one included
+    kind: Kind
+    title: str  # a call's tool
+    text: str = ""  # the prompt, the answer, or a call's command, paths or arguments
+    cues: list[Cue] = field(default_factory=list)
+    arguments: dict[str, str] = field(default_factory=dict)
+    output: str | None = None  # None: the transcript has no result
+    failed: bool = False
+    plan: list[dict[str, Any]] | None = None  # the items, where this call changed them
+    let_go: list[str] = field(default_factory=list)  # why a stop was not sent back
+    shadows: list[tuple[Cue, bool]] = field(default_factory=list)  # see `Update.shadowed`
+    by_subagent: bool = False
+
+    def effect_of(self, cue: Cue) -> str:
+        """`hold`, `ask`, `deny`, `back` for a send-back, or nothing if it is only shown."""
+        return "back" if self.kind == cue.event == "stop" else cue.action
+
+
+@dataclass
+class Replay:
+    file: str
+    format: str
+    number: int | None = None  # from 1, in a file that holds several runs
+    project: str = ""
+    tool_calls: int = 0
+    open_todos: int | None = None  # None: there never was a plan
+    rows: list[Row] = field(default_factory=list)
+    unread: Counter[str] = field(default_factory=Counter)  # activity that was not understood
+    has_context: bool = False  # it was given one, which no recording holds
+    continues: bool = False  # what it shares with a session that was read before is left out
+
+    @property
+    def name(self) -> str:
+        return short(self.file) + (f", run {self.number}" if self.number else "")
+
+    def cues(self) -> list[tuple[int, Cue]]:
+        """Each cue with its step."""
+        return [(row.step, cue) for row in self.rows for cue in row.cues]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "file": self.file,
+            "run": self.number,
+            "format": self.format,
+            "tool_calls": self.tool_calls,
+            "open_todos": self.open_todos,
+            "not_understood": dict(self.unread),
+            "cues": [
+                {
+                    "step": row.step,
+                    "name": cue.name,
+                    "event": cue.event,
+                    "text": cue.text,
+                    "interrupted": bool(row.effect_of(cue)),
+                }
+                for row in self.rows
+                for cue in row.cues
+            ],
+        }
 
 
 def replays(
@@ -71,7 +136,7 @@ def play(
 ) -> Replay:
     """`quiet_chars` is how much is kept of each text in a row without a cue."""
     opening = list(islice(run.entries, _LOOK_AHEAD))
-    checkouts = Checkouts(engine.project, opening)
+    checkouts = Checkouts(engine.project, opening, engine.runtime.layout)
     result = Replay(run.file, run.format, run.number, checkouts.project, has_context=bool(context))
     id = f"{run.file}#{run.number}" if run.number else run.file
     facts = RecordedFacts(checkouts)
@@ -135,6 +200,7 @@ class _Player:
         self.held: set[str] = set()  # the calls of this turn that the recording shows refused
         self.plan: list[plans.Item] = []
         self.unpaired_results = 0
+        self.has_unanswered = False  # an earlier call may still be running
         self.shadows: list[tuple[Cue, bool]] = []  # since the last row
 
     def play(self, entries: Iterable[Entry]) -> None:
@@ -152,14 +218,7 @@ class _Player:
                     if part.final:
                         self.stop()
                 case Batch():
-                    self.answer = None
-                    batch = str(next(self.stage.numbers))
-                    begun = (self.begin(call, self.made.popleft(), batch) for call in part.calls)
-                    # A framework runs them side by side: each is judged before any has a result.
-                    for finish in (
-                        list(begun) if self.result.format in frameworks.FORMATS else begun
-                    ):
-                        finish()
+                    self.batch(part.calls)
                 case HostedCall():
                     call = Call(part.id, part.tool, part.args, Result("", part.output, part.ok))
                     self.begin(call, _Made(part.id, self.cwd, None, self.is_copy))()
@@ -213,9 +272,7 @@ class _Player:
                 if record["text"] in stage.errors:
                     step.records.remove(record)
                 errors.add(record["text"])
-                run = f", run {result.number}" if result.number else ""
-                place = f"{short(result.file)}{run}, step {result.tool_calls}"
-                record["text"] = f"{place}: {record['text']}"
+                record["text"] = f"{result.name}, step {result.tool_calls}: {record['text']}"
             return cues
 
         cues: list[Cue] = []
@@ -267,6 +324,16 @@ class _Player:
 
         self.add_row("stop", "stop", self.act(stop), answer).let_go = reasons
         self.is_copy = self.reads_copy
+
+    def batch(self, calls: list[Call]) -> None:
+        self.answer = None
+        self.has_unanswered |= any(call.result is None for call in calls)
+        # With an id, what each call will do is worked out ahead. Only a call beside it needs that.
+        id = str(next(self.stage.numbers)) if calls[1:] or self.has_unanswered else ""
+        begun = (self.begin(call, self.made.popleft(), id) for call in calls)
+        # A framework runs them side by side: each is judged before any has a result.
+        for finish in list(begun) if self.result.format in frameworks.FORMATS else begun:
+            finish()
 
     def begin(self, call: Call, made: _Made, batch: str = "") -> Callable[[], None]:
         """Plays a call until it runs. Returns what plays the rest."""

@@ -39,7 +39,7 @@ def _content_regex(patterns: Sequence[Regex], match: Match) -> bool:
     return match.keep_files([file for file in match.files if is_written_to(file)])
 
 
-@field("regexes", about="files", is_fact=True)
+@field("regexes", about="files", kinds=("edit",), is_fact=True)
 def _added_regex(patterns: Sequence[Regex], match: Match) -> bool:
     """A regex that is found in the lines that the edit adds, and not in those that it keeps."""
 
