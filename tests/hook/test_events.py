@@ -197,7 +197,7 @@ def test_an_interrupt_that_shows_only_in_the_transcript(host, notice, reply):
 def test_the_person_is_told_when_the_hook_gives_up():
     stuck = (
         "import time; from cuecard.clis import hook;"
-        " hook.DEADLINE_SECONDS = hook.responder.DEADLINE_SECONDS = 2;"
+        " hook.DEADLINE_SECONDS = 2;"
         " hook.Responder._engine = lambda *_: time.sleep(60); hook.run([])"
     )
     given = json.dumps(payload("PostToolUse", **EDIT))

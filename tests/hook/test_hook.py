@@ -415,3 +415,23 @@ def test_an_error_waits_for_an_event_at_which_the_host_can_show_it():
     assert "command line" in hook("qwen", "Stop")["systemMessage"]
     assert hook("qwen", "Stop") == {}
     assert len(logged_errors()) == 1
+
+
+@pytest.mark.parametrize("host", ["codex", "qwen"])
+def test_a_failure_is_told_again_only_after_an_event_went_well(host, monkeypatch):
+    def is_told(fails):
+        with monkeypatch.context() as broken:
+            if fails:
+                broken.setattr("cuecard.clis.hook.Responder._engine", lambda *_: 1 / 0)
+            replies = hook(host, "PreToolUse", **bash("ls")), hook(host, "Stop")
+        return sum("ZeroDivisionError" in reply.get("systemMessage", "") for reply in replies)
+
+    assert [is_told(fails) for fails in (True, True, False, True)] == [1, 0, 0, 1]
+    assert len(logged_errors()) == 2
+
+
+def test_an_error_that_cannot_be_marked_is_told_again_but_not_after_each_call(home):
+    (home / "told").mkdir(parents=True)
+    reminder("bad", "triggers: [{tools: x}]")
+    told = ["systemMessage" in at("codex", event) for event in ("prompt", "after", "prompt")]
+    assert told == [True, False, True]

@@ -119,9 +119,9 @@ def test_it_gives_up_in_time_and_goes_on():
     stuck_on_glob = """
 import time
 from cuecard.__main__ import main
-from cuecard.clis.hook import resident, responder
-resident.DEADLINE_SECONDS, serve = 3, responder.Responder._serve
-responder.Responder._serve = lambda self, hook, _: (
+from cuecard.clis.hook import Responder, resident
+resident.DEADLINE_SECONDS, serve = 3, Responder._serve
+Responder._serve = lambda self, hook, _: (
     time.sleep(600) if hook.tool() == "Glob" else ({"served": True}, [])
 )
 main()

@@ -1,11 +1,10 @@
 """The command-line hosts. Each has a folder here, and a line in `NAMES`.
 
-A host's folder holds four parts, which are imported only when they are needed:
+A host's folder holds three parts, which are imported only when they are needed:
 
-- `hook.py` has `HOOK`, a subclass of `base.Hook`: what the host sends, and how to answer it.
-- `setup.py` has `SETUP`, a `setup.Setup`: where its settings are, and what cuecard needs in them.
+- `__init__.py` has `HOOK`, a subclass of `base.Hook`: what the host sends, and how to answer it.
+- `setup.py` has `SETUP`, a `setup.Setup`: what cuecard needs in its settings, and how to run it.
 - `transcript.py` reads its recorded sessions.
-- `headless.py` has `launch` and `note`: how to ask it one thing, and how to read what it prints.
 """
 
 from __future__ import annotations
@@ -30,8 +29,8 @@ NAMES = (
 )
 
 
-def part(host: str, name: str) -> ModuleType:
-    module = f"{__name__}.{host.replace('-', '_')}.{name}"
+def part(host: str, *name: str) -> ModuleType:
+    module = ".".join((__name__, host.replace("-", "_"), *name))
     __import__(module)  # `importlib` is too slow to import on the hook's path
     return sys.modules[module]
 
@@ -42,7 +41,7 @@ def setup_of(host: str) -> Setup:
 
 
 def hook_of(host: str, payload: Fields) -> Hook:
-    hook: Hook = part(host, "hook").HOOK(payload)
+    hook: Hook = part(host).HOOK(payload)
     return hook
 
 

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from cuecard.core.text import bare, digest, without_tags
-from cuecard.cpython import json_dumps
+import os
+import time
+
+from cuecard.core.text import bare, digest, text_of, without_tags
+from cuecard.cpython import json_dumps, json_loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable
     from typing import Any, Literal
 
     from cuecard.session import Session, ToolResult
     from cuecard.step import Step
 
-    Fields = dict[str, Any]
     EventName = Literal[
         "", "start", "prompt", "before_tool", "after_tool", "compact", "stop", "interrupt", "end"
     ]
+else:
+    EventName = str
 
-COMMON_EVENTS: Mapping[str, EventName] = {
+Fields = dict[str, "Any"]
+COMMON_EVENTS: dict[str, EventName] = {
     "SessionStart": "start",
     "SubagentStart": "start",
     "UserPromptSubmit": "prompt",
@@ -36,22 +41,69 @@ _CONTENT = (
     *("hook_event_name", "agent_id", "prompt", "tool_name", "tool_input", "tool_calls"),
     *("last_assistant_message", "stop_hook_active", "loop_count"),
 )
+_TAIL = 256 * 1024
+_FLUSH_SECONDS = 1.0
+UNREADABLE = (OSError, ValueError, RecursionError)  # what reading a file of JSON may raise
+
+# Payloads and a host's files are someone else's data, so any other shape reads as empty.
 
 
-def text(fields: object, key: str) -> str:
-    """A text field. A payload is someone else's data, so any other shape reads as empty."""
-    value = fields.get(key) if isinstance(fields, dict) else None
+def at(value: Any, *keys: str) -> Any:
+    """What lies at the end of these keys, in objects within objects."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def text(fields: object, *keys: str) -> str:
+    value = at(fields, *keys)
     return value if isinstance(value, str) else ""
 
 
-def table(fields: object, key: str) -> Fields:
-    value = fields.get(key) if isinstance(fields, dict) else None
+def table(fields: object, *keys: str) -> Fields:
+    value = at(fields, *keys)
     return value if isinstance(value, dict) else {}
 
 
-def tables(fields: object, key: str) -> list[Fields]:
-    value = fields.get(key) if isinstance(fields, dict) else None
+def tables(fields: object, *keys: str) -> list[Fields]:
+    value = at(fields, *keys)
     return [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
+
+
+def share(window: Any, *counts: Any) -> float | None:
+    """How much of a context window these counts of tokens fill."""
+    try:
+        return float(sum(counts) / window)
+    except (TypeError, ArithmeticError):
+        return None
+
+
+def json_in(value: object) -> object:
+    """The structure in a text that is JSON. Anything else stays as it is."""
+    try:
+        return json_loads(value) if isinstance(value, str) else value
+    except UNREADABLE:
+        return value
+
+
+def tasks_in(folder: str) -> list[Fields] | None:
+    """From a folder that has a JSON file for each."""
+    try:
+        files = [file for file in os.scandir(folder) if file.name.endswith(".json")]
+        return [table(json_loads(_tail(file.path).decode())) for file in files if file.is_file()]
+    except UNREADABLE:
+        return None
+
+
+def _tail(path: str, after: int = 0) -> bytes:
+    if not os.path.isfile(path):  # opening a pipe would hang
+        return b""
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(after, os.path.getsize(path) - _TAIL))
+            return file.read(_TAIL)
+    except OSError:
+        return b""
 
 
 class Hook:
@@ -60,7 +112,7 @@ class Hook:
     A method returns None for what the host does not tell. Nothing here guesses.
     """
 
-    events: Mapping[str, EventName] = COMMON_EVENTS
+    events = COMMON_EVENTS
     can_ask = False  # it can put a call to the person for approval
     echoes_send_backs = False  # the reason for a refused stop comes back as the next prompt
     escapes_tags = False  # it turns `<` and `>` in our text into entities
@@ -68,6 +120,9 @@ class Hook:
     overhears = False  # the call was about another project: it counts here, and fires nothing
     reports_todo_calls = True  # its own todo tool fires hooks
     run_by_other_hosts = False  # they read its settings, and send payloads of their own
+    output_keys: tuple[str, ...] = ()  # of a call's text, in a result that has the first of them
+    # In its transcript: the mark of an interrupt, and then those of the agent's going on after it.
+    interrupt_marks: tuple[str, ...] = ()
 
     def __init__(self, payload: Fields) -> None:
         self.payload = payload
@@ -79,6 +134,33 @@ class Hook:
 
     def field(self, key: str) -> str:
         return text(self.payload, key)
+
+    # What a payload lacks may be at the end of the host's transcript.
+
+    def transcript(self) -> str:
+        return self.field("transcript_path")
+
+    def last_record(self, *marks: str, after: int = 0) -> Fields:
+        """The last whole line of JSON that holds all the marks, past the first `after` bytes."""
+        tail = _tail(self.transcript(), after)
+        wanted = [mark.encode("utf-8", "replace") for mark in marks]
+        end = tail.rfind(b"\n")
+        while end > 0 and (found := tail.rfind(wanted[0], 0, end)) >= 0:
+            start = tail.rfind(b"\n", 0, found) + 1
+            line = tail[start : tail.index(b"\n", found)]
+            if all(mark in line for mark in wanted):
+                return table(json_in(line.decode("utf-8", "replace")))
+            end = start - 1
+        return {}
+
+    def awaited_record(self, mark: str, until: Callable[[Fields], bool] = bool) -> Fields:
+        """Like `last_record`, but waits for one that passes, since a host may write it late."""
+        deadline = time.monotonic() + _FLUSH_SECONDS
+        while os.path.isfile(self.transcript()) and time.monotonic() < deadline:
+            if until(record := self.last_record(mark)):
+                return record
+            time.sleep(0.02)
+        return {}
 
     # Which event is this, and whose?
 
@@ -135,7 +217,11 @@ class Hook:
 
     def follows_interrupt(self) -> bool:
         """Whether the person cut the turn before this prompt short, which fires no stop."""
-        return False
+        if not self.interrupt_marks:
+            return False
+        interrupt, *going_on = (mark.encode() for mark in self.interrupt_marks)
+        _, found, rest = _tail(self.transcript()).rpartition(interrupt)
+        return bool(found) and not any(mark in rest for mark in going_on)
 
     def tool(self) -> str:
         return self.field("tool_name")
@@ -154,9 +240,11 @@ class Hook:
         """A finished call's output, and whether it succeeded."""
         if self.field("hook_event_name") == "PostToolUseFailure":
             return self.payload.get("error"), False
-        response = table(self.payload, "tool_response")
-        failed = response.get("error") or response.get("isError")
-        return self.payload.get("tool_response"), not failed
+        output = self.payload.get("tool_response")
+        failed = at(output, "error") or at(output, "isError")
+        if self.output_keys and self.output_keys[0] in table(output):
+            output = text_of([at(output, key) for key in self.output_keys])
+        return output, not failed
 
     def results(self) -> list[ToolResult]:
         from cuecard.session import ToolResult

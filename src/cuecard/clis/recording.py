@@ -7,18 +7,17 @@ of each session in that file, or None if the file is not the host's. A path that
 names one session, and `recent` may give such paths.
 """
 
-import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from cuecard import places
+from cuecard.clis.base import json_in, text
 from cuecard.core.text import text_of
-from cuecard.follow.history import Message, Part, record
+from cuecard.follow.history import Message, Part
 
 _HEAD_CHARS = 256 * 1024
 
@@ -96,9 +95,8 @@ def subagent_files(folder: Path) -> dict[str, Path]:
     """By the call that started each, which Claude Code and Qwen Code note in a file beside it."""
     files = {}
     for note in sorted(folder.glob("agent-*.meta.json")):
-        with suppress(OSError, ValueError, RecursionError):
-            call = text_of(record(json.loads(note.read_bytes())).get("toolUseId"))
-            files[call] = note.with_name(note.name.removesuffix(".meta.json") + ".jsonl")
+        call = text(json_in(head(note)), "toolUseId")
+        files[call] = note.with_name(note.name.removesuffix(".meta.json") + ".jsonl")
     return files
 
 

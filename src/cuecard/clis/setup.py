@@ -1,23 +1,18 @@
-"""What a host's setup part provides: where its settings are, and what cuecard needs in them."""
+"""What a host's setup part provides: what cuecard needs in its settings, and how to run it."""
 
 import json
 import os
 import shutil
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from cuecard import places
-from cuecard.clis.base import table
+from cuecard.clis.base import UNREADABLE, Fields, at, table
 from cuecard.clis.lines import hook_line
 
 Key = tuple[str | int, ...]
 APPEND = -1  # as the last part of a key: add to a list
-COMMON_EVENTS = (
-    *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
-    *("SubagentStart", "SubagentStop", "SessionEnd"),
-)
 TIMEOUT_SECONDS = 10
 RESIDENT_SERVER = "cuecard-hooks"
 PLUGIN_ID = "cuecard@cuecard"  # the plugin, at its marketplace
@@ -30,6 +25,22 @@ class Setting:
     file: str  # relative to the host's settings folder
     key: Key
     value: Any
+
+
+@dataclass
+class Launch:
+    arguments: list[str]
+    environment: dict[str, str] = field(default_factory=dict)
+    files: dict[str, Fields] = field(default_factory=dict)  # JSON, for the empty folder
+    can_read: bool = True
+    expands_mentions: bool = False  # it rewrites `@word`, and attaches the files that match
+
+
+@dataclass
+class Outcome:
+    text: str = ""
+    tokens: int = 0
+    error: str = ""
 
 
 class Setup:
@@ -46,7 +57,10 @@ class Setup:
     skill_prefix = ""  # for a host whose own commands have our skills' names
     resident_file = ""  # holds the resident hooks, where other hosts read `hooks_file` too
     resident_name = RESIDENT_SERVER  # as a hook calls the server
-    events: tuple[str, ...] = COMMON_EVENTS
+    events: tuple[str, ...] = (
+        *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
+        *("SubagentStart", "SubagentStop", "SessionEnd"),
+    )
     required: tuple[Setting, ...] = ()  # without these, the host ignores the hooks
     own_todo: Setting | None = None  # switches the host's todo tool on; None if it always is
     off_switches: tuple[Setting, ...] = (Setting("settings.json", ("disableAllHooks",), True),)
@@ -73,7 +87,7 @@ class Setup:
         """Whether the host itself has installed our plugin, for the user or in this project."""
         for folder in (self.user_folder(), self.settings_folder(project)):
             for name in ("settings.json", "settings.local.json"):
-                if table(read_json(folder, name), "enabledPlugins").get(PLUGIN_ID):
+                if at(read_json(folder, name), "enabledPlugins", PLUGIN_ID):
                     return True
         return os.path.isdir(os.path.join(self.user_folder(), self.plugin_folder))
 
@@ -81,22 +95,22 @@ class Setup:
         """The fields of a hook that hold its command line."""
         return {"command": hook_line(words, silent=self.shows_stderr)}
 
-    def hook(self, event: str, words: Sequence[str]) -> dict[str, Any]:
+    def hook(self, event: str, words: Sequence[str]) -> Fields:
         return {"type": "command", **self.commands(words), "timeout": self.timeout(event)}
 
-    def resident_hook(self, event: str) -> dict[str, Any] | None:
+    def resident_hook(self, event: str) -> Fields | None:
         """A hook that calls the resident process, or None if this event must stay a command."""
         fields = self.resident_fields(event)
         if not fields:
             return None
         call = {"type": "mcp_tool", "server": self.resident_name, "tool": "hook"}
-        given = {field: f"${{{field}}}" for field in fields}
+        given = {name: f"${{{name}}}" for name in fields}
         return {**call, "input": given, "timeout": self.timeout(event)}
 
     def resident_fields(self, event: str) -> Sequence[str]:
         return ()
 
-    def resident_server(self, server: dict[str, Any], user: bool) -> list[Setting]:
+    def resident_server(self, server: Fields, user: bool) -> list[Setting]:
         """First the entry that starts the resident process, then whatever else it needs."""
         return []
 
@@ -111,14 +125,14 @@ class Setup:
         """For a host that has no command hooks: the whole text of `hooks_file`."""
         return None
 
-    def mcp_todo(self, server: dict[str, Any], user: bool) -> list[Setting]:
+    def mcp_todo(self, server: Fields, user: bool) -> list[Setting]:
         """First the entry for our MCP server, then what switches the host's todo tool off.
 
         Empty if cuecard's tool cannot take the place of the host's.
         """
         return []
 
-    def sample_edit(self, project: str, file: str) -> dict[str, Any]:
+    def sample_edit(self, project: str, file: str) -> Fields:
         """The payload that follows the writing of a file, for `cuecard doctor`."""
         return {
             "hook_event_name": "PostToolUse",
@@ -128,15 +142,22 @@ class Setup:
             "tool_input": {"file_path": file},
         }
 
+    def launch(self, project: str) -> Launch:
+        """How to ask it one thing, so that it can only read.
 
-def is_under_any(project: str, folders: Iterable[str]) -> bool:
-    return any(places.is_inside(project, folder) for folder in folders)
+        It starts in an empty folder, never in the project, so it loads none of the project's
+        settings. The prompt is its standard input, and it prints JSON.
+        """
+        raise NotImplementedError
+
+    def note(self, outcome: Outcome, record: Fields) -> None:
+        """Fill in the outcome, from each record that it prints."""
+        raise NotImplementedError
 
 
-def read_json(*path: str) -> dict[str, Any]:
+def read_json(*path: str) -> Fields:
     """One of the host's own files. Empty if it is missing or not as expected."""
     try:
-        document = json.loads(Path(*path).read_bytes())
-    except (OSError, ValueError, RecursionError):
+        return table(json.loads(Path(*path).read_bytes()))
+    except UNREADABLE:
         return {}
-    return document if isinstance(document, dict) else {}

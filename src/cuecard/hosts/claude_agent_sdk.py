@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from cuecard.calls.todos import TODO_TOOL
 from cuecard.clis.base import Hook
-from cuecard.clis.claude_code.hook import ClaudeCodeHook
+from cuecard.clis.claude_code import ClaudeCodeHook
 from cuecard.clis.claude_code.setup import TODO_TOOLS
 from cuecard.clis.hook import serve
 from cuecard.core.holds import report_unasked

@@ -14,7 +14,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from cuecard import clis, places
-from cuecard.clis.headless import Launch, Outcome
+from cuecard.clis.setup import Launch, Outcome
 from cuecard.core.text import decoded, printable
 from cuecard.installing.wiring import Wiring
 from cuecard.loading.problems import Problem
@@ -91,13 +91,13 @@ def _program(host: str, project: str) -> str | None:
 
 
 def _ask_host(host: str, prompt: str, project: str, model: str | None, seconds: float) -> Reply:
-    name, program = clis.setup_of(host).program, _program(host, project)
+    setup = clis.setup_of(host)
+    name, program = setup.program, _program(host, project)
     if not program:
         raise AgentError(
             f"`{name}` is not on PATH, outside the project. Install it, or name another agent."
         )
-    headless = clis.part(host, "headless")
-    launch: Launch = headless.launch(project)
+    launch = setup.launch(project)
     command = [program, *launch.arguments, *([f"--model={model}"] if model else [])]
     place = f"The project is in {project}. You can only read and search it."
     if launch.expands_mentions:
@@ -111,7 +111,7 @@ def _ask_host(host: str, prompt: str, project: str, model: str | None, seconds: 
     outcome, other_lines = Outcome(), []
     for line in printed.split("\n"):
         try:
-            headless.note(outcome, json.loads(line))
+            setup.note(outcome, json.loads(line))
         except (ValueError, LookupError, TypeError):
             other_lines.append(line)
     if status == 0 and outcome.text.strip() and not outcome.error:

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
-from cuecard.clis.claude_code.hook import STRUCTURES, TEXTS
-from cuecard.clis.setup import APPEND, COMMON_EVENTS, RESIDENT_SERVER, Setting, Setup
+from cuecard.clis.base import Fields
+from cuecard.clis.claude_code import STRUCTURES, TEXTS
+from cuecard.clis.setup import APPEND, RESIDENT_SERVER, Launch, Outcome, Setting, Setup
 
 TODO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList")
 
@@ -17,7 +17,7 @@ class ClaudeCodeSetup(Setup):
     folder = ".claude"
     home_variable = "CLAUDE_CONFIG_DIR"
     next_step = "Start a new session, and accept the folder trust dialog if it appears."
-    events = (*COMMON_EVENTS, "PostToolUseFailure", "PostToolBatch")
+    events = (*Setup.events, "PostToolUseFailure", "PostToolBatch")
     # Copilot drops all of settings.json over one resident hook. Only Claude Code loads this plugin.
     resident_file = f"skills/{RESIDENT_SERVER}/.claude-plugin/plugin.json"
     resident_name = f"plugin:{RESIDENT_SERVER}:{RESIDENT_SERVER}"
@@ -33,7 +33,7 @@ class ClaudeCodeSetup(Setup):
         """No server is connected at a session's start or end."""
         return () if event in ("SessionStart", "SessionEnd") else (*TEXTS, *STRUCTURES)
 
-    def resident_server(self, server: dict[str, Any], user: bool) -> list[Setting]:
+    def resident_server(self, server: Fields, user: bool) -> list[Setting]:
         """A project's plugin is skipped, without a word, in a headless run in a new folder."""
         if not user:
             return []
@@ -47,13 +47,30 @@ class ClaudeCodeSetup(Setup):
         approval = Setting("settings.json", ("enabledMcpjsonServers", APPEND), RESIDENT_SERVER)
         return [entry] if user else [entry, approval]
 
-    def mcp_todo(self, server: dict[str, Any], user: bool) -> list[Setting]:
+    def mcp_todo(self, server: Fields, user: bool) -> list[Setting]:
         registry = self._registry(user)
         return [
             Setting(registry, ("mcpServers", "cuecard"), {**server, "alwaysLoad": True}),
             Setting("settings.json", ("permissions", "allow", APPEND), "mcp__cuecard__todo"),
             *(Setting("settings.json", ("permissions", "deny", APPEND), t) for t in TODO_TOOLS),
         ]
+
+    def launch(self, project: str) -> Launch:
+        arguments = ["-p", "--output-format=json", "--no-session-persistence", "--safe-mode"]
+        arguments += ["--tools=Read,Grep,Glob", "--permission-mode=dontAsk", f"--add-dir={project}"]
+        # By itself it retries a refused login for minutes, and sends any file that follows an `@`.
+        return Launch(
+            arguments, {"CLAUDE_CODE_MAX_RETRIES": "4", "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+        )
+
+    def note(self, outcome: Outcome, record: Fields) -> None:
+        if record.get("type") == "result":
+            outcome.text = record.get("result", "")
+            outcome.tokens = sum(
+                n for key, n in record["usage"].items() if key.endswith("put_tokens")
+            )
+            if record["is_error"]:
+                outcome.error = outcome.text or record["subtype"]
 
 
 SETUP = ClaudeCodeSetup()

@@ -5,30 +5,10 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from cuecard.clis.recording import (
-    Branch,
-    Delegated,
-    Entry,
-    Subagent,
-    Unread,
-    home,
-    plain_name,
-    ran_in,
-    subagent_files,
-)
-from cuecard.core.text import text_of
-from cuecard.follow.history import (
-    Call,
-    Compaction,
-    Message,
-    Prompt,
-    Reply,
-    Result,
-    Status,
-    record,
-    records,
-    words,
-)
+from cuecard.clis import recording
+from cuecard.clis.base import Fields, at, table, tables, text
+from cuecard.clis.recording import Branch, Delegated, Entry, Subagent, Unread
+from cuecard.follow.history import Call, Compaction, Prompt, Reply, Result, Status, words
 
 _HELD = re.compile(r"(Hook )?PreToolUse:\S+ ")
 _TURN_ENDS = ("turn_duration", "stop_hook_summary")
@@ -36,20 +16,20 @@ _TURN_ENDS = ("turn_duration", "stop_hook_summary")
 _NOT_ACTIVITY = ("text", "thinking", "redacted_thinking", "server_tool_use")
 
 
-def recognises(line: Message) -> bool:
+def recognises(line: Fields) -> bool:
     return line.get("type") in ("user", "assistant") and isinstance(line.get("message"), dict)
 
 
 def recent(project: str) -> Iterator[Path]:
     # The folder's name loses the path's punctuation, so a longer name may be a subfolder or not.
     name = re.sub(r"[^A-Za-z0-9]", "-", project)
-    for path in home("CLAUDE_CONFIG_DIR", ".claude").glob(f"projects/{name}*/*.jsonl"):
+    for path in recording.home("CLAUDE_CONFIG_DIR", ".claude").glob(f"projects/{name}*/*.jsonl"):
         is_subagents = path.name.startswith("agent-")
-        if not is_subagents and (path.parent.name == name or ran_in(path, project)):
+        if not is_subagents and (path.parent.name == name or recording.ran_in(path, project)):
             yield path
 
 
-def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
+def read(lines: Iterator[Fields], path: Path) -> Iterator[Entry]:
     """A subagent's own file has side records only. Among a parent's, they may come first."""
     opening = []
     for line in lines:
@@ -66,12 +46,12 @@ def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
             continue
         for entry in thread.read(line):
             if isinstance(entry, Call):
-                subagents.calls[entry.id] = text_of(record(entry.args).get("prompt"))
+                subagents.calls[entry.id] = text(entry.args, "prompt")
             elif isinstance(entry, Result):
-                yield from subagents.work(entry.id, record(line.get("toolUseResult")))
+                yield from subagents.work(entry.id, at(line, "toolUseResult", "agentId"))
             yield entry
     for call in list(subagents.calls):
-        yield from subagents.work(call, {})
+        yield from subagents.work(call)
     yield from thread.queue.unsaid()
     yield from (Unread("a result without its call") for _ in thread.early_results)
 
@@ -83,33 +63,33 @@ class _Subagents:
         # Early versions, and a subagent that starts another, keep the files beside their own.
         own = path.parent / path.stem / "subagents"
         self.folder = own if own.is_dir() else path.parent
-        self.files = subagent_files(self.folder) if self.folder.name == "subagents" else {}
+        has_notes = self.folder.name == "subagents"
+        self.files = recording.subagent_files(self.folder) if has_notes else {}
         self.calls = {"": ""}  # those without a result so far, each with its `prompt`
-        self.lines: dict[str, list[Message]] = {}  # by call
+        self.lines: dict[str, list[Fields]] = {}  # by call
         self.call_of: dict[str, str] = {}  # by a record's uuid
 
-    def take(self, line: Message) -> bool:
+    def take(self, line: Fields) -> bool:
         """Keep a record if it is a subagent's."""
-        data = record(line.get("data"))
-        if data.get("type") == "agent_progress":
-            call = text_of(line.get("parentToolUseID"))
-            line = record(data.get("message"))
+        if at(line, "data", "type") == "agent_progress":
+            call = text(line, "parentToolUseID")
+            line = table(line, "data", "message")
         elif line.get("isSidechain"):
             # Only its first record tells whose it is, by repeating the call's prompt.
-            said = words(record(line.get("message")).get("content"))
+            said = words(at(line, "message", "content"))
             asked = (call for call, prompt in self.calls.items() if prompt == said and prompt)
-            call = self.call_of.get(text_of(line.get("parentUuid"))) or next(asked, "")
-            self.call_of[text_of(line.get("uuid")) or call] = call
+            call = self.call_of.get(text(line, "parentUuid")) or next(asked, "")
+            self.call_of[text(line, "uuid") or call] = call
         else:
             return False
         self.calls.setdefault(call, "")
         self.lines.setdefault(call, []).append(line)
         return True
 
-    def work(self, call: str, result: Message) -> Iterator[Delegated]:
+    def work(self, call: str, agent_id: object = None) -> Iterator[Delegated]:
         self.calls.pop(call, None)
         file, lines = self.files.get(call) if call else None, self.lines.pop(call, [])
-        if agent := plain_name(result.get("agentId")):
+        if agent := recording.plain_name(agent_id):
             file = self.folder / f"agent-{agent}.jsonl"
         if file or lines:
             thread = _Thread()
@@ -124,18 +104,18 @@ class _Queue:
         self.given: list[str] = []  # to the agent, since its last reply
         self.written = False  # since then, the host has written such a message
 
-    def change(self, operation: object, text: str) -> None:
+    def change(self, operation: object, prompt: str) -> None:
         if operation == "enqueue":
-            self.waiting.append(text)
+            self.waiting.append(prompt)
         elif operation == "popAll":  # the person took them back
             self.waiting.clear()
         elif self.waiting:
-            taken = self.waiting.pop(self.waiting.index(text) if text in self.waiting else 0)
+            taken = self.waiting.pop(self.waiting.index(prompt) if prompt in self.waiting else 0)
             if operation == "remove":  # after `dequeue` it begins a turn, as any prompt does
                 self.given.append(taken)
 
     def unsaid(self) -> list[Prompt]:
-        missing = [] if self.written else [Prompt(text) for text in self.given if text]
+        missing = [] if self.written else [Prompt(given) for given in self.given if given]
         self.given, self.written = [], False
         return missing
 
@@ -152,9 +132,9 @@ class _Thread:
         # if the host dealt with it alone (/model).
         self.slash_command = ""
 
-    def read(self, line: Message) -> Iterator[Entry]:
+    def read(self, line: Fields) -> Iterator[Entry]:
         yield from self.surroundings(line)
-        kind, subtype = line.get("type"), line.get("subtype")
+        kind, subtype = text(line, "type"), line.get("subtype")
         if subtype == "compact_boundary" or line.get("isCompactSummary"):
             if not self.after_boundary:  # newer versions write both records for one compaction
                 yield Compaction()
@@ -165,54 +145,52 @@ class _Thread:
             if not self.is_replying:
                 yield from self.queue.unsaid()
             self.is_replying = True
-            yield from self.reply(record(line.get("message")))
+            yield from self.reply(table(line, "message"))
         elif kind == "user":
             self.is_replying = False
             yield from self.user(line)
         elif kind == "queue-operation":
             self.queue.change(line.get("operation"), words(line.get("content")))
-        elif kind == "attachment":
-            attachment = record(line.get("attachment"))
-            if attachment.get("type") == "queued_command":  # typed while the agent was working
-                self.queue.written = True
-                yield Prompt(words(attachment.get("prompt")))
+        elif kind == "attachment" and at(line, "attachment", "type") == "queued_command":
+            self.queue.written = True
+            yield Prompt(words(at(line, "attachment", "prompt")))
         # Records without a uuid are no part of the conversation, whatever they quote from it.
-        elif "uuid" in line and "role" in record(line.get("message")):
-            yield Unread(f"a record of type '{text_of(kind)}'")
+        elif "uuid" in line and "role" in table(line, "message"):
+            yield Unread(f"a record of type '{kind}'")
 
-    def surroundings(self, line: Message) -> Iterator[Entry]:
-        cwd, mode = text_of(line.get("cwd")), text_of(line.get("permissionMode"))
+    def surroundings(self, line: Fields) -> Iterator[Entry]:
+        cwd, mode = text(line, "cwd"), text(line, "permissionMode")
         if cwd or mode:
             yield Status(cwd or None, mode or None)
-        branch = text_of(line.get("gitBranch"))
+        branch = text(line, "gitBranch")
         if branch and branch != self.branch:
             self.branch = branch
             yield Branch(branch)
 
-    def reply(self, message: Message) -> Iterator[Entry]:
+    def reply(self, message: Fields) -> Iterator[Entry]:
         if message.get("model") == "<synthetic>":
             return  # an error notice, not the model's answer
         if self.slash_command:
             yield Prompt(self.slash_command, human=True)
             self.slash_command = ""
-        if text := words(message.get("content")):
-            yield Reply(text, final=message.get("stop_reason") == "end_turn")
-        for block in records(message.get("content")):
-            kind, id = text_of(block.get("type")), text_of(block.get("id"))
+        if said := words(message.get("content")):
+            yield Reply(said, final=message.get("stop_reason") == "end_turn")
+        for block in tables(message, "content"):
+            kind, id = text(block, "type"), text(block, "id")
             if kind == "tool_use":
                 if not id or id not in self.call_ids:
                     self.call_ids.add(id)
-                    yield Call(id, text_of(block.get("name")), block.get("input"))
+                    yield Call(id, text(block, "name"), block.get("input"))
                 if id in self.early_results:
                     yield self.early_results.pop(id)
             elif kind not in _NOT_ACTIVITY and not kind.endswith("_result"):
                 yield Unread(f"a block of type '{kind}'")
 
-    def user(self, line: Message) -> Iterator[Entry]:
-        content = record(line.get("message")).get("content")
-        results = [block for block in records(content) if block.get("type") == "tool_result"]
+    def user(self, line: Fields) -> Iterator[Entry]:
+        blocks = tables(line, "message", "content")
+        results = [block for block in blocks if block.get("type") == "tool_result"]
         for block in results:
-            id, output = text_of(block.get("tool_use_id")), words(block.get("content"))
+            id, output = text(block, "tool_use_id"), words(block.get("content"))
             result = Result(id, output, ok=not block.get("is_error"))
             result.ran = result.ok or not (line.get("toolDenialKind") or _HELD.match(output))
             if id in self.call_ids:
@@ -221,15 +199,15 @@ class _Thread:
                 self.early_results[id] = result
         if results:
             return
-        text = words(content)
-        self.queue.given = [given for given in self.queue.given if given != text]
-        if line.get("isMeta") or text.startswith("<local-command-"):
-            yield Prompt(text, human=False)
-        elif text.startswith("<command-name>"):
-            self.slash_command = _as_typed(text)
+        said = words(at(line, "message", "content"))
+        self.queue.given = [given for given in self.queue.given if given != said]
+        if line.get("isMeta") or said.startswith("<local-command-"):
+            yield Prompt(said, human=False)
+        elif said.startswith("<command-name>"):
+            self.slash_command = _as_typed(said)
         else:
             self.slash_command = ""
-            yield Prompt(_as_typed(text) if text.startswith("<command-message>") else text)
+            yield Prompt(_as_typed(said) if said.startswith("<command-message>") else said)
 
 
 def _as_typed(tags: str) -> str:

@@ -7,32 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cuecard.clis import recording
+from cuecard.clis.base import Fields, at, json_in, table, tables, text
 from cuecard.clis.codex.scripts import ScriptCall, calls_in
-from cuecard.clis.recording import (
-    Branch,
-    Delegated,
-    Entry,
-    Subagent,
-    Unread,
-    head,
-    home,
-    newest,
-    ran_in,
-)
+from cuecard.clis.recording import Branch, Delegated, Entry, Subagent, Unread
 from cuecard.core.text import text_of
 from cuecard.follow.formats import responses
-from cuecard.follow.history import (
-    Call,
-    Compaction,
-    Message,
-    Prompt,
-    Reply,
-    Result,
-    Status,
-    record,
-    records,
-    words,
-)
+from cuecard.follow.history import Call, Compaction, Prompt, Reply, Result, Status, words
 
 _LOOKED_AT = 500  # all projects' rollouts share one folder, so only the newest are opened
 _WRAPPERS = ("session_meta", "response_item", "turn_context", "event_msg")
@@ -41,26 +22,26 @@ _HOSTED_CALLS = ("web_search_call", "tool_search_call", "image_generation_call")
 _HELD = re.compile(r"[\w ]{1,20} blocked by PreToolUse hook: ")
 
 
-def recognises(line: Message) -> bool:
+def recognises(line: Fields) -> bool:
     if line.get("type") == "message":
-        return any(block.get("type") == "input_text" for block in records(line.get("content")))
+        return any(block.get("type") == "input_text" for block in tables(line, "content"))
     return line.get("type") in (*_WRAPPERS, *_BARE_CALLS)
 
 
 def recent(project: str) -> Iterator[Path]:
-    rollouts = newest(home("CODEX_HOME", ".codex").glob("sessions/**/rollout-*.jsonl"))
-    return (path for path in rollouts[:_LOOKED_AT] if ran_in(path, project) and not _ids(path)[1])
+    rollouts = recording.home("CODEX_HOME", ".codex").glob("sessions/**/rollout-*.jsonl")
+    newest = recording.newest(rollouts)[:_LOOKED_AT]
+    return (path for path in newest if recording.ran_in(path, project) and not _ids(path)[1])
 
 
 def _ids(path: Path) -> tuple[str, str]:
     """A rollout's own id, and its parent's if it is a subagent's."""
-    about = record(record(_decoded(head(path).partition("\n")[0])).get("payload"))
-    return text_of(about.get("id")), _parent(about)
+    about = table(json_in(recording.head(path).partition("\n")[0]), "payload")
+    return text(about, "id"), _parent(about)
 
 
-def _parent(about: Message) -> str:
-    spawn = record(record(record(about.get("source")).get("subagent")).get("thread_spawn"))
-    return text_of(spawn.get("parent_thread_id"))
+def _parent(about: Fields) -> str:
+    return text(about, "source", "subagent", "thread_spawn", "parent_thread_id")
 
 
 def _children(path: Path) -> dict[str, Path]:
@@ -83,7 +64,7 @@ class _Script:
     ran: list[Call] = field(default_factory=list)  # the commands that events say it ran
 
 
-def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
+def read(lines: Iterator[Fields], path: Path) -> Iterator[Entry]:
     children: dict[str, Path] | None = None  # looked for once one is started
     for entry in _thread(lines):
         if isinstance(entry, Call) and entry.tool.endswith("spawn_agent") and children is None:
@@ -96,11 +77,11 @@ def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
     yield from (Delegated("", file=file) for file in (children or {}).values())
 
 
-def _thread(lines: Iterator[Message]) -> Iterator[Entry]:
+def _thread(lines: Iterator[Fields]) -> Iterator[Entry]:
     scripts: dict[str, _Script] = {}
-    own: Message = {}
+    own: Fields = {}
     for line in lines:
-        kind, payload = line.get("type"), record(line.get("payload"))
+        kind, payload = line.get("type"), table(line, "payload")
         if kind == "session_meta":
             own = own or payload
             if _parent(payload):
@@ -122,32 +103,31 @@ def _thread(lines: Iterator[Message]) -> Iterator[Entry]:
     yield from _unanswered(scripts)
 
 
-def _surroundings(payload: Message) -> Iterator[Entry]:
-    mode = text_of(record(payload.get("collaboration_mode")).get("mode"))
-    yield Status(text_of(payload.get("cwd")) or None, mode or None)
-    if branch := text_of(record(payload.get("git")).get("branch")):
+def _surroundings(payload: Fields) -> Iterator[Entry]:
+    mode = text(payload, "collaboration_mode", "mode")
+    yield Status(text(payload, "cwd") or None, mode or None)
+    if branch := text(payload, "git", "branch"):
         yield Branch(branch)
 
 
-def _event(event: Message) -> Iterator[Entry]:
+def _event(event: Fields) -> Iterator[Entry]:
     if event.get("type") == "task_complete":
         yield Reply("", final=True)
     elif event.get("type") == "turn_aborted":
         yield Prompt("<turn_aborted>", human=False)
     elif event.get("type") == "token_count":
-        info = record(event.get("info"))
-        used = record(info.get("last_token_usage")).get("total_tokens")
-        window = info.get("model_context_window")
+        used = at(event, "info", "last_token_usage", "total_tokens")
+        window = at(event, "info", "model_context_window")
         if isinstance(used, int) and isinstance(window, int) and 0 <= used < 2**40 and window > 0:
             yield Status(context_used=used / window)
 
 
-def _item(item: Message, scripts: dict[str, _Script]) -> Iterator[Entry]:
-    kind, id = text_of(item.get("type")), text_of(item.get("call_id"))
+def _item(item: Fields, scripts: dict[str, _Script]) -> Iterator[Entry]:
+    kind, id = text(item, "type"), text(item, "call_id")
     if kind == "custom_tool_call" and item.get("name") == "exec":
-        scripts[id] = _Script(id, text_of(item.get("input")))
+        scripts[id] = _Script(id, text(item, "input"))
     elif kind == "custom_tool_call_output" and id in scripts:
-        yield from _script_calls(scripts.pop(id), _printed(item.get("output")))
+        yield from _script_calls(scripts.pop(id), item)
     elif kind not in _HOSTED_CALLS:
         found = list(responses.read([item]))
         if not found and kind.endswith("_call"):
@@ -162,27 +142,10 @@ def _unanswered(scripts: dict[str, _Script]) -> Iterator[Entry]:
     scripts.clear()
 
 
-@dataclass
-class _Printed:
-    """What a script printed: a piece for each `text(...)`."""
-
-    pieces: list[str]
-    failed: bool
-
-
-def _printed(output: object) -> _Printed:
-    first, *rest = [text_of(block.get("text")) for block in records(output)] or [words(output)]
-    if not first.startswith("Script "):
-        return _Printed([first, *rest], failed=False)
-    after_header = first.partition("Output:\n")[2]
-    pieces = [after_header, *rest] if after_header else rest
-    return _Printed(pieces, failed=first.startswith("Script failed"))
-
-
-def _script_calls(script: _Script, printed: _Printed | None) -> Iterator[Entry]:
+def _script_calls(script: _Script, answer: Fields | None) -> Iterator[Entry]:
     """The calls inside a script, which are what a hook would have seen."""
     written = calls_in(script.source) or [ScriptCall("exec", script.source)]
-    results = _results(printed, len(written))
+    results = _results(answer, len(written)) if answer else [None] * len(written)
     calls: list[Call] = []
     for call, result in zip(written, results, strict=True):
         if call.tool == "exec_command" and script.ran:
@@ -207,20 +170,24 @@ def _take_commands(ran: list[Call], written: ScriptCall) -> list[Call]:
         ran.clear()
         return taken
     for command in ran:
-        if command.args["cmd"] == record(written.args).get("cmd"):
+        if command.args["cmd"] == at(written.args, "cmd"):
             ran.remove(command)
             return [Call("", written.tool, written.args, command.result)]
     return [Call("", written.tool, written.args)]
 
 
-def _results(printed: _Printed | None, count: int) -> list[Result | None]:
+def _results(answer: Fields, count: int) -> list[Result | None]:
     """Share a script's output among its calls. Where it does not divide, each gets all of it."""
-    if printed is None:
-        return [None] * count
-    whole = "\n".join(printed.pieces)
-    if printed.failed:  # it is not known which of several calls threw
+    blocks = [text(block, "text") for block in tables(answer, "output")]
+    first, *texts = blocks or [words(answer.get("output"))]  # one for each `text(...)`
+    if not first.startswith("Script "):
+        texts.insert(0, first)
+    elif after_header := first.partition("Output:\n")[2]:
+        texts.insert(0, after_header)
+    whole = "\n".join(texts)
+    if first.startswith("Script failed"):  # it is not known which of several calls threw
         return [Result("", whole, False if count == 1 else None)] * count
-    pieces = [_decoded(piece) for piece in printed.pieces]
+    pieces = [json_in(piece) if piece.startswith(("{", "[")) else piece for piece in texts]
     if count > 1 and len(pieces) == 1 and isinstance(pieces[0], list):
         pieces = pieces[0]  # from Promise.all
     if len(pieces) != count:
@@ -228,25 +195,17 @@ def _results(printed: _Printed | None, count: int) -> list[Result | None]:
     return [_result(piece) for piece in pieces]
 
 
-def _decoded(piece: str) -> object:
-    """The structure that a script printed, or else the text."""
-    try:
-        return json.loads(piece) if piece.startswith(("{", "[")) else piece
-    except (ValueError, RecursionError):
-        return piece
-
-
 def _result(piece: object) -> Result:
-    fields = record(record(piece).get("value")) or record(piece)  # Promise.allSettled wraps it
+    fields = table(piece, "value") or table(piece)  # Promise.allSettled wraps it
     if "output" not in fields:
         return Result("", piece if isinstance(piece, str) else json.dumps(piece))
     status = fields.get("exit_code")
     return Result("", text_of(fields["output"]), None if status is None else status == 0)
 
 
-def _finished_command(event: Message) -> Call | None:
+def _finished_command(event: Fields) -> Call | None:
     """The command whose end an event reports, with its result."""
-    item = record(event.get("item")) if event.get("type") == "item_completed" else event
+    item = table(event, "item") if event.get("type") == "item_completed" else event
     if item.get("type") not in ("exec_command_end", "CommandExecution", "command_execution"):
         return None
     command = item.get("command")

@@ -3,10 +3,10 @@
 import os
 import shutil
 from collections.abc import Sequence
-from typing import Any
 
+from cuecard.clis.base import Fields
 from cuecard.clis.lines import powershell_line, sh_line
-from cuecard.clis.setup import COMMON_EVENTS, Setting, Setup
+from cuecard.clis.setup import Launch, Outcome, Setting, Setup, read_json
 
 _FILE = "hooks/cuecard.json"
 
@@ -22,7 +22,7 @@ class CopilotSetup(Setup):
         " silently."
     )
     hooks_file = _FILE
-    events = (*COMMON_EVENTS, "PostToolUseFailure")
+    events = (*Setup.events, "PostToolUseFailure")
     groups_hooks = False
     required = (Setting(_FILE, ("version",), 1),)
     off_switches = (Setting(_FILE, ("disableAllHooks",), True),)
@@ -37,8 +37,28 @@ class CopilotSetup(Setup):
     def commands(self, words: Sequence[str]) -> dict[str, str]:
         return {"bash": sh_line(words), "powershell": powershell_line(words)}
 
-    def hook(self, event: str, words: Sequence[str]) -> dict[str, Any]:
+    def hook(self, event: str, words: Sequence[str]) -> Fields:
         return {"type": "command", **self.commands(words), "timeoutSec": self.timeout(event)}
+
+    def launch(self, project: str) -> Launch:
+        """It gets no tools. Only a trusted folder's settings can switch the user's hooks off.
+
+        `--add-dir` would run the project's hooks in spite of that switch, and `--allow-all-paths`
+        would let the project's instructions ask for any file of the person's.
+        """
+        servers = read_json(self.user_folder(), "mcp-config.json").get("mcpServers", ())
+        arguments = ["--output-format=json", "--no-custom-instructions", "--disable-builtin-mcps"]
+        arguments += ["--available-tools=none", "--trust-folder"]
+        arguments += [f"--disable-mcp-server={name}" for name in servers]
+        files = {".github/copilot/settings.json": {"disableAllHooks": True}}
+        return Launch(arguments, files=files, can_read=False)
+
+    def note(self, outcome: Outcome, record: Fields) -> None:
+        match record:
+            case {"type": "assistant.message", "data": {"content": text}}:
+                outcome.text = text
+            case {"type": "session.error", "data": {"message": error}}:
+                outcome.error = error
 
 
 SETUP = CopilotSetup()

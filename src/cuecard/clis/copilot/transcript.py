@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from cuecard.clis.base import table, text
-from cuecard.clis.copilot.hook import SHELLS, exited_well
+from cuecard.clis.base import Fields, table, text
+from cuecard.clis.copilot import SHELLS, exited_well
 from cuecard.clis.copilot.todos import ReplayedTodos
 from cuecard.clis.recording import Branch, Delegated, Entry, home, ran_in
-from cuecard.follow.history import Call, Compaction, Message, Prompt, Reply, Result, Status
+from cuecard.follow.history import Call, Compaction, Prompt, Reply, Result, Status
 
 _SURE_SIGNS = ("session.start", "session.resume", "user.message", "tool.execution_start")
 
 
-def recognises(line: Message) -> bool:
+def recognises(line: Fields) -> bool:
     return line.get("type") in _SURE_SIGNS and isinstance(line.get("data"), dict)
 
 
@@ -22,7 +22,7 @@ def recent(project: str) -> Iterator[Path]:
     return (path for path in files if ran_in(path, project))
 
 
-def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
+def read(lines: Iterator[Fields], path: Path) -> Iterator[Entry]:
     shells: set[str] = set()
     work: dict[str, Delegated] = {}  # of the subagents that are running, by call
     with closing(ReplayedTodos()) as todos:
@@ -47,7 +47,7 @@ def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
     yield from work.values()
 
 
-def _call(id: str, data: Message, todos: ReplayedTodos) -> Call:
+def _call(id: str, data: Fields, todos: ReplayedTodos) -> Call:
     tool, arguments = text(data, "toolName"), table(data, "arguments")
     plan = todos.after(text(arguments, "query")) if tool == "sql" else None
     if plan is not None:  # shown as the todo call that it amounts to
@@ -55,19 +55,18 @@ def _call(id: str, data: Message, todos: ReplayedTodos) -> Call:
     return Call(id, tool, data.get("arguments"))
 
 
-def _result(id: str, data: Message, is_shell: bool) -> Result:
+def _result(id: str, data: Fields, is_shell: bool) -> Result:
     if data.get("success") is False:
         error = table(data, "error")
         return Result(id, text(error, "message"), ok=False, ran=error.get("code") != "denied")
-    output = text(table(data, "result"), "content")
+    output = text(data, "result", "content")
     return Result(id, output, exited_well(output) if is_shell else True)
 
 
-def _other(kind: str, data: Message) -> Iterator[Entry]:
+def _other(kind: str, data: Fields) -> Iterator[Entry]:
     if kind in ("session.start", "session.resume"):
-        context = table(data, "context")
-        yield Status(cwd=text(context, "cwd") or None)
-        if branch := text(context, "branch"):
+        yield Status(cwd=text(data, "context", "cwd") or None)
+        if branch := text(data, "context", "branch"):
             yield Branch(branch)
     elif kind == "user.message":
         yield Prompt(text(data, "content"), human=False if data.get("source") else None)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from cuecard.clis.base import table, tables, text
+from cuecard.clis.base import Fields, table, tables, text
 from cuecard.clis.recording import Entry, Unread
-from cuecard.follow.history import Call, Message, Prompt, Reply, Result, words
+from cuecard.follow.history import Call, Prompt, Reply, Result, words
 
 _TYPED = re.compile(r"<user_query>\s*(.*)</user_query>", re.S)
 
 
-def recognises(line: Message) -> bool:
+def recognises(line: Fields) -> bool:
     has_message = "content" in table(line, "message") and "type" not in line
     return has_message and line.get("role") in ("user", "assistant")
 
@@ -23,7 +23,7 @@ def recent(project: str) -> Iterator[Path]:
     yield from folder.glob("*/*.jsonl")
 
 
-def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
+def read(lines: Iterator[Fields], path: Path) -> Iterator[Entry]:
     for line in lines:
         message = table(line, "message")
         said = words(message.get("content")).replace("[REDACTED]", "").strip()

@@ -2,10 +2,11 @@
 
 import os
 from dataclasses import replace
-from typing import Any
 
-from cuecard.clis.gemini.hook import EVENTS
-from cuecard.clis.setup import APPEND, TIMEOUT_SECONDS, Setting, Setup, is_under_any, read_json
+from cuecard import places
+from cuecard.clis.base import Fields
+from cuecard.clis.gemini import EVENTS
+from cuecard.clis.setup import APPEND, Launch, Outcome, Setting, Setup, read_json
 
 _OWN_TODO = Setting("settings.json", ("experimental", "taskTracker"), True)
 
@@ -30,9 +31,9 @@ class GeminiSetup(Setup):
         return os.path.join(home, self.folder)
 
     def timeout(self, event: str) -> int:
-        return TIMEOUT_SECONDS * 1000
+        return super().timeout(event) * 1000  # in milliseconds
 
-    def mcp_todo(self, server: dict[str, Any], user: bool) -> list[Setting]:
+    def mcp_todo(self, server: Fields, user: bool) -> list[Setting]:
         return [
             Setting("settings.json", ("mcpServers", "cuecard"), server),
             Setting("settings.json", ("tools", "exclude", APPEND), "write_todos"),
@@ -41,10 +42,39 @@ class GeminiSetup(Setup):
 
     def is_trusted(self, project: str) -> bool:
         levels = read_json(self.user_folder(), "trustedFolders.json")
-        return is_under_any(project, (path for path in levels if levels[path] != "DO_NOT_TRUST"))
+        trusted = (path for path in levels if levels[path] != "DO_NOT_TRUST")
+        return any(places.is_inside(project, folder) for folder in trusted)
 
-    def sample_edit(self, project: str, file: str) -> dict[str, Any]:
+    def sample_edit(self, project: str, file: str) -> Fields:
         return super().sample_edit(project, file) | {"hook_event_name": "AfterTool"}
+
+    def launch(self, project: str) -> Launch:
+        """Only a trusted folder's settings can switch its hooks off."""
+        settings = {
+            "hooksConfig": {"enabled": False},
+            "skills": {"enabled": False},
+            "tools": {"core": ["read_file", "list_directory", "glob", "grep_search"]},
+            "context": {"includeDirectories": [project]},
+            "general": {"maxAttempts": 3},
+        }
+        arguments = ["--output-format=stream-json", "--approval-mode=default", "--extensions=none"]
+        return Launch(
+            [*arguments, "--allowed-mcp-server-names=none"],
+            {"GEMINI_CLI_TRUST_WORKSPACE": "true"},
+            {".gemini/settings.json": settings},
+            expands_mentions=True,
+        )
+
+    def note(self, outcome: Outcome, record: Fields) -> None:
+        match record:
+            case {"type": "message", "role": "assistant", "content": piece}:
+                outcome.text += piece
+            case {"type": "tool_use"}:
+                outcome.text = ""
+            case {"type": "result", "error": {"message": error}}:
+                outcome.error = error
+            case {"type": "result", "stats": {"total_tokens": tokens}}:
+                outcome.tokens = tokens
 
 
 SETUP = GeminiSetup()

@@ -9,28 +9,19 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
-from cuecard.clis.gemini.hook import SHELL, exited_well
+from cuecard.clis.base import Fields, table, tables, text
+from cuecard.clis.gemini import SHELL, exited_well
 from cuecard.clis.recording import Delegated, Entry, Subagent, Unread, head, home, plain_name
 from cuecard.core.text import text_of
-from cuecard.follow.history import (
-    Call,
-    Message,
-    Prompt,
-    Reply,
-    Result,
-    Status,
-    record,
-    records,
-    words,
-)
+from cuecard.follow.history import Call, Prompt, Reply, Result, Status, words
 
 _KNOWN_TYPES = ("user", "gemini", "info", "warning", "error")
 
 
-def recognises(line: Message) -> bool:
+def recognises(line: Fields) -> bool:
     if "projectHash" in line or "$set" in line:
         return True
-    return any(one.get("type") == "gemini" for one in [line, *records(line.get("messages"))])
+    return any(one.get("type") == "gemini" for one in [line, *tables(line, "messages")])
 
 
 def recent(project: str) -> Iterator[Path]:
@@ -41,11 +32,11 @@ def recent(project: str) -> Iterator[Path]:
             yield from chats.glob("session-*.json*")
 
 
-def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
+def read(lines: Iterator[Fields], path: Path) -> Iterator[Entry]:
     header = next(lines, {})
     if header.get("kind") == "subagent":
         yield Subagent()
-    unknown_root = text_of(header.get("projectHash"))
+    unknown_root = text(header, "projectHash")
     marked = head(path.absolute().parent.parent / ".project_root").strip()
     if _hashed(marked) == unknown_root:
         unknown_root = ""
@@ -64,7 +55,7 @@ def _hashed(project: str) -> str:
 
 def _root(call: Call, project_hash: str) -> str:
     """A chat names its project only by a hash, which a folder above a call's path may have."""
-    for value in record(call.args).values():
+    for value in table(call.args).values():
         if isinstance(value, str) and value.startswith("/") and len(value) < 1000:
             path = PurePosixPath(value)
             for folder in (path, *path.parents):
@@ -73,35 +64,35 @@ def _root(call: Call, project_hash: str) -> str:
     return ""
 
 
-def _conversation(lines: Iterator[Message], subagents: Path) -> Iterator[Entry]:
+def _conversation(lines: Iterator[Fields], subagents: Path) -> Iterator[Entry]:
     message_ids: set[str] = set()
     call_ids: set[str] = set()
     for message in _latest_versions(lines):
-        id, kind = text_of(message.get("id")), message.get("type")
-        text = words(message.get("content"))
-        if text and (not id or id not in message_ids):
+        id, kind = text(message, "id"), text(message, "type")
+        said = words(message.get("content"))
+        if said and (not id or id not in message_ids):
             if kind == "user":
-                yield Prompt(text)
+                yield Prompt(said)
             elif kind == "gemini":
-                yield Reply(text)
+                yield Reply(said)
             elif kind not in _KNOWN_TYPES:
-                yield Unread(f"a message of type '{text_of(kind)}'")
+                yield Unread(f"a message of type '{kind}'")
         message_ids.add(id)
-        listed = records(message.get("toolCalls"))
-        calls = [call for call in listed if text_of(call.get("id")) not in call_ids]
-        call_ids.update(text_of(call["id"]) for call in calls if call.get("id"))
+        listed = tables(message, "toolCalls")
+        calls = [call for call in listed if text(call, "id") not in call_ids]
+        call_ids.update(filter(None, (text(call, "id") for call in calls)))
         for call in calls:
-            yield Call(text_of(call.get("id")), text_of(call.get("name")), call.get("args"))
+            yield Call(text(call, "id"), text(call, "name"), call.get("args"))
             if agent := plain_name(call.get("agentId")):
-                yield Delegated(text_of(call.get("id")), file=subagents / f"{agent}.jsonl")
+                yield Delegated(text(call, "id"), file=subagents / f"{agent}.jsonl")
         yield from map(_result, calls)
     yield Reply("", final=True)  # messages are whole, so a last one without calls is an answer
 
 
-def _latest_versions(lines: Iterator[Message]) -> Iterator[Message]:
-    held: Message = {}
+def _latest_versions(lines: Iterator[Fields]) -> Iterator[Fields]:
+    held: Fields = {}
     for line in lines:
-        listed = records(record(line.get("$set")).get("messages") or line.get("messages"))
+        listed = tables(line, "$set", "messages") or tables(line, "messages")
         for message in listed or ([line] if "type" in line else []):
             if held and (message.get("id") != held.get("id") or not held.get("id")):
                 yield held
@@ -109,10 +100,9 @@ def _latest_versions(lines: Iterator[Message]) -> Iterator[Message]:
     yield held
 
 
-def _result(call: Message) -> Result:
-    responses = [record(part.get("functionResponse")) for part in records(call.get("result"))]
-    values = [record(response.get("response")) for response in responses]
-    id, output = text_of(call.get("id")), text_of(values)
+def _result(call: Fields) -> Result:
+    values = [table(part, "functionResponse", "response") for part in tables(call, "result")]
+    id, output = text(call, "id"), text_of(values)
     if call.get("status") in ("error", "cancelled") or any(value.get("error") for value in values):
         return Result(id, output, ok=False, ran=not output.startswith("Tool execution blocked: "))
     is_command = values and call.get("name") == SHELL

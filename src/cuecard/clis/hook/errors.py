@@ -6,8 +6,7 @@ import os
 import time
 
 from cuecard import places
-from cuecard.core.text import digest
-from cuecard.cpython import json_dumps, json_loads
+from cuecard.core.text import digest, printable
 from cuecard.log import FOR_THE_PERSON, FileLog
 
 TYPE_CHECKING = False
@@ -17,6 +16,9 @@ if TYPE_CHECKING:
 _REMEMBERED = 500
 _KEPT = 100
 _SHOWN = 3
+# Each line of the file `told` has a session's digest and one of these signs. Then comes the digest
+# of a problem, the digest of a failure, or the text of an error that the host has yet to show.
+_SIGNS = "-!?"
 
 
 class Errors:
@@ -50,45 +52,29 @@ class Errors:
         records, self._kept = self._kept, []
         self._write(records, "")
 
-    def log_new(self, session: str) -> None:
+    def put_off(self, session: str) -> None:
         """For an event at which the person cannot be told. A later one still may."""
-        records = self._take_new(f"{session} in the log") or []
-        self._write(records, session)
-        try:
-            _Told("untold", session).keep([record["text"] for record in records])
-        except OSError:
-            pass  # then this error will come again, when it can be told
+        self._settle(session, can_tell=False, may_repeat=False)
 
     def message(self, session: str, may_repeat: bool) -> str:
-        """Log the errors that are new to this session, and return a line that shows them.
+        """A line that shows what this session has yet to be told.
 
         On a full disk nothing can note what was told. Then all is told again, if it `may_repeat`.
         """
-        try:
-            for text in _Told("untold", session).take():
-                self.add(text, logged="earlier")
-        except OSError:
-            pass
-        kept, records = self._kept, self._take_new(session)
-        if records is None:
-            records = kept if may_repeat else []
-        self._write([record for record in records if "logged" not in record], session)
-        texts = list(dict.fromkeys(record["text"][:250] for record in records))
+        untold = self._settle(session, can_tell=True, may_repeat=may_repeat)
+        texts = list(dict.fromkeys(text[:250] for text in untold))
         more = f" ({len(texts) - _SHOWN} more in `cuecard log`)" if texts[_SHOWN:] else ""
         return f"cuecard: {'; '.join(texts[:_SHOWN])}{more}" if texts else ""
 
-    def _take_new(self, audience: str) -> list[Record] | None:
-        """None if that cannot be told, as the state folder is out of reach."""
+    def _settle(self, session: str, can_tell: bool, may_repeat: bool) -> list[str]:
+        """Log the errors that are new to this session, and return all that it was not told of."""
         records, self._kept = self._kept, []
-        failures = [record for record in records if "traceback" in record]
-        problems = [record for record in records if "traceback" not in record]
-        failing, told = _Told("failing", audience), _Told("told", audience)
         try:
-            if not failures:
-                failing.forget()
-            return failing.add(failures) + told.add(problems)
+            records, earlier = _remember(session, records, can_tell)
         except OSError:
-            return None
+            records, earlier = records if may_repeat else [], []
+        self._write(records, session)
+        return [record["text"] for record in records] + earlier
 
     def _write(self, records: list[Record], session: str) -> None:
         try:
@@ -98,49 +84,27 @@ class Errors:
             pass  # there is nowhere left to say it
 
 
-class _Told:
-    """A file with a line for each error that a session has been told of, or has yet to be."""
-
-    def __init__(self, name: str, session: str) -> None:
-        self._path = os.path.join(places.state_folder(), name)
-        self._prefix = b"%x-" % digest(session)
-
-    def add(self, records: list[Record]) -> list[Record]:
-        """Mark these, and return those that were not marked yet."""
-        if not records:
-            return []
-        told = self._read()
-        marks = {self._prefix + b"%x" % digest(record["text"]): record for record in records}
-        new = {mark: record for mark, record in marks.items() if mark not in told}
-        if new:
-            self._write([*told, *new])
-        return list(new.values())
-
-    def keep(self, texts: list[str]) -> None:
-        if texts:
-            self._write(
-                [*self._read(), *(self._prefix + json_dumps(one).encode() for one in texts)]
-            )
-
-    def take(self) -> list[str]:
-        """The texts that were kept, which are then forgotten."""
-        ours = [line for line in self._read() if line.startswith(self._prefix)]
-        if ours:
-            self.forget()
-        return [json_loads(line.removeprefix(self._prefix).decode()) for line in ours]
-
-    def forget(self) -> None:
-        told = self._read()
-        others = [mark for mark in told if not mark.startswith(self._prefix)]
-        if others != told:
-            self._write(others)
-
-    def _read(self) -> list[bytes]:
-        if not os.path.isfile(self._path):
-            return []
-        with open(self._path, "rb") as file:
-            return file.read().splitlines()
-
-    def _write(self, marks: list[bytes]) -> None:
+def _remember(session: str, met: list[Record], can_tell: bool) -> tuple[list[Record], list[str]]:
+    """Mark an event's errors. Returns the new ones, and the texts that were put off before."""
+    path, before = os.path.join(places.state_folder(), "told"), []
+    if os.path.isfile(path):
+        with open(path, "rb") as file:
+            before = file.read().decode("utf-8", "replace").splitlines()
+    problem, failure, untold = (f"{digest(session):x}{sign}" for sign in _SIGNS)
+    marks, new = before.copy(), []
+    if not any("traceback" in record for record in met):
+        marks = [mark for mark in marks if not mark.startswith(failure)]
+    for record in met:
+        mark = f"{failure if 'traceback' in record else problem}{digest(record['text']):x}"
+        if mark not in marks:
+            marks.append(mark)
+            new.append(record)
+    earlier = [mark.removeprefix(untold) for mark in marks if mark.startswith(untold)]
+    if can_tell:
+        marks = [mark for mark in marks if not mark.startswith(untold)]
+    else:
+        marks += [untold + printable(record["text"]) for record in new]
+    if marks != before:
         os.makedirs(places.state_folder(), mode=0o700, exist_ok=True)
-        places.write_atomically(self._path, b"\n".join(marks[-_REMEMBERED:]))
+        places.write_atomically(path, "\n".join(marks[-_REMEMBERED:]).encode())
+    return new, earlier

@@ -1,18 +1,12 @@
 """The plan, where a host keeps it in files, and where our MCP server needs to find it."""
 
-from __future__ import annotations
-
 import time
 
 from cuecard.calls.todos import validated
-from cuecard.clis.base import text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from cuecard.clis.base import Hook
-    from cuecard.engine import Engine
-    from cuecard.session import Session
-    from cuecard.step import Step
+from cuecard.clis.base import Hook, text
+from cuecard.engine import Engine
+from cuecard.session import Session
+from cuecard.step import Step
 
 _CALLER = "todo-caller:"
 _CALLER_SECONDS = 3600  # a call may wait for approval; an older note is from hooks that are gone

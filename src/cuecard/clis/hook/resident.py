@@ -13,15 +13,14 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from typing import Any
 
 from cuecard import clis
-from cuecard.clis.hook.responder import DEADLINE_SECONDS, MAX_PAYLOAD, Responder, options, parsed
+from cuecard.clis.base import Fields, table
+from cuecard.clis.hook import DEADLINE_SECONDS, MAX_PAYLOAD, Responder, options, parsed
 from cuecard.clis.lines import AS_MODULE
 from cuecard.cpython import json_dumps
 from cuecard.version import RUNNING, __version__, installed_at
 
-Message = dict[str, Any]
 _PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 _PARSE_ERROR, _METHOD_NOT_FOUND = -32700, -32601
 _IDLE_RESPONDERS = 4
@@ -57,16 +56,15 @@ class Resident:
         elif "id" in message and "method" in message:
             self._send({"jsonrpc": "2.0", "id": message["id"], **self._respond(message)})
 
-    def _respond(self, request: Message) -> Message:
-        method, params = request["method"], request.get("params")
-        params = params if isinstance(params, dict) else {}
+    def _respond(self, request: Fields) -> Fields:
+        method, params = request["method"], table(request, "params")
         if method == "tools/call" and params.get("name") == "hook":
-            payload = clis.part(self._host, "hook").HOOK.payload_of_call(params)
+            payload = clis.part(self._host).HOOK.payload_of_call(params)
             reply = json_dumps(self._answer(payload))
             return {"result": {"content": [{"type": "text", "text": reply}]}}
         if method == "initialize":
             asked = params.get("protocolVersion")
-            about: Message = {
+            about: Fields = {
                 "protocolVersion": asked if asked in _PROTOCOLS else _PROTOCOLS[0],
                 "capabilities": {"tools": {}},
                 "serverInfo": {"name": "cuecard-hooks", "version": __version__},
@@ -78,13 +76,13 @@ class Resident:
             return {"result": {}}
         return {"error": {"code": _METHOD_NOT_FOUND, "message": "Method not found"}}
 
-    def _answer(self, payload: bytes | Message) -> Message:
+    def _answer(self, payload: bytes | Fields) -> Fields:
         """A thread cannot be ended, so one that is late is left to itself."""
         try:
             responder = self._idle.pop()
         except IndexError:
             responder = Responder()
-        replies: list[Message] = []
+        replies: list[Fields] = []
         worker = threading.Thread(
             target=lambda: replies.append(self._work(responder, payload)), daemon=True
         )
@@ -98,7 +96,7 @@ class Resident:
             responder.close()
         return replies[0]
 
-    def _work(self, responder: Responder, payload: bytes | Message) -> Message:
+    def _work(self, responder: Responder, payload: bytes | Fields) -> Fields:
         """After an upgrade this process would mix old code with new, so it asks a new one."""
         if installed_at() == RUNNING:
             return responder.answer(self._arguments, payload)
@@ -111,7 +109,7 @@ class Resident:
             responder.errors.add("cuecard was removed or replaced; start a new session")
             return responder.answer(self._arguments, payload)
 
-    def _send(self, message: Message) -> None:
+    def _send(self, message: Fields) -> None:
         with self._writing:
             try:
                 sys.stdout.buffer.write(json_dumps(message).encode() + b"\n")

@@ -4,22 +4,14 @@ A payload's event is one atomic update, so a second hook that is given the same 
 changes nothing.
 """
 
-from __future__ import annotations
-
 from cuecard.calls.tools import family_of
-from cuecard.clis.base import text
-from cuecard.core.cues import render
+from cuecard.clis.base import Fields, Hook, text
+from cuecard.core.cues import Cue, render
 from cuecard.data.tools import MODES
 from cuecard.senses.mode import Mode
 from cuecard.senses.plan import Plan
-from cuecard.session import ToolResult
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from cuecard.clis.base import Fields, Hook
-    from cuecard.core.cues import Cue
-    from cuecard.session import Session
-    from cuecard.step import Step
+from cuecard.session import Session, ToolResult
+from cuecard.step import Step
 
 # Notes that are kept with a session's state.
 _SENT_BACK = "sent-back"  # the next prompt is the echo of a send-back

@@ -5,10 +5,10 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from cuecard.clis.opencode.hook import EVENTS
-from cuecard.clis.setup import PLUGIN, Setup
+from cuecard.clis.base import Fields
+from cuecard.clis.opencode import EVENTS
+from cuecard.clis.setup import PLUGIN, Launch, Outcome, Setup
 
 _LISTED = re.compile(rb'(?m)^(?!\s*//).*cuecard[/\\]+plugin/?"')
 
@@ -38,13 +38,39 @@ class OpencodeSetup(Setup):
         files = (file for folder in folders for file in Path(folder).glob("opencode.json*"))
         return any(_LISTED.search(file.read_bytes()) for file in files if file.is_file())
 
-    def sample_edit(self, project: str, file: str) -> dict[str, Any]:
+    def sample_edit(self, project: str, file: str) -> Fields:
         return {
             "hook": "tool.execute.after",
             "session": "doctor",
             "directory": project,
             "input": {"tool": "write", "args": {"filePath": file}},
         }
+
+    def launch(self, project: str) -> Launch:
+        """An agent's own permissions come after the user's, and so they win."""
+        allowed = dict.fromkeys(("read", "grep", "glob"), "allow")
+        folders = {"external_directory": {os.path.join(project, "*"): "allow"}}
+        agent = {"mode": "primary", "permission": {"*": "deny", **allowed, **folders}}
+        config = {"agent": {"cuecard": agent}, "lsp": False, "snapshot": False, "share": "disabled"}
+        arguments = ["run", "--format=json", "--pure", "--agent=cuecard", "--title=cuecard"]
+        return Launch(
+            [*arguments, "--print-logs", "--log-level=ERROR"],  # only the log says why it retries
+            {
+                "OPENCODE_DISABLE_PROJECT_CONFIG": "0"
+            },  # without our agent, it would use its usual one
+            {"opencode.json": config},
+        )
+
+    def note(self, outcome: Outcome, record: Fields) -> None:
+        match record:
+            case {"type": "step_start"}:
+                outcome.text = ""
+            case {"type": "text", "part": {"text": text}}:
+                outcome.text += text
+            case {"type": "step_finish", "part": {"tokens": {"total": tokens}}}:
+                outcome.tokens += tokens
+            case {"error": {"data": {"message": error}} | {"name": error}}:
+                outcome.error = error
 
 
 SETUP = OpencodeSetup()

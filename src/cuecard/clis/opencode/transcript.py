@@ -10,11 +10,11 @@ from contextlib import closing
 from pathlib import Path
 
 from cuecard import places
-from cuecard.clis.base import table, tables, text
-from cuecard.clis.opencode.hook import succeeded
+from cuecard.clis.base import Fields, at, table, tables, text
+from cuecard.clis.opencode import succeeded
 from cuecard.clis.recording import Delegated, Entry, Subagent, Unread, file_of, home
 from cuecard.core.text import OWN_TAGS, outer_tag
-from cuecard.follow.history import Call, Compaction, Message, Prompt, Reply, Result, Status
+from cuecard.follow.history import Call, Compaction, Prompt, Reply, Result, Status
 
 _SQLITE = b"SQLite format 3\0"
 _SESSIONS = "select id, directory, parent_id from session order by time_updated desc"
@@ -23,13 +23,13 @@ _MESSAGES = "select id, data from message where session_id = ? order by time_cre
 _PARTS = "select data from part where message_id = ? order by id"
 
 
-def recognises(line: Message) -> bool:
+def recognises(line: Fields) -> bool:
     about = table(line, "info")
     is_session = "projectID" in about or text(about, "id").startswith("ses_")  # ids get redacted
     return is_session and isinstance(line.get("messages"), list)
 
 
-def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
+def read(lines: Iterator[Fields], path: Path) -> Iterator[Entry]:
     for export in lines:
         about = table(export, "info")
         yield from _opening(text(about, "directory"), about.get("parentID"))
@@ -47,18 +47,11 @@ def recent(project: str) -> Iterator[Path]:
 def sessions(path: Path) -> Iterator[Iterator[Entry]] | None:
     """None for any file but opencode's database."""
     file = file_of(path)
-    listed = _listed(file)
-    if not listed:
+    if not (listed := _listed(file)):
         return None
-
-    def is_wanted(id: str, parent: str | None) -> bool:
-        if file == path:  # no session is named, so all but the subagents'
-            return parent is None
-        return path.name.endswith(f"#{id}")
-
-    return (
-        _stored(file, id, folder, parent) for id, folder, parent in listed if is_wanted(id, parent)
-    )
+    if file == path:  # no session is named, so all but the subagents'
+        return (_stored(file, id, folder, None) for id, folder, parent in listed if parent is None)
+    return (_stored(file, *row) for row in listed if path.name.endswith(f"#{row[0]}"))
 
 
 def _connect(file: Path) -> closing[sqlite3.Connection]:
@@ -101,10 +94,10 @@ def _stored(file: Path, id: str, folder: str, parent: str | None) -> Iterator[En
         yield Unread(f"the rest of the session ({error})")
 
 
-def _started(call: Call, parts: list[Message]) -> str:
+def _started(call: Call, parts: list[Fields]) -> str:
     """The id of the subagent's session, if the call has one."""
-    state = next(table(part, "state") for part in parts if text(part, "callID") == call.id)
-    return text(table(state, "metadata"), "sessionId")
+    own = next(part for part in parts if text(part, "callID") == call.id)
+    return text(own, "state", "metadata", "sessionId")
 
 
 def _opening(folder: str, parent: object) -> Iterator[Entry]:
@@ -113,7 +106,7 @@ def _opening(folder: str, parent: object) -> Iterator[Entry]:
     yield Status(cwd=folder or None)
 
 
-def _message(about: Message, parts: list[Message]) -> Iterator[Entry]:
+def _message(about: Fields, parts: list[Fields]) -> Iterator[Entry]:
     texts = [part for part in parts if part.get("type") == "text"]
     typed = "\n".join(text(part, "text") for part in texts if not part.get("synthetic"))
     if about.get("role") == "user":
@@ -128,7 +121,7 @@ def _message(about: Message, parts: list[Message]) -> Iterator[Entry]:
     if typed:
         yield Reply(typed, final=not calls and about.get("finish") == "stop")
     for call in calls:
-        yield Call(text(call, "callID"), text(call, "tool"), table(call, "state").get("input"))
+        yield Call(text(call, "callID"), text(call, "tool"), at(call, "state", "input"))
     for call in calls:
         state = table(call, "state")
         if state.get("status") == "error":

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from cuecard.clis.base import table, tables, text
+from cuecard.clis.base import Fields, at, table, tables, text
 from cuecard.clis.recording import Branch, Delegated, Entry, Subagent, home, ran_in, subagent_files
-from cuecard.follow.history import Call, Compaction, Message, Prompt, Reply, Result, Status
+from cuecard.follow.history import Call, Compaction, Prompt, Reply, Result, Status
 
 
-def recognises(line: Message) -> bool:
-    return "sessionId" in line and isinstance(table(line, "message").get("parts"), list)
+def recognises(line: Fields) -> bool:
+    return "sessionId" in line and isinstance(at(line, "message", "parts"), list)
 
 
 def recent(project: str) -> Iterator[Path]:
@@ -19,7 +19,7 @@ def recent(project: str) -> Iterator[Path]:
     return (path for path in files if ran_in(path, project))
 
 
-def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
+def read(lines: Iterator[Fields], path: Path) -> Iterator[Entry]:
     beside = path.absolute().parent
     is_subagents = beside.parent.name == "subagents"
     files = subagent_files(beside if is_subagents else beside.parent / "subagents" / path.stem)
@@ -29,12 +29,12 @@ def read(lines: Iterator[Message], path: Path) -> Iterator[Entry]:
             yield Delegated(entry.id, file=files[entry.id])
 
 
-def _thread(lines: Iterator[Message]) -> Iterator[Entry]:
+def _thread(lines: Iterator[Fields]) -> Iterator[Entry]:
     branch = ""
     for number, line in enumerate(lines):
         if number == 0 and line.get("isSidechain"):
             yield Subagent()
-        kind, parts = line.get("type"), tables(table(line, "message"), "parts")
+        kind, parts = line.get("type"), tables(line, "message", "parts")
         yield Status(cwd=text(line, "cwd") or None)
         if text(line, "gitBranch") not in ("", branch):
             branch = line["gitBranch"]
@@ -47,18 +47,18 @@ def _thread(lines: Iterator[Message]) -> Iterator[Entry]:
         elif kind == "assistant":
             yield from _reply(parts)
         elif kind == "tool_result":
-            ran = table(line, "toolCallResult").get("errorType") != "execution_denied"
+            ran = at(line, "toolCallResult", "errorType") != "execution_denied"
             answers = [part["functionResponse"] for part in parts if "functionResponse" in part]
             yield from (_result(answer, ran) for answer in answers)
 
 
-def _words(parts: list[Message]) -> str:
+def _words(parts: list[Fields]) -> str:
     return "\n".join(
         text(part, "text") for part in parts if "text" in part and not part.get("thought")
     )
 
 
-def _reply(parts: list[Message]) -> Iterator[Entry]:
+def _reply(parts: list[Fields]) -> Iterator[Entry]:
     calls = [table(part, "functionCall") for part in parts if "functionCall" in part]
     if words := _words(parts):
         yield Reply(words, final=not calls)
