@@ -5,25 +5,27 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
 from cuecard import places
+from cuecard.core.text import decoded
+from cuecard.engine import Engine
 from cuecard.loading import reminder as reminders
 from cuecard.loading import saving
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
+from cuecard.loading.shapes import suggestion
 from cuecard.loading.sources import is_ignored
 from cuecard.loading.textfiles import read_text
 from cuecard.workspace.git_process import POINTERS, git_program
-from cuecard.workspace.processes import kill_with_descendants
+from cuecard.workspace.processes import ProgramError, output_of
 
 # Where a pack comes from: a folder, or a git repository.
 
@@ -32,7 +34,6 @@ GIT_SECONDS = 120
 _PROTOCOLS = "https:http:ssh:git:file"
 _URL = re.compile(r"\w[\w+.-]*://|[\w.@-]{2,}:")  # also `git@host:path`, but not `C:\path`
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
-# Set while git runs a hook. They would point our commands at the project's own repository.
 
 
 class PackError(Exception):
@@ -46,12 +47,12 @@ class Origin:
     path: str = ""  # the pack's folder within the location
 
     @classmethod
-    def given(cls, source: str, ref: str, path: str, project: Path) -> "Origin":
+    def given(cls, source: str, ref: str, path: str) -> "Origin":
         if _URL.match(source) or not source:
             return cls(source, ref, path)
-        folder = Path(source).expanduser().resolve()
-        if folder.is_relative_to(project.resolve()):  # so that it holds in every clone
-            return cls("./" + folder.relative_to(project.resolve()).as_posix(), ref, path)
+        folder, project = Path(source).expanduser().resolve(), _project().resolve()
+        if folder.is_relative_to(project):  # so that it holds in every clone
+            return cls("./" + folder.relative_to(project).as_posix(), ref, path)
         return cls(str(folder), ref, path)
 
     def public(self) -> "Origin":
@@ -67,14 +68,18 @@ class Origin:
         return re.sub(r"[^\w.-]+", "-", last).strip(".-")[:60] or "pack"
 
 
+def _project() -> Path:
+    return Path(places.nearest_project("."))
+
+
 @contextmanager
-def opened(origin: Origin, project: Path) -> Iterator[tuple[Path, str | None]]:
+def _opened(origin: Origin) -> Iterator[tuple[Path, str | None]]:
     """A folder with the origin's files, and its commit if it has one."""
     if not origin.location or "\0" in origin.location + origin.ref + origin.path:
         raise PackError("name a folder or a git URL")
     source = origin.location
     if not _URL.match(source):
-        folder = project / source
+        folder = _project() / source
         if not folder.is_dir():
             raise PackError(f"{source} is neither a folder nor a git URL")
         bare = (folder / "HEAD").is_file() and (folder / "objects").is_dir()
@@ -119,28 +124,16 @@ def _git(folder: Path, *arguments: str) -> str:
     env |= {"GIT_ALLOW_PROTOCOL": _PROTOCOLS, "GIT_LFS_SKIP_SMUDGE": "1", "LC_ALL": "C"}
     if not sys.stdin.isatty():
         env["GIT_TERMINAL_PROMPT"] = "0"  # a mistyped address looks like a private repository
+    command = [git_program(), "-C", str(folder), "-c", f"core.hooksPath={os.devnull}", *arguments]
     try:
-        git = subprocess.Popen(
-            [git_program(), "-C", str(folder), "-c", f"core.hooksPath={os.devnull}", *arguments],
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-        )
+        return decoded(output_of(command, env, b"", GIT_SECONDS, may_prompt=True)).strip()
+    except TimeoutError:
+        raise PackError(f"git did not finish in {GIT_SECONDS} seconds") from None
     except OSError:
         raise PackError("git is not installed, or cannot be started") from None
-    with git:
-        try:
-            printed, complaint = git.communicate(timeout=GIT_SECONDS)
-        except subprocess.TimeoutExpired:
-            kill_with_descendants(git.pid)
-            raise PackError(f"git did not finish in {GIT_SECONDS} seconds") from None
-    if git.returncode:
-        first_line = complaint.strip().partition("\n")[0].removeprefix("fatal: ")
-        raise PackError(_CREDENTIALS.sub("", first_line) or f"git {arguments[0]} failed")
-    return printed.strip()
+    except ProgramError as error:
+        first_line = str(error).partition("\n")[0].removeprefix("fatal: ")
+        raise PackError(_CREDENTIALS.sub("", first_line) or f"git {arguments[0]} failed") from None
 
 
 # Read a pack. Only valid reminder files are taken from it, and no link is followed.
@@ -157,7 +150,7 @@ class PackFile:
     reminder: Reminder
 
 
-def read_pack(checkout: Path, path: str, notes: list[str]) -> dict[str, PackFile]:
+def _read_pack(checkout: Path, path: str, notes: list[str]) -> dict[str, PackFile]:
     """The reminders, by their path in the pack. What is skipped is added to `notes`."""
     root = checkout / path
     folder = next((root / name for name in _USUAL_FOLDERS if (root / name).is_dir()), root)
@@ -244,7 +237,11 @@ class Record:
 
 
 @dataclass
-class Changes:
+class Report:
+    name: str
+    origin: str
+    commit: str | None
+    notes: list[str]
     added: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
@@ -272,28 +269,87 @@ def read_record(folder: Path) -> Record:
         ) from None
 
 
-def compare(folder: Path, record: Record, texts: dict[str, str], notes: list[str]) -> Changes:
-    """What it takes to bring the folder to `texts`.
+def record_for(folder: Path, origin: Origin) -> Record:
+    """Adding a pack again renews it, perhaps from another branch or tag."""
+    if not os.path.lexists(folder):
+        return Record(origin)
+    if (folder / RECORD).is_file() and not folder.is_symlink():
+        record = read_record(folder)
+        if (record.origin.location, record.origin.path) == (origin.public().location, origin.path):
+            return Record(origin, files=record.files)
+    advice = "move it away, or choose another name with --name"
+    raise PackError(f"{places.short(str(folder))} exists already; {advice}")
 
-    A file that was edited or deleted stays so, and `notes` tells of it each time.
-    """
-    changes = Changes()
+
+def renew(
+    engine: Engine, folder: Path, record: Record, dry_run: bool, back: Sequence[str] = ()
+) -> Report:
+    """Bring a pack's folder up to date. `back` names deleted files that are wanted again."""
+    notes: list[str] = []
+    with _opened(record.origin) as (checkout, commit):
+        files = _read_pack(checkout, record.origin.path, notes)
+    files = _without_taken_names(engine, files, folder, record, notes)
+    texts = {path: file.text for path, file in files.items()}
+    for path in back:
+        if path not in texts:
+            raise PackError(f"the pack has no file '{path}'{suggestion(path, texts)}")
+        if not os.path.lexists(folder / path):
+            record.files.pop(path, None)
+    report = Report(folder.name, record.origin.public().location, commit, notes)
+    _compare(folder, record, texts, report)
+    if not dry_run:
+        _apply(folder, replace(record, commit=commit), texts, report)
+    if any(files[path].reminder.fields.get("run") for path in (*report.added, *report.updated)):
+        notes.append("it has commands to run; new ones stay off until you run `cuecard trust`")
+    return report
+
+
+def _without_taken_names(
+    engine: Engine, files: dict[str, PackFile], folder: Path, record: Record, notes: list[str]
+) -> dict[str, PackFile]:
+    """The project's own reminders win over a pack's."""
+    scope = str(folder.parent) + os.sep
+    others = {
+        item.reminder.name: item
+        for item in engine.library.listed()
+        if item.layer != "project" or item.reminder.source.startswith(scope)
+        if not Path(item.reminder.source).is_relative_to(folder)
+    }
+    free = {}
+    for path, file in files.items():
+        name = file.reminder.name
+        other = others.get(name)
+        if other and other.layer == "project":
+            owner = places.short(other.reminder.source)
+            notes.append(f"{path} is skipped: {owner} already has the name '{name}'")
+            continue
+        if other and path not in record.files:
+            notes.append(f"{path} overrides the {other.layer} reminder '{name}'")
+        free[path] = file
+    if not free and not record.files:
+        raise PackError(
+            "\n  ".join(["this project already has all of the pack's reminders", *notes[:20]])
+        )
+    return free
+
+
+def _compare(folder: Path, record: Record, texts: dict[str, str], report: Report) -> None:
+    """Note what it takes to bring the folder to `texts`. An edited or deleted file stays so."""
     for name in sorted({*record.files, *texts}):
         copied, present = record.files.get(name), _checksum_on_disk(folder, name)
         wanted = _checksum(texts[name]) if name in texts else None
         if present not in (copied, wanted):
-            notes.append(_about_own_change(f"{folder.name}/{name}", present, wanted))
+            report.notes.append(_about_own_change(f"{folder.name}/{name}", present, wanted))
         if wanted in (copied, present):
             continue
         if present != copied or present == _NOT_OURS:
-            changes.kept.append(name)
+            report.kept.append(name)
         elif present is None:
-            changes.added.append(name)
+            report.added.append(name)
         elif wanted is None:
-            changes.removed.append(name)
+            report.removed.append(name)
         else:
-            changes.updated.append(name)
-    return changes
+            report.updated.append(name)
 
 
 def _about_own_change(path: str, present: str | None, wanted: str | None) -> str:
@@ -305,7 +361,7 @@ def _about_own_change(path: str, present: str | None, wanted: str | None) -> str
     return f"your edited {path} stays in force; for the pack's text, delete it and run {command}"
 
 
-def apply(folder: Path, record: Record, texts: dict[str, str], changes: Changes) -> None:
+def _apply(folder: Path, record: Record, texts: dict[str, str], report: Report) -> None:
     """A run that is cut short can be finished by the next.
 
     So a new pack is written in a hidden folder, from which nothing loads, and moves as a whole.
@@ -313,15 +369,15 @@ def apply(folder: Path, record: Record, texts: dict[str, str], changes: Changes)
     """
     is_new = not folder.exists()
     target = folder.with_name(f".{folder.name}.partial") if is_new else folder
-    written = [*changes.updated, *changes.added]  # an update may free a reminder's name
-    checksums = {name: _checksum(text) for name, text in texts.items() if name not in changes.kept}
-    checksums |= {name: record.files[name] for name in changes.kept if name in record.files}
-    pending = {name: checksums.get(name) for name in (*changes.removed, *written)}
+    written = [*report.updated, *report.added]  # an update may free a reminder's name
+    checksums = {name: _checksum(text) for name, text in texts.items() if name not in report.kept}
+    checksums |= {name: record.files[name] for name in report.kept if name in record.files}
+    pending = {name: checksums.get(name) for name in (*report.removed, *written)}
     if is_new:
         shutil.rmtree(target, ignore_errors=True)
     elif pending:
         saving.save(folder / RECORD, _record_text(record, pending=pending))
-    for name in changes.removed:
+    for name in report.removed:
         (target / name).unlink()
     for name in written:
         saving.save(target / name, texts[name])

@@ -303,3 +303,10 @@ def test_a_folder_in_the_project_is_recorded_from_its_root(monkeypatch):
 def test_a_token_is_not_recorded():
     assert Origin("https://me:t@ken@host/a.git").public().location == "https://host/a.git"
     assert Origin("ssh://git@host/a.git").public().location == "ssh://git@host/a.git"
+
+
+@pytest.mark.skipif(not hasattr(os, "getpgrp"), reason="needs process groups")
+def test_git_stays_where_it_can_ask_for_a_password(tmp_path, monkeypatch):
+    ssh = write(tmp_path / "ssh.py", "import os, sys; sys.exit(f'group {os.getpgrp()}')")
+    monkeypatch.setenv("GIT_SSH_COMMAND", f"{sys.executable} {ssh}")
+    assert f"group {os.getpgrp()}" in cli("add", "git@example.invalid:rules.git").stderr

@@ -18,11 +18,18 @@ class ProgramError(Exception):
     """It ended with an error status. The text is what it said of that."""
 
 
-def output_of(command: list[str], env: dict[str, str], given: bytes, seconds: float) -> bytes:
-    """Raises `TimeoutError` if it is cut off. The command starts with the program's whole path."""
+def output_of(
+    command: list[str], env: dict[str, str], given: bytes, seconds: float, may_prompt: bool = False
+) -> bytes:
+    """Raises `TimeoutError` if it is cut off. The command starts with the program's whole path.
+
+    One that `may_prompt` for a password stays in our process group, which alone has the terminal.
+    """
     can_spawn = hasattr(os, "posix_spawn") and hasattr(select, "poll")
-    run = _spawned if can_spawn and len(given) <= _MAX_GIVEN_BYTES else _through_subprocess
-    status, printed, complaint = run(command, env, given, seconds)
+    if can_spawn and len(given) <= _MAX_GIVEN_BYTES and not may_prompt:
+        status, printed, complaint = _spawned(command, env, given, seconds)
+    else:
+        status, printed, complaint = _through_subprocess(command, env, given, seconds, may_prompt)
     if status:
         raise ProgramError(complaint.decode("utf-8", "replace").strip())
     return printed
@@ -97,11 +104,11 @@ def _status(process: int, deadline: float) -> int:
 
 
 def _through_subprocess(
-    command: list[str], env: dict[str, str], given: bytes, seconds: float
+    command: list[str], env: dict[str, str], given: bytes, seconds: float, may_prompt: bool
 ) -> tuple[int, bytes, bytes]:
     from subprocess import PIPE, Popen, TimeoutExpired
 
-    group = 0 if hasattr(os, "killpg") else None
+    group = 0 if hasattr(os, "killpg") and not may_prompt else None
     with Popen(command, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE, process_group=group) as one:
         try:
             printed, complaint = one.communicate(given, seconds)
