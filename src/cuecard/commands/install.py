@@ -28,36 +28,37 @@ _user = click.option(
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
-def _rewire(names: list[str], user: bool, dry_run: bool, edit: Callable[[Wiring], str]) -> bool:
-    """Whether all went well. `edit` returns advice for the person."""
+def _rewire(names: list[str], user: bool, dry_run: bool, edit: Callable[[Wiring], None]) -> None:
+    """Exits 1 if a host's settings could not be changed, after it has tried the others."""
     failed = False
     for name in names:
         try:
-            wiring, advice = _edited(name, user, dry_run, edit)
+            wiring = _edited(name, user, dry_run, edit)
         except Problem as problem:
             failed = True
             tell(problem)
             continue
-        for thing in dict.fromkeys(wiring.left_alone):
-            tell(f"{name}: left {thing} as it is")
-        files = ", ".join(sorted(short(file.path) for file in wiring.folder.changed_files()))
+        for note in dict.fromkeys(wiring.notes):
+            tell(f"{name}: {note}")
         if dry_run:
             say(wiring.folder.diff() or f"{name}: nothing to change")
             continue
-        say(f"{name}: changed {files}" if files else f"{name}: nothing to change")
-        if advice:
-            tell(f"  Next: {advice}")
+        files = sorted(short(file.path) for file in wiring.folder.changed_files().values())
+        say(f"{name}: changed {', '.join(files)}" if files else f"{name}: nothing to change")
+        if wiring.installing:
+            tell(f"  Next: {wiring.host.next_step} Then run `cuecard doctor`.")
             for path in wiring.ignored_files():
                 tell(f"  Note: git ignores {short(path)}, so no teammate gets these hooks.")
-    return not failed
+    if failed:
+        sys.exit(1)
 
 
 def _edited(
-    name: str, user: bool, dry_run: bool, edit: Callable[[Wiring], str], tries: int = 10
-) -> tuple[Wiring, str]:
+    name: str, user: bool, dry_run: bool, edit: Callable[[Wiring], None], tries: int = 10
+) -> Wiring:
     """A running host may write to its file meanwhile. Then the edit is made again, on that."""
     wiring = Wiring(setup_of(name), None if user else places.nearest_project("."))
-    advice = edit(wiring)
+    edit(wiring)
     try:
         if not dry_run:
             wiring.save()
@@ -65,7 +66,7 @@ def _edited(
         if tries == 1:
             raise
         return _edited(name, user, dry_run, edit, tries - 1)
-    return wiring, advice
+    return wiring
 
 
 def _suggest_learning(project: str) -> None:
@@ -114,25 +115,7 @@ def install(names: tuple[str, ...], user: bool, dry_run: bool, todo: str, reside
             "warning: `cuecard` is not on PATH, and the hooks do nothing until it is. Add it to"
             " PATH, or install with --user, which writes its full path."
         )
-
-    def edit(wiring: Wiring) -> str:
-        choice = todo
-        if todo == "mcp" and not wiring.mcp_settings():
-            tell(f"{wiring.host.name}: its own todo tool cannot be replaced, so it stays")
-            choice = "host"
-        if resident and not wiring.can_be_resident():
-            needs_user = Wiring(wiring.host, None).can_be_resident()
-            why = (
-                "keeps a process only with --user"
-                if needs_user
-                else "cannot keep a process running"
-            )
-            tell(f"{wiring.host.name}: it {why}, so --resident is ignored")
-        wiring.install(choice, resident and wiring.can_be_resident())
-        return f"{wiring.host.next_step} Then run `cuecard doctor`."
-
-    if not _rewire(chosen, user, dry_run, edit):
-        sys.exit(1)
+    _rewire(chosen, user, dry_run, lambda wiring: wiring.install(todo, resident))
     _suggest_learning(places.outermost_project("."))
 
 
@@ -152,13 +135,7 @@ def uninstall(names: tuple[str, ...], user: bool, dry_run: bool) -> None:
     Example:
       cuecard uninstall codex
     """
-
-    def edit(wiring: Wiring) -> str:
-        wiring.uninstall()
-        return ""
-
-    if not _rewire(list(names or NAMES), user, dry_run, edit):
-        sys.exit(1)
+    _rewire(list(names or NAMES), user, dry_run, Wiring.uninstall)
 
 
 @click.command()

@@ -5,6 +5,7 @@ import difflib
 import json
 import os
 from collections.abc import Container
+from pathlib import Path
 from typing import Any
 
 from cuecard import places
@@ -13,13 +14,11 @@ from cuecard.core.text import secure_digest
 from cuecard.installing.settings_file import SettingsFile, TextFile
 from cuecard.loading.problems import Problem
 
-# What `install` changed, kept in the state folder so that `uninstall` can put it back.
-
 _INSTALLS_KEPT = 20
 
 
 class Receipt:
-    """The stored form, format 1:
+    """What `install` changed, so that `uninstall` can put it back. The stored form, format 1:
 
     todo     the choice of todo tool, and then "resident" if that was chosen too
     changed  [file, key, value, the value before] for each setting
@@ -28,10 +27,8 @@ class Receipt:
     """
 
     def __init__(self, folder: str) -> None:
-        self._path = os.path.join(
-            places.state_folder(), "installed", f"{secure_digest(folder)}.json"
-        )
-        stored = read_json(self._path)
+        self._path = Path(places.state_folder(), "installed", f"{secure_digest(folder)}.json")
+        stored = read_json(str(self._path))
         self.choice: str = stored.get("todo", "")
         self.changed: list[tuple[Setting, Any]] = [
             (Setting(file, tuple(key), value), old)
@@ -52,9 +49,8 @@ class Receipt:
             for kind, start, end, old_start, old_end in way_back
             if kind != "equal"
         ]
-        self._undo[file] = [*self._undo.get(file, []), [secure_digest(after), changes]][
-            -_INSTALLS_KEPT:
-        ]
+        installs = [*self._undo.get(file, []), [secure_digest(after), changes]]
+        self._undo[file] = installs[-_INSTALLS_KEPT:]
 
     def undone(self, file: str, text: str) -> str:
         """The text as it was before, to the last space, if nobody has edited it since."""
@@ -76,8 +72,8 @@ class Receipt:
             "undo": self._undo,
         }
         os.makedirs(places.state_folder(), mode=0o700, exist_ok=True)
-        os.makedirs(os.path.dirname(self._path), exist_ok=True)
-        places.write_atomically(self._path, json.dumps(stored, default=str).encode())
+        self._path.parent.mkdir(exist_ok=True)
+        places.write_atomically(str(self._path), json.dumps(stored, default=str).encode())
 
     def delete(self) -> None:
         with contextlib.suppress(OSError):
@@ -167,10 +163,7 @@ class SettingsFolder:
 
     # Saving
 
-    def changed_files(self) -> list[TextFile]:
-        return list(self._changed().values())
-
-    def _changed(self) -> dict[str, TextFile]:
+    def changed_files(self) -> dict[str, TextFile]:
         return {
             name: file
             for name, file in self._files.items()
@@ -179,13 +172,13 @@ class SettingsFolder:
 
     def diff(self) -> str:
         lines: list[str] = []
-        for file in self.changed_files():
+        for file in self.changed_files().values():
             before, after = file.original.splitlines(True), file.text.splitlines(True)
             lines += difflib.unified_diff(before, after, file.path, file.path)
         return "".join(lines)
 
     def save(self, keep_receipt: bool) -> None:
-        changed = self._changed()
+        changed = self.changed_files()
         for name, file in changed.items():
             file.check_writable()
             file.check_unchanged()

@@ -8,7 +8,7 @@ from typing import Any
 from cuecard.clis.setup import Key
 
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/', re.S)
-_SPACE = re.compile(r"\s*")
+_NO_SEPARATOR = re.compile(r"[^\s,:]")
 
 
 def _blanked(text: str) -> str:
@@ -28,35 +28,31 @@ class _Span:
     members: dict[str | int, "_Span"] = field(default_factory=dict)
 
 
-def _skip(text: str, at: int) -> int:
-    found = _SPACE.match(text, at)
-    return found.end() if found else at
-
-
-def _past_separator(text: str, at: int) -> int:
-    """Past a colon or a comma, and the space around it."""
-    return _skip(text, _skip(text, at) + 1)
+def _next(text: str, at: int) -> int:
+    """Where the next key, value or closing bracket is."""
+    found = _NO_SEPARATOR.search(text, at)
+    return found.start() if found else len(text)
 
 
 def _span(text: str, start: int, lead: int) -> _Span:
     """Of the value at `start` in a text without comments, with the spans of its members."""
     decode = json.JSONDecoder().raw_decode
     span = _Span(start, decode(text, start)[1], lead)
-    at = _skip(text, start + 1)
+    at = _next(text, start + 1)
     while text[start] in "[{" and at < span.end - 1:
         key, lead = len(span.members), at
         if text[start] == "{":
             key, at = decode(text, at)
-            at = _past_separator(text, at)
+            at = _next(text, at)
         span.members.pop(key, None)  # of a repeated key, the last counts
         span.members[key] = member = _span(text, at, lead)
-        at = _past_separator(text, member.end)
+        at = _next(text, member.end)
     return span
 
 
 def _find(text: str, path: Key) -> _Span:
     plain = _blanked(text)
-    span = _span(plain, _skip(plain, 0), 0)
+    span = _span(plain, _next(plain, 0), 0)
     for key in path:
         span = span.members[key]
     return span
@@ -84,7 +80,7 @@ def remove(text: str, path: Key) -> str:
     """Remove a member, with the space before it and one comma. Comments around it stay."""
     parent, plain = _find(text, path[:-1]), _blanked(text)
     member = parent.members[path[-1]]
-    start, after = len(text[: member.lead].rstrip()), _skip(plain, member.end)
+    start, after = len(text[: member.lead].rstrip()), len(plain) - len(plain[member.end :].lstrip())
     rest = text[member.end :]
     if plain[after] == ",":
         rest = text[member.end : after] + text[after + 1 :]

@@ -5,6 +5,7 @@ import json
 import os
 import tomllib
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from cuecard.clis.setup import Key
@@ -23,18 +24,13 @@ class TextFile:
 
     def __init__(self, path: str) -> None:
         self.path, self.existed = path, os.path.exists(path)
-        data = b""
         if self.existed and not os.path.isfile(path):
             raise Problem(path, 1, "it is not a regular file")
-        if self.existed:
-            try:
-                with open(path, "rb") as file:
-                    data = file.read()
-            except OSError as error:
-                raise Problem(path, 1, f"cannot be read: {error.strerror}") from None
-        self._data = data
-        self._encoding = encoding_of(data)
-        self.text = self.original = decode(data, path)
+        try:
+            self._data = Path(path).read_bytes() if self.existed else b""
+        except OSError as error:
+            raise Problem(path, 1, f"cannot be read: {error.strerror}") from None
+        self.text = self.original = decode(self._data, path)
 
     @property
     def empty(self) -> bool:
@@ -53,7 +49,7 @@ class TextFile:
     def save(self) -> None:
         target = os.path.realpath(self.path)  # a link to the user's dotfiles stays a link
         os.makedirs(os.path.dirname(target), exist_ok=True)
-        saving.rewrite(target, self.text.encode(self._encoding), self.check_unchanged)
+        saving.rewrite(target, self.text.encode(encoding_of(self._data)), self.check_unchanged)
 
 
 class SettingsFile(TextFile):
@@ -79,39 +75,30 @@ class SettingsFile(TextFile):
         return jsonc.loads(text) if text.strip() else {}
 
     def get(self, key: Key) -> Any:
-        return self._lookup(self.text, key)
+        return _at(self._parsed(self.text), key)
 
     def was_empty(self, key: Key) -> bool:
         """Whether the file, before any edit, had an object or list there with nothing in it."""
-        return self.existed and self._lookup(self.original, key) in ({}, [])
-
-    def _lookup(self, text: str, key: Key) -> Any:
-        value = self._parsed(text)
-        for part in key:
-            if isinstance(value, list) and isinstance(part, int):
-                value = value[part] if part < len(value) else None
-            else:
-                value = value.get(part) if isinstance(value, dict) else None
-        return value
+        return self.existed and _at(self._parsed(self.original), key) in ({}, [])
 
     def put(self, key: Key, value: Any) -> None:
         """Set a value, making the objects and arrays above it as needed."""
         if self.get(key) == value:
             return
-        parent, last = self.get(key[:-1]), key[-1]
+        expected = self.get(())
+        parent, last = _at(expected, key[:-1]), key[-1]
         in_list = isinstance(last, int)
         if parent is None:
             self.put(key[:-1], [value] if in_list else {last: value})
             return
-        if not isinstance(parent, list if in_list else dict):
+        if type(parent) is not (list if in_list else dict):
             wanted = "a list" if in_list else "an object"
             cause = f"'{_dotted(key[:-1])}' is not {wanted}, so the file is left alone"
             raise Problem(self.path, 1, cause)
-        expected = self.get(())
         if last == len(parent):
-            _descend(expected, key[:-1]).append(value)
+            parent.append(value)
         else:
-            _descend(expected, key[:-1])[last] = value
+            parent[last] = value
         if self._toml:
             self._accept(toml_edits.with_value(self.text, key, value), [expected], key)
         else:
@@ -120,15 +107,15 @@ class SettingsFile(TextFile):
 
     def remove(self, key: Key) -> None:
         expected = self.get(())
-        del _descend(expected, key[:-1])[key[-1]]
+        del _at(expected, key[:-1])[key[-1]]
         if not self._toml:
             self._accept([jsonc.remove(self.text, key)], [expected], key)
             return
         # A table that was never declared, only implied by this key, goes with it.
         meanings = [copy.deepcopy(expected)]
         for length in range(len(key) - 1, 0, -1):
-            if _descend(expected, key[:length]) == {}:
-                del _descend(expected, key[: length - 1])[key[length - 1]]
+            if _at(expected, key[:length]) == {}:
+                del _at(expected, key[: length - 1])[key[length - 1]]
                 meanings.append(copy.deepcopy(expected))
         self._accept(toml_edits.without(self.text, key), meanings, key)
 
@@ -148,7 +135,10 @@ def _dotted(key: Key) -> str:
     return ".".join(map(str, key))
 
 
-def _descend(document: Any, key: Key) -> Any:
+def _at(value: Any, key: Key) -> Any:
     for part in key:
-        document = document[part]
-    return document
+        if isinstance(value, list) and isinstance(part, int):
+            value = value[part] if part < len(value) else None
+        else:
+            value = value.get(part) if isinstance(value, dict) else None
+    return value

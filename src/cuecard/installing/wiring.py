@@ -49,7 +49,7 @@ class Wiring:
     """One host's settings, in a project or (without one) for the user.
 
     With no receipt, as on a teammate's machine, uninstalling removes the hooks and the MCP server.
-    A command that a person wrote is never changed: `left_alone` names each.
+    A command that a person wrote is never changed. `notes` tells the person of such things.
     """
 
     def __init__(self, host: Setup, project: str | None) -> None:
@@ -57,9 +57,9 @@ class Wiring:
         self.folder = SettingsFolder(host.settings_folder(project), project)
         # A project's settings are shared, so they name no path.
         self.program = ["cuecard"] if project else own_program()
-        self.left_alone: list[str] = []
+        self.notes: list[str] = []
         self._is_script = host.plugin(self.program) is not None
-        self._installing = False
+        self.installing = False
 
     # Reading
 
@@ -77,11 +77,8 @@ class Wiring:
     def _hooks_in(self, file: str) -> Iterator[InstalledHook]:
         for event, key, hook in _all_hooks(self.folder.settings(file).get(("hooks",))):
             is_resident = hook.get("server") in (RESIDENT_SERVER, self.host.resident_name)
-            line = (
-                self._resident_line()
-                if is_resident
-                else str(hook.get("command") or hook.get("bash"))
-            )
+            command = str(hook.get("command") or hook.get("bash"))
+            line = self._resident_line() if is_resident else command
             if is_resident or calls_hook(line):
                 yield InstalledHook(event, file, key, line, own_words(line), is_resident)
 
@@ -123,9 +120,6 @@ class Wiring:
         git = Git(report=ignore)  # `doctor` says what is wrong with git
         return [path for path in paths if git.ask(checkout, *question, os.path.realpath(path))]
 
-    def can_be_resident(self) -> bool:
-        return self._is_script or bool(self._resident_settings())
-
     def server_words(self, settings: list[Setting]) -> list[str]:
         """The command of the MCP server that these settings name, whoever wrote it."""
         server = self.folder.settings(settings[0].file).get(settings[0].key) if settings else None
@@ -146,13 +140,25 @@ class Wiring:
 
     def install(self, todo: str, resident: bool = False) -> None:
         """`todo` chooses the todo tool: the `host`'s own, ours over `mcp`, or `none`."""
-        self._installing = True
+        self.installing = True
+        if todo == "mcp" and not self.mcp_settings():
+            self.notes.append("its own todo tool cannot be replaced, so it stays")
+            todo = "host"
+        if resident and not self._is_script and not self._resident_settings():
+            why = "cannot keep a process running"
+            if self.host.resident_server({}, user=True):
+                why = "keeps a process only with --user"
+            self.notes.append(f"it {why}, so --resident is ignored")
+            resident = False
         self._write_skills()
         arguments = ["hook", "--host", self.host.name] + ([] if todo == "none" else ["--todo-tool"])
-        staying = [*arguments, "--resident"]
-        if plugin := self.host.plugin([*self.program, *(staying if resident else arguments)]):
+        staying = ["--resident"] if resident else []
+        if plugin := self.host.plugin([*self.program, *arguments, *staying]):
             self._write_whole(self.host.hooks_file, plugin, _CODE_SEAL)
-            return
+        else:
+            self._edit_settings(arguments, todo, resident)
+
+    def _edit_settings(self, arguments: list[str], todo: str, resident: bool) -> None:
         was_resident = any(hook.is_resident and hook.words for hook in self.hooks())
         self._remove_former_server()
         choice = f"{todo} resident" if resident else todo
@@ -164,7 +170,7 @@ class Wiring:
                 self.folder.set(setting)
         self._add_hooks([*self.program, *arguments], resident)
         if resident:
-            self._add_server(self._resident_settings(*staying))
+            self._add_server(self._resident_settings(*arguments, "--resident"))
         elif was_resident:
             self._remove_server(self._resident_settings())
         if todo == "mcp":
@@ -172,9 +178,12 @@ class Wiring:
         elif todo == "host" and self.host.own_todo:
             self.folder.set(self.host.own_todo)
 
+    def _leave(self, thing: str) -> None:
+        self.notes.append(f"left {thing} as it is")
+
     def _add_server(self, settings: list[Setting]) -> None:
         if self.server_words(settings) and not self._is_own_server(settings):
-            self.left_alone.append(f"your own MCP server named {settings[0].key[-1]}")
+            self._leave(f"your own MCP server named {settings[0].key[-1]}")
             settings = settings[1:]
         for setting in settings:
             self.folder.set(setting)
@@ -197,7 +206,7 @@ class Wiring:
             file, resident_hook = self.folder.settings(hook.file), wanted.get(hook.event)
             # In a project, even a path to cuecard is somebody's choice: `install` writes none.
             if not hook.words or (self.project and hook.words[0] != "cuecard"):
-                self.left_alone.append(f"your own hook `{hook.line}`")
+                self._leave(f"your own hook `{hook.line}`")
             elif hook.file != self._file_for(bool(resident_hook)):
                 self._remove_hook(hook)
             elif hook.is_resident or resident_hook:
@@ -217,15 +226,15 @@ class Wiring:
         """The hooks work without them, so a skill that cannot be written stops nothing."""
         for source in sorted(SKILLS.glob("*/SKILL.md")):
             name = self.host.skill_prefix + source.parent.name
-            text = source.read_text("utf-8") if self._installing else ""
+            text = source.read_text("utf-8") if self.installing else ""
             text = text.replace(f"name: {source.parent.name}", f"name: {name}", 1)
             if text and any(Path(self.folder.path).glob(f"commands/{name}.*")):
-                self.left_alone.append(f"your own command /{name}, which a skill would hide,")
+                self._leave(f"your own command /{name}, which a skill would hide,")
                 continue
             try:
                 self._write_whole(f"skills/{name}/SKILL.md", text, SKILL_SEAL)
             except Problem as problem:
-                self.left_alone.append(problem.file)
+                self._leave(problem.file)
 
     def _write_whole(self, name: str, text: str, seal: tuple[str, str]) -> None:
         """An empty text removes it. A file that a person has edited stays."""
@@ -234,13 +243,13 @@ class Wiring:
         if present == _sealed(present.rpartition(seal[0])[0], seal):
             file.text = _sealed(text, seal)
         else:
-            self.left_alone.append(f"{file.path}, which is not as cuecard writes it,")
+            self._leave(f"{file.path}, which is not as cuecard writes it,")
 
     def uninstall(self) -> None:
         self.folder.restore_texts()
         self._write_skills()
         if self.host.has_plugin(self.project):
-            self.left_alone.append(f"the plugin (to remove it, {self.host.plugin_removal})")
+            self._leave(f"the plugin (to remove it, {self.host.plugin_removal})")
         if self._is_script:
             self._write_whole(self.host.hooks_file, "", _CODE_SEAL)
             return
@@ -258,7 +267,7 @@ class Wiring:
             if hook.words:
                 self._remove_hook(hook)
             else:
-                self.left_alone.append(f"your own hook `{hook.line}`")
+                self._leave(f"your own hook `{hook.line}`")
         bare = {setting.key[0]: setting.value for setting in self.host.required}
         if present and bare and file.get(()) == bare and not self.folder.receipt.choice:
             file.text = ""  # a teammate's install made the file
@@ -269,7 +278,7 @@ class Wiring:
         self.folder.remove(hook.file, group if alone else hook.key)
 
     def save(self) -> None:
-        self.folder.save(keep_receipt=self._installing)
+        self.folder.save(keep_receipt=self.installing)
 
 
 def _all_hooks(hooks: object) -> Iterator[tuple[str, Key, dict[str, Any]]]:
