@@ -1,6 +1,7 @@
 """What the importers share."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,8 +19,13 @@ class NotConvertible(Exception):
 class Conversion:
     format: Format
     name: str
+    given: Given
     text: str = ""  # the reminder file
     notes: list[str] = field(default_factory=list)  # whatever did not carry over as it was
+
+    def leave_out(self, known: Container[str]) -> None:
+        unknown = [key for key, value in self.given.items() if value and key not in known]
+        self.notes += [f"'{key}' has no counterpart, and is left out" for key in unknown]
 
 
 def loose_fields(source: str) -> Given:
@@ -59,8 +65,3 @@ def listed(raw: str) -> list[str]:
             parts[-1] += char
     globs = (part.strip(" \t'\"").replace("\\\\", "\\") for part in parts)
     return [glob for glob in globs if glob not in ("", "null", "~")]
-
-
-def ignored_keys(given: Given, known: tuple[str, ...]) -> list[str]:
-    unknown = [key for key, value in given.items() if value and key not in known]
-    return [f"'{key}' has no counterpart, and is left out" for key in unknown]

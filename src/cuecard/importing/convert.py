@@ -11,7 +11,7 @@ import yaml
 from cuecard import places
 from cuecard.core.text import placeholders, printable
 from cuecard.importing import formats, hookify, path_rules
-from cuecard.importing.conversion import Conversion, Given, NotConvertible, loose_fields
+from cuecard.importing.conversion import Conversion, NotConvertible, loose_fields
 from cuecard.loading import frontmatter, reminder, settings
 from cuecard.loading.compile import VALUES, compiled
 from cuecard.loading.lint import lint
@@ -28,13 +28,13 @@ def convert_text(text: str, path: Path, project: Path) -> Conversion:
     path = Path(os.path.abspath(path))  # links are not followed: its place tells its format
     source, _, body, _ = frontmatter.split(text) or ("", 0, text.strip(), 0)
     given = loose_fields(source)
-    result = Conversion(formats.format_of(path, set(given)), _name(path))
+    result = Conversion(formats.format_of(path, set(given)), _name(path), given)
     try:
-        _refuse_if_no_rule(result, given, body, path)
+        _refuse_if_no_rule(result, body, path)
         if result.format is formats.CONNECTONION:
             result.text = text  # the format is ours
         else:
-            result.text = _rewritten(result, given, body, path, project)
+            result.text = _rewritten(result, body, path, project)
         loaded, problems = reminder.parse(result.text, str(path))
         errors = [problem.cause for problem in problems if problem.severity == "error"]
         if errors or not loaded:
@@ -64,7 +64,7 @@ def _marked(text: str, path: Path, project: Path) -> str:
     return f"{opening}\n{line}{rest}"
 
 
-def _refuse_if_no_rule(result: Conversion, given: Given, body: str, path: Path) -> None:
+def _refuse_if_no_rule(result: Conversion, body: str, path: Path) -> None:
     if result.format is formats.INSTRUCTIONS:
         raise NotConvertible(
             f"it holds many rules; `cuecard learn {path.name}` makes a reminder of each"
@@ -75,7 +75,7 @@ def _refuse_if_no_rule(result: Conversion, given: Given, body: str, path: Path) 
             " Qwen Code, hookify or ConnectOnion; for rules in plain words, try `cuecard learn`"
         )
     if result.format is formats.CONNECTONION:
-        if "triggers" not in given:
+        if "triggers" not in result.given:
             raise NotConvertible(
                 "it has no triggers; a model chooses it by `intent`, and cuecard calls no model"
             )
@@ -83,13 +83,13 @@ def _refuse_if_no_rule(result: Conversion, given: Given, body: str, path: Path) 
         raise NotConvertible("it has no text")
 
 
-def _rewritten(result: Conversion, given: Given, body: str, path: Path, project: Path) -> str:
+def _rewritten(result: Conversion, body: str, path: Path, project: Path) -> str:
     if result.format is formats.HOOKIFY:
-        fields = hookify.fields(result, given)
+        fields = hookify.fields(result)
     else:
         whole_file = path.name.startswith(".") and not path.suffix
         whole_file |= (path.name, path.parent.name[:1]) == ("global_rules.md", ".")
-        fields = path_rules.fields(result, given, _subproject(path, project), whole_file)
+        fields = path_rules.fields(result, _subproject(path, project), whole_file)
     for name in placeholders(body):
         if name in VALUES:
             result.notes.append(f"${{{name}}} in its text will be filled in")

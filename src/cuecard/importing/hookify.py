@@ -4,15 +4,7 @@ import glob
 import re
 from dataclasses import dataclass
 
-from cuecard.importing.conversion import (
-    Conversion,
-    Fields,
-    Given,
-    NotConvertible,
-    flag,
-    ignored_keys,
-    unquoted,
-)
+from cuecard.importing.conversion import Conversion, Fields, Given, NotConvertible, flag, unquoted
 
 _KEYS = ("name", "enabled", "event", "pattern", "field", "conditions", "action", "tool_matcher")
 # Each event, and the field that a rule with only a `pattern` tests.
@@ -59,9 +51,10 @@ class _Condition:
         return re.sub(r"[{}]", r"[\g<0>]", glob.escape(self.pattern))
 
 
-def fields(result: Conversion, given: Given) -> Fields:
+def fields(result: Conversion) -> Fields:
+    given = result.given
     result.name = unquoted(given.get("name", "")) or result.name
-    result.notes += ignored_keys(given, _KEYS)
+    result.leave_out(known=_KEYS)
     event = flag(given.get("event", "all"))
     if event not in _EVENTS:
         raise NotConvertible(f"hookify has no event '{event}'")

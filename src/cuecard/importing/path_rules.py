@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from cuecard.importing import formats, gitignore, globs
+from cuecard.importing import formats, globs
 from cuecard.importing.conversion import (
     Conversion,
     Fields,
     Given,
     NotConvertible,
     flag,
-    ignored_keys,
     listed,
     unquoted,
 )
 
 _CHOSEN = "a model or a person decides when it applies, so no call can fire it"
-_NO_PATHS = f"it names no paths: {_CHOSEN}"
 _AT_THE_START = {"event": ["start", "compact", "prompt"]}
 _MODE_KEYS = ("alwaysapply", "trigger", "inclusion")
 _GLOB_KEYS = ("globs", "applyto", "paths", "filematchpattern")
@@ -24,15 +22,12 @@ _GLOB_KEYS = ("globs", "applyto", "paths", "filematchpattern")
 
 @dataclass
 class _Rule:
-    """A rule that is being read. It keeps track of the keys that its own tool looks at."""
+    """A rule that is being read."""
 
-    given: Given
+    unread: Given  # the keys that its own tool has not looked at
     folder: str  # the subproject that it belongs to
     whole_file: bool  # as `.cursorrules` is: all of a project's rules, with no front matter
     notes: list[str]
-
-    def __post_init__(self) -> None:
-        self.unread = dict(self.given)
 
     def mode(self, key: str) -> str:
         return flag(self.unread.pop(key, ""))
@@ -40,19 +35,16 @@ class _Rule:
     def globs(self, key: str) -> list[str]:
         return listed(self.unread.pop(key, ""))
 
-    def always(self) -> list[Fields]:
+    def always(self, for_all_files: bool = False) -> list[Fields]:
+        """`for_all_files`: a file also fires it, in a session whose start cuecard did not see."""
         if self.folder:
             return globs.triggers([globs.under(self.folder, "**")], [])
         self.notes.append("it is always on, so it is shown at the start and after each compaction")
-        return [_AT_THE_START]
-
-    def always_for_all_files(self) -> list[Fields]:
-        """A file also fires it, in a session whose start cuecard did not see."""
-        return self.always() if self.folder else [*self.always(), {"path_pattern": ["*"]}]
+        return [_AT_THE_START, {"path_pattern": ["*"]}] if for_all_files else [_AT_THE_START]
 
     def for_files(self, patterns: list[str], anchored: Callable[[str], str]) -> list[Fields]:
         if not patterns:
-            raise NotConvertible(_NO_PATHS)
+            raise NotConvertible(f"it names no paths: {_CHOSEN}")
 
         def from_project_root(pattern: str) -> str:
             glob = globs.standard(pattern.removeprefix("!"))
@@ -77,16 +69,14 @@ def _copilot(rule: _Rule) -> list[Fields]:
     patterns = rule.globs("applyto")
     excludes = any(pattern.startswith("!") for pattern in patterns)
     if {"*", "**", "**/*"}.intersection(patterns) and not excludes:
-        return rule.always_for_all_files()
+        return rule.always(for_all_files=True)
     return rule.for_files(patterns, globs.anywhere)
 
 
 def _claude_code(rule: _Rule) -> list[Fields]:
     patterns = rule.globs("paths")
-    if not patterns:
-        return rule.always()
-    if set(patterns) == {"**"}:
-        return rule.always_for_all_files()
+    if set(patterns) <= {"**"}:
+        return rule.always(for_all_files=bool(patterns))
     if any(pattern.startswith("./") for pattern in patterns):
         rule.notes.append("Claude Code never matches a path that starts with `./`; cuecard does")
     if any(pattern.startswith("!") for pattern in patterns):
@@ -94,7 +84,7 @@ def _claude_code(rule: _Rule) -> list[Fields]:
             "as in Claude Code, `!` cannot exclude a file from a folder that is matched as a whole;"
             " to do that, add `exclude_path` to the reminder"
         )
-    return gitignore.triggers(patterns, rule.folder)
+    return globs.gitignore_triggers(patterns, rule.folder)
 
 
 def _windsurf(rule: _Rule, default_mode: str = "manual") -> list[Fields]:
@@ -119,7 +109,7 @@ def _qwen(rule: _Rule) -> list[Fields]:
 
 
 def _cline(rule: _Rule) -> list[Fields]:
-    raw, patterns = rule.given.get("paths", ""), rule.globs("paths")
+    raw, patterns = rule.unread.get("paths", ""), rule.globs("paths")
     if not raw.startswith(("-", "[")):
         if patterns:
             rule.notes.append("Cline ignores `paths` unless it is a list")
@@ -150,16 +140,16 @@ _READERS = {
 }
 
 
-def fields(result: Conversion, given: Given, folder: str, whole_file: bool) -> Fields:
-    rule = _Rule(given, folder, whole_file, result.notes)
+def fields(result: Conversion, folder: str, whole_file: bool) -> Fields:
+    rule = _Rule(dict(result.given), folder, whole_file, result.notes)
     triggers = [
         trigger if "event" in trigger else {"kind": ["read", "edit"], **trigger}
         for trigger in _READERS[result.format](rule)
     ]
     for key in (*_MODE_KEYS, *_GLOB_KEYS):
-        if rule.unread.pop(key, ""):
+        if rule.unread.get(key):
             result.notes.append(f"{result.format.reader} ignores '{key}', and so does the reminder")
-    result.notes += ignored_keys(rule.unread, ("description", "name"))
-    about = " ".join(unquoted(given.get("description", "").lstrip(">|-")).split())
+    result.leave_out(known=("description", "name", *_MODE_KEYS, *_GLOB_KEYS))
+    about = " ".join(unquoted(result.given.get("description", "").lstrip(">|-")).split())
     described = {"description": about} if about else {}
     return {**described, "once": True, "triggers": triggers}
