@@ -91,14 +91,14 @@ class SettingsFile(TextFile):
         if parent is None:
             self.put(key[:-1], [value] if in_list else {last: value})
             return
-        if type(parent) is not (list if in_list else dict):
+        if not isinstance(parent, list if in_list else dict):
             wanted = "a list" if in_list else "an object"
             cause = f"'{_dotted(key[:-1])}' is not {wanted}, so the file is left alone"
             raise Problem(self.path, 1, cause)
         if last == len(parent):
-            parent.append(value)
+            _at(expected, key[:-1]).append(value)
         else:
-            parent[last] = value
+            _at(expected, key[:-1])[last] = value
         if self._toml:
             self._accept(toml_edits.with_value(self.text, key, value), [expected], key)
         else:
