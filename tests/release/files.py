@@ -45,7 +45,7 @@ def _stand_ins():
     found = {name: folder.as_posix() for name, folder in _folders().items()}
     # Trust, receipts and personal files are named by a digest of a path, as part of their format.
     found["trust/DIGEST"] = f"trust/{_digest(Path.cwd().resolve())[:32]}"
-    key = str(Path.cwd().resolve()).encode()
+    key = os.fsencode(Path.cwd().resolve() / ".git")
     found["projects/DIGEST"] = f"projects/{crc32(key):08x}{crc32(key[::-1]):08x}"
     for label, base in (("PROJECT", Path.cwd()), ("HOME", Path.home())):
         for name in ".claude .codex .gemini .qwen .github .copilot .cursor .opencode".split():

@@ -185,7 +185,7 @@ def record_personal(target, state):
     """A sentence with a moment, one without, a mute, and a reminder overridden twice."""
     for sentence in ("Never run `git stash`.", "Ask before a large change."):
         command("remember", sentence)
-    command("mute", "security-warning")
+    command("mute", "security-warning", "--project")
     stash = {"tool_name": "Bash", "tool_input": {"command": "git stash"}}
     for session in "aabb":
         hook_process(payload("PreToolUse", session, **stash), "--host", "claude-code")
