@@ -100,18 +100,18 @@ def examine(engine: Engine, tools: Sequence[Tool] = ()) -> Report:
 
 def _outdated(project: str, assembly: Assembly) -> Iterator[Problem]:
     """The learned reminders whose rules no longer stand, or whose tools have changed."""
-    from cuecard.learning.study import Study
+    from cuecard.learning.catalog import Catalog
 
     in_force = [item.file.source for item in assembly.listed if not item.off]
     try:
-        study = Study(project, assembly)
-        for file in study.files:
+        catalog = Catalog(project, assembly)
+        for file in catalog.files:
             reminder = file.reminder
             if not reminder or reminder.source not in in_force:
                 continue
-            if cause := study.why_outdated(file):
+            if cause := catalog.why_outdated(file):
                 yield Problem(reminder.source, reminder.line("learned"), cause, "warning")
-            if file.ids and (tools := study.tools_of(study.passages[file.ids[0]])):
+            if file.ids and (tools := catalog.tools_of(catalog.passages[file.ids[0]])):
                 yield from misnamed(reminder, tools, assembly.patterns)
     except Problem as problem:
         yield problem

@@ -13,8 +13,8 @@ from cuecard.commands.learn_run import Run, project_here, read_answer
 from cuecard.commands.options import DRY_RUN_NOTE
 from cuecard.commands.output import counted, say, tell
 from cuecard.learning import agents, briefing, rounds
+from cuecard.learning.catalog import Catalog
 from cuecard.learning.passages import Passage
-from cuecard.learning.study import Study
 
 _WHAT_YOU_TYPED = (
     "It is sent what you typed in recent sessions, and a little of what came before each prompt,"
@@ -91,17 +91,17 @@ def learn(
         options.refuse_together(corrections=True, check=only_check)
         _learn_corrections(sessions, agent, model, as_brief, answer, as_json)
     run = Run(sessions, files, tools=tools)
-    study = run.study
+    catalog = run.catalog
     if only_check:
-        sys.exit(print_changes(study, as_json) or bool(study.problems))
+        sys.exit(print_changes(catalog, as_json) or bool(catalog.problems))
 
     run.begin(proves_all=not answer or as_json)
     if as_brief:
         say(
             briefing.brief(
-                briefing.material(study, study.waiting(), run.proofs, {}),
+                briefing.material(catalog, catalog.waiting(), run.proofs, {}),
                 briefing.BY_FILE.format(command="learn"),
-                tools=briefing.tools(study, study.waiting()),
+                tools=briefing.tools(catalog, catalog.waiting()),
             )
         )
         sys.exit(run.failed)
@@ -112,14 +112,14 @@ def learn(
     if agent:
         run.consult(agent, model)
     if as_json:
-        print_entries(study, run.proofs, run.slips)
+        print_entries(catalog, run.proofs, run.failures)
     else:
-        print_summary(study, {} if answer else run.proofs, run.slips)
+        print_summary(catalog, {} if answer else run.proofs, run.failures)
         if dry_run:
             say(DRY_RUN_NOTE)
-        elif not (agent or answer) and (agent := _offer(study)):
+        elif not (agent or answer) and (agent := _offer(catalog)):
             run.consult(agent, model)
-            print_summary(study, run.proofs, run.slips)
+            print_summary(catalog, run.proofs, run.failures)
     sys.exit(run.failed)
 
 
@@ -157,16 +157,16 @@ def _agreed(project: str, purpose: str) -> str | None:
     return found[0] if click.confirm(f"Ask {found[0]}?") else None
 
 
-def _offer(study: Study) -> str | None:
-    batches = rounds.batches(study, study.waiting())[: rounds.MAX_BATCHES]
-    return _agreed(study.project, _what_is_sent(study, batches)) if batches else None
+def _offer(catalog: Catalog) -> str | None:
+    batches = rounds.batches(catalog, catalog.waiting())[: rounds.MAX_BATCHES]
+    return _agreed(catalog.project, _what_is_sent(catalog, batches)) if batches else None
 
 
-def _what_is_sent(study: Study, batches: list[list[Passage]]) -> str:
+def _what_is_sent(catalog: Catalog, batches: list[list[Passage]]) -> str:
     passages = [passage for batch in batches for passage in batch]
     names = list(dict.fromkeys(passage.source.name for passage in passages))
     names += dict.fromkeys(passage.source.tools for passage in passages if passage.source.tools)
-    sent = briefing.material(study, passages, {}, {}) + briefing.tools(study, passages)
+    sent = briefing.material(catalog, passages, {}, {}) + briefing.tools(catalog, passages)
     size = len(sent.encode()) // 1000 + 1
     return (
         f"It is sent {counted(len(passages), 'passage')} ({size} KB) of {', '.join(names)}, and"

@@ -9,11 +9,11 @@ from cuecard.commands.output import counted, emit, say, table
 from cuecard.core.text import clipped
 from cuecard.evidence.proof.occasions import is_rule
 from cuecard.evidence.proof.verdicts import InSessions, Place, Proof
+from cuecard.learning.catalog import Catalog
+from cuecard.learning.failed_commands import FailedCommands
 from cuecard.learning.passages import Passage
 from cuecard.learning.settling import narrowed
-from cuecard.learning.shelf import EDITED, FOLDER, HIDDEN, OFF, LearnedFile
-from cuecard.learning.slips import Slips
-from cuecard.learning.study import Study
+from cuecard.learning.storage import EDITED, FOLDER, HIDDEN, OFF, LearnedFile
 from cuecard.places import short
 
 Proofs = Mapping[str, Proof]
@@ -26,22 +26,24 @@ _KEPT = {
 }
 
 
-def print_changes(study: Study, as_json: bool) -> bool:
+def print_changes(catalog: Catalog, as_json: bool) -> bool:
     """Whether there are any, for `--check`. A person's own files do not count."""
-    new = [passage for passage in (*study.new, *narrowed(study)) if not passage.source.is_private]
+    new = [
+        passage for passage in (*catalog.new, *narrowed(catalog)) if not passage.source.is_private
+    ]
     if as_json:
         changes = [_entry(one, None) | {"note": "new or changed"} for one in new]
         emit(
             changes
-            + [_NO_RULE | {"source": one.source, "note": "changed or gone"} for one in study.gone]
+            + [_NO_RULE | {"source": one.source, "note": "changed or gone"} for one in catalog.gone]
         )
-    elif new or study.gone:
+    elif new or catalog.gone:
         for passage in new:
             say(f"{passage.place}: new or changed: {_short(passage.text)}")
-        for source, count in Counter(entry.source for entry in study.gone).items():
+        for source, count in Counter(entry.source for entry in catalog.gone).items():
             say(f"{source}: {counted(count, 'earlier passage')} changed or gone")
         say("Run `cuecard learn`, and commit what it changes in .cuecard/.")
-    return bool(new or study.gone)
+    return bool(new or catalog.gone)
 
 
 # JSON
@@ -55,20 +57,20 @@ _NO_RULE: dict[str, Any] = {
 }
 
 
-def print_entries(study: Study, proofs: Proofs, slips: Slips) -> None:
+def print_entries(catalog: Catalog, proofs: Proofs, failures: FailedCommands) -> None:
     entries = []
-    for passage in study.passages.values():
-        files: list[LearnedFile | None] = [*study.reminders_of(passage)]
+    for passage in catalog.passages.values():
+        files: list[LearnedFile | None] = [*catalog.reminders_of(passage)]
         for file in files or [None]:
-            entry = _entry(passage, file) | {"note": _note(study, passage, file)}
+            entry = _entry(passage, file) | {"note": _note(catalog, passage, file)}
             proof = proofs.get(file.name) if file else None
             entries.append(
                 entry | (_counts(proof.sessions) if proof and proof.sessions.tried else {})
             )
-    for draft, sessions in slips.found():
-        slip = {"source": "history", "rule": draft.advice.partition(". ")[0], "name": draft.name}
+    for draft, sessions in failures.found():
+        fix = {"source": "history", "rule": draft.advice.partition(". ")[0], "name": draft.name}
         note = f"this happened in {len(sessions.breaks)} sessions"
-        entries.append(_NO_RULE | slip | {"note": note} | _counts(sessions))
+        entries.append(_NO_RULE | fix | {"note": note} | _counts(sessions))
     emit(entries)
 
 
@@ -78,17 +80,17 @@ def _entry(passage: Passage, file: LearnedFile | None) -> dict[str, Any]:
     return _NO_RULE | place | {"rule": rule, "name": file.name if file else None}
 
 
-def _note(study: Study, passage: Passage, file: LearnedFile | None) -> str:
-    remark = study.remarks.get(passage.id, "")
+def _note(catalog: Catalog, passage: Passage, file: LearnedFile | None) -> str:
+    remark = catalog.remarks.get(passage.id, "")
     if file:
         return _KEPT.get(file.kept, remark)
-    if not study.is_open(passage):
-        return study.entry(passage).skip or study.covered[passage.id]
+    if not catalog.is_open(passage):
+        return catalog.entry(passage).skip or catalog.covered[passage.id]
     paused = [
         f"you edited {one.name}, which is for its earlier wording"
         if one.kept
         else f"{one.name} is silent until it is settled"
-        for one in study.earlier(passage)
+        for one in catalog.earlier(passage)
     ]
     return "; ".join(filter(None, ["open", *paused, remark]))
 
@@ -105,38 +107,38 @@ def _occasions(sessions: InSessions) -> int:
 # For a person
 
 
-def print_summary(study: Study, proofs: Proofs, slips: Slips) -> None:
-    changes = study.team.changes() | study.own.changes()
-    files = {file.path: file for file in study.files}
-    rows = [_file_row(study, files[path], changes[path]) for path in _in_order(study)]
+def print_summary(catalog: Catalog, proofs: Proofs, failures: FailedCommands) -> None:
+    changes = catalog.team.changes() | catalog.own.changes()
+    files = {file.path: file for file in catalog.files}
+    rows = [_file_row(catalog, files[path], changes[path]) for path in _in_order(catalog)]
     rows += [(path.stem, "removed", "", "") for path in changes if path not in files]
     if rows:
         table(("Reminder", "", "From", "Rule"), rows)
         say()
-    for line in (*dict.fromkeys(_remarks(study, proofs)), *_open(study)):
+    for line in (*dict.fromkeys(_remarks(catalog, proofs)), *_open(catalog)):
         say(line)
-    for shelf in (study.team, study.own):
-        counts = Counter(shelf.changes().values())
-        if counts or shelf is study.team:
+    for storage in (catalog.team, catalog.own):
+        counts = Counter(storage.changes().values())
+        if counts or storage is catalog.team:
             summary = ", ".join(f"{count} {what}" for what, count in counts.items()) or "none"
-            say(f"Reminders in {short(str(shelf.folder / FOLDER))}/: {summary}.")
-    _print_breaks(study, proofs, slips)
+            say(f"Reminders in {short(str(storage.folder / FOLDER))}/: {summary}.")
+    _print_breaks(catalog, proofs, failures)
 
 
-def _in_order(study: Study) -> list[Path]:
-    order = {id: at for at, id in enumerate(study.passages)}
-    files = sorted(study.files, key=lambda file: order[file.ids[0]] if file.ids else len(order))
+def _in_order(catalog: Catalog) -> list[Path]:
+    order = {id: at for at, id in enumerate(catalog.passages)}
+    files = sorted(catalog.files, key=lambda file: order[file.ids[0]] if file.ids else len(order))
     return [file.path for file in files]
 
 
-def _file_row(study: Study, file: LearnedFile, change: str) -> tuple[str, ...]:
+def _file_row(catalog: Catalog, file: LearnedFile, change: str) -> tuple[str, ...]:
     state = file.kept or ("paused" if file.is_stale else change)
-    return file.name, state, _place(study, file), _short(_rule(file))
+    return file.name, state, _place(catalog, file), _short(_rule(file))
 
 
-def _place(study: Study, file: LearnedFile) -> str:
+def _place(catalog: Catalog, file: LearnedFile) -> str:
     if file.ids:
-        return study.passages[file.ids[0]].place
+        return catalog.passages[file.ids[0]].place
     return file.origins[0]["source"] if file.origins else "history"
 
 
@@ -144,20 +146,20 @@ def _rule(file: LearnedFile) -> str:
     return (file.quoted() or [file.reminder.text if file.reminder else ""])[0]
 
 
-def _remarks(study: Study, proofs: Proofs) -> Iterator[str]:
-    for id, remark in study.remarks.items():
-        yield f"{study.passages[id].place}: {clipped(remark, 300)}"
-    for file in study.files:
-        if file.kept == EDITED and (cause := study.why_outdated(file)):
+def _remarks(catalog: Catalog, proofs: Proofs) -> Iterator[str]:
+    for id, remark in catalog.remarks.items():
+        yield f"{catalog.passages[id].place}: {clipped(remark, 300)}"
+    for file in catalog.files:
+        if file.kept == EDITED and (cause := catalog.why_outdated(file)):
             yield f"{short(str(file.path))}: {cause}."
         if not file.draft and file.name in proofs and (noise := proofs[file.name].noise):
             yield f"{file.name} is noisy: {noise}. `cuecard prove {file.name}` shows where."
 
 
-def _open(study: Study) -> Iterator[str]:
-    passages = study.passages.values()
-    left = [passage for passage in passages if study.is_open(passage)]
-    to_review = sum(map(study.is_up_for_review, passages))
+def _open(catalog: Catalog) -> Iterator[str]:
+    passages = catalog.passages.values()
+    left = [passage for passage in passages if catalog.is_open(passage)]
+    to_review = sum(map(catalog.is_up_for_review, passages))
     review = f" ({to_review} up for review)" if to_review else ""
     yield f"Passages: {len(passages) - len(left)} settled{review}, {len(left)} open."
     for passage in left[:_MOST_LISTED]:
@@ -168,14 +170,14 @@ def _open(study: Study) -> Iterator[str]:
         yield "Your own agent can settle them: `cuecard learn --with HOST`, or give it `--prompt`."
 
 
-def _print_breaks(study: Study, proofs: Proofs, slips: Slips) -> None:
+def _print_breaks(catalog: Catalog, proofs: Proofs, failures: FailedCommands) -> None:
     tried = next((proof.sessions for proof in proofs.values() if proof.sessions.tried), None)
     counts = [
-        (_place(study, file), _rule(file), proofs[file.name].sessions)
-        for file in study.files
+        (_place(catalog, file), _rule(file), proofs[file.name].sessions)
+        for file in catalog.files
         if file.name in proofs and file.reminder and is_rule(file.reminder)
     ]
-    counts += [("history", draft.advice, sessions) for draft, sessions in slips.found()]
+    counts += [("history", draft.advice, sessions) for draft, sessions in failures.found()]
     met = sorted((one for one in counts if _occasions(one[2])), key=lambda one: -len(one[2].breaks))
     if tried or met:
         scope = (

@@ -11,10 +11,10 @@ from cuecard.commands import prove
 from cuecard.commands.output import counted, say, tell
 from cuecard.evidence.proof.verdicts import Proof
 from cuecard.learning import agents, answers, briefing, rounds
+from cuecard.learning.catalog import Catalog
+from cuecard.learning.failed_commands import FailedCommands
 from cuecard.learning.passages import Passage
 from cuecard.learning.settling import apply_templates, hold_to_proof
-from cuecard.learning.slips import Slips
-from cuecard.learning.study import Study
 from cuecard.loading.assemble import assemble
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import Reminder
@@ -44,20 +44,20 @@ class Run:
         tools: str | None = None,
     ) -> None:
         found = Sources((), None, ".", {})  # the built-ins are not needed, and slow to read
-        study = self.study = Study(
+        catalog = self.catalog = Catalog(
             found.project, assemble(found.survey(""), [], {}, None), files, tools
         )
         self.private_only = private_only
         self._sessions = sessions
-        for problem in study.problems if not private_only else ():
+        for problem in catalog.problems if not private_only else ():
             tell(problem)
         self.proofs: dict[str, Proof] = {}
-        self.slips = Slips()
-        self._failed = bool(study.problems) and not private_only
+        self.failures = FailedCommands()
+        self._failed = bool(catalog.problems) and not private_only
 
     @cached_property
     def past(self) -> prove.Past:
-        return prove.Past(self.study.project, prove.COMMITS, self._sessions)
+        return prove.Past(self.catalog.project, prove.COMMITS, self._sessions)
 
     @property
     def failed(self) -> bool:
@@ -65,46 +65,46 @@ class Run:
 
     def begin(self, proves_all: bool) -> None:
         """All that needs no model."""
-        study = self.study
-        if not (study.passages or study.sources or study.problems):
-            if not (self.past.transcripts or study.files or study.gone):
+        catalog = self.catalog
+        if not (catalog.passages or catalog.sources or catalog.problems):
+            if not (self.past.transcripts or catalog.files or catalog.gone):
                 raise click.ClickException(f"{_NO_FILE}; name the file that holds your rules")
             tell(_NO_FILE)
-        for name in sorted(study.hidden):
+        for name in sorted(catalog.hidden):
             tell(f"{name} is out of sight here, so its reminders stay as they are")
-        passages = study.passages.values()
+        passages = catalog.passages.values()
         for passage in passages if not self.private_only else ():
-            study.tools_of(passage)  # a bad list ends the run before anything is written
-        study.follow_changes()
+            catalog.tools_of(passage)  # a bad list ends the run before anything is written
+        catalog.follow_changes()
         apply_templates(
-            study, [p for p in passages if p.source.is_private or not self.private_only]
+            catalog, [p for p in passages if p.source.is_private or not self.private_only]
         )
-        files = [file for file in study.files if proves_all or file.draft]
-        self.proofs = hold_to_proof(study, files, lambda ones: self._prove(ones, proves_all))
-        for draft, _ in self.slips.found():
-            is_off = draft.name in study.assembly.book.settings.disable
-            if not (is_off or study.holder_of(draft.name, study.team)):
-                study.put(draft)
+        files = [file for file in catalog.files if proves_all or file.draft]
+        self.proofs = hold_to_proof(catalog, files, lambda ones: self._prove(ones, proves_all))
+        for draft, _ in self.failures.found():
+            is_off = draft.name in catalog.assembly.book.settings.disable
+            if not (is_off or catalog.holder_of(draft.name, catalog.team)):
+                catalog.put(draft)
 
     def save(self, shared: bool = False) -> None:
-        self.study.save(team=shared or not self.private_only)
+        self.catalog.save(team=shared or not self.private_only)
 
     def take_answer(self, path: str, quietly: bool = False) -> list[Passage]:
         """Returns the passages that it settled."""
-        result = rounds.take_answer(self.study, read_answer(path), path, self._prove)
+        result = rounds.take_answer(self.catalog, read_answer(path), path, self._prove)
         self._note(result)
         self._failed |= bool(result.taken.refused or result.taken.unknown)
-        if again := result.to_repair(self.study):
-            material = briefing.material(self.study, again, result.proofs, result.taken.refused)
+        if again := result.to_repair(self.catalog):
+            material = briefing.material(self.catalog, again, result.proofs, result.taken.refused)
             (tell if quietly else say)(f"{briefing.AGAIN}\n\n{material}\n")
         return result.taken.settled
 
     def consult(self, agent: str, model: str | None) -> None:
-        batches = rounds.batches(self.study, self.study.waiting())
+        batches = rounds.batches(self.catalog, self.catalog.waiting())
         replies: list[agents.Reply] = []
 
         def ask(prompt: str) -> str:
-            replies.append(agents.ask(agent, prompt, self.study.project, model))
+            replies.append(agents.ask(agent, prompt, self.catalog.project, model))
             return replies[-1].text
 
         try:
@@ -126,7 +126,7 @@ class Run:
         batches = batches[: rounds.MAX_BATCHES]
         for number, batch in enumerate(batches, 1):
             tell(f"Part {number} of {len(batches)}: asking about {counted(len(batch), 'passage')}…")
-            for result in rounds.consult(self.study, batch, self.proofs, ask, self._prove):
+            for result in rounds.consult(self.catalog, batch, self.proofs, ask, self._prove):
                 taken = result.taken
                 written = counted(len(taken.written), "reminder")
                 tell(f"  {len(taken.settled)} settled ({written}), {len(taken.refused)} not")
@@ -138,8 +138,8 @@ class Run:
         for id in result.taken.unknown:
             tell(f"The answer names {id}, which is no passage's id.")
         for passage, reasons in result.taken.refused.items():
-            self.study.remarks[passage.id] = f"the agent's answer was refused: {reasons[0]}"
+            self.catalog.remarks[passage.id] = f"the agent's answer was refused: {reasons[0]}"
 
-    def _prove(self, reminders: list[Reminder], with_slips: bool = False) -> list[Proof]:
-        candidates = [(reminder, self.study.assembly) for reminder in reminders]
-        return self.past.proofs(candidates, self.slips.add if with_slips else None)
+    def _prove(self, reminders: list[Reminder], with_failures: bool = False) -> list[Proof]:
+        candidates = [(reminder, self.catalog.assembly) for reminder in reminders]
+        return self.past.proofs(candidates, self.failures.add if with_failures else None)

@@ -11,9 +11,9 @@ from cuecard.commands.output import emit, say, table, tell
 from cuecard.evidence.replay import Replay
 from cuecard.evidence.why import occasions_of
 from cuecard.learning import briefing, corrections, memory, sources
+from cuecard.learning.catalog import Catalog
 from cuecard.learning.passages import Passage, Prompt
-from cuecard.learning.shelf import LearnedFile
-from cuecard.learning.study import Study
+from cuecard.learning.storage import LearnedFile
 from cuecard.loading.compile import compiled
 from cuecard.loading.shapes import suggestion
 
@@ -68,18 +68,18 @@ def remember(
     project = project_here()
     if forget or not (answer or text is not None):
         run = Run(sessions, private_only=True)
-        run.study.follow_changes()
+        run.catalog.follow_changes()
         run.save()
         if forget:
-            _forget(run.study, forget)
+            _forget(run.catalog, forget)
         else:
-            _list(run.study, as_json)
+            _list(run.catalog, as_json)
     elif answer:
         run = Run(sessions, private_only=True)
         run.begin(proves_all=False)
         settled = run.take_answer(answer)
         run.save(shared=not all(passage.source.is_private for passage in settled))
-        _show(run.study, settled, as_json)
+        _show(run.catalog, settled, as_json)
         sys.exit(run.failed)
     else:
         try:
@@ -112,21 +112,21 @@ def _at_hand(project: str, sessions: tuple[Path, ...], corrected: int) -> Prompt
 
 
 def _settle(run: Run, sentence: str, as_brief: bool, as_json: bool) -> None:
-    study = run.study
+    catalog = run.catalog
     run.begin(proves_all=False)
     run.save()
-    found = [one for one in study.passages.values() if one.text == sentence]
+    found = [one for one in catalog.passages.values() if one.text == sentence]
     passages = [one for one in found if one.source.is_private == run.private_only][-1:]
-    unsettled = [one for one in passages if study.is_open(one) or study.lacks_a_moment(one)]
+    unsettled = [one for one in passages if catalog.is_open(one) or catalog.lacks_a_moment(one)]
     if as_brief and unsettled:
         how = briefing.BY_FILE.format(command="remember")
-        say(briefing.brief(briefing.material(study, unsettled, {}, {}), how))
+        say(briefing.brief(briefing.material(catalog, unsettled, {}, {}), how))
     else:
-        _show(study, passages, as_json)
+        _show(catalog, passages, as_json)
 
 
-def _show(study: Study, passages: list[Passage], as_json: bool) -> None:
-    rows = _rows(study, passages)
+def _show(catalog: Catalog, passages: list[Passage], as_json: bool) -> None:
+    rows = _rows(catalog, passages)
     if as_json:
         emit(rows)
     for row in rows if not as_json else ():
@@ -134,8 +134,8 @@ def _show(study: Study, passages: list[Passage], as_json: bool) -> None:
         say(f"{where}{' as ' + row['name'] if row['name'] else ''}: {row['rule']}\n{row['when']}")
 
 
-def _list(study: Study, as_json: bool) -> None:
-    rows = _rows(study, [one for one in study.passages.values() if one.is_remembered])
+def _list(catalog: Catalog, as_json: bool) -> None:
+    rows = _rows(catalog, [one for one in catalog.passages.values() if one.is_remembered])
     if as_json:
         emit(rows)
     elif rows:
@@ -147,38 +147,38 @@ def _list(study: Study, as_json: bool) -> None:
         say("Nothing is remembered in this project.")
 
 
-def _rows(study: Study, passages: list[Passage]) -> list[dict[str, str]]:
+def _rows(catalog: Catalog, passages: list[Passage]) -> list[dict[str, str]]:
     rows = []
     for passage in passages:
         about = {"id": passage.id, "source": passage.source.name, "rule": passage.text}
-        files = study.reminders_of(passage)
-        rows += [about | {"name": one.name, "when": _when(study, passage, one)} for one in files]
+        files = catalog.reminders_of(passage)
+        rows += [about | {"name": one.name, "when": _when(catalog, passage, one)} for one in files]
         if not files:
             when = "Agents read it there. `cuecard learn` can find its moment."
             rows.append(about | {"name": "", "when": when})
     return rows
 
 
-def _when(study: Study, passage: Passage, file: LearnedFile) -> str:
-    if study.lacks_a_moment(passage):
+def _when(catalog: Catalog, passage: Passage, file: LearnedFile) -> str:
+    if catalog.lacks_a_moment(passage):
         return (
             "It is said once in each session, until `cuecard learn --with HOST` finds its moment."
         )
     if not (file.reminder and file.reminder.enabled):
         return "It is switched off."
-    rule = compiled(file.reminder, study.assembly.patterns)
+    rule = compiled(file.reminder, catalog.assembly.patterns)
     return f"It {'interrupts the agent' if rule.interrupts else 'is said'} {occasions_of(rule)}."
 
 
-def _forget(study: Study, name: str) -> None:
-    remembered = [one for one in study.passages.values() if one.is_remembered]
-    by_name = {file.name: one for one in remembered for file in study.reminders_of(one)}
+def _forget(catalog: Catalog, name: str) -> None:
+    remembered = [one for one in catalog.passages.values() if one.is_remembered]
+    by_name = {file.name: one for one in remembered for file in catalog.reminders_of(one)}
     if name not in by_name:
         hint = suggestion(name, by_name) or "; `cuecard remember` lists them"
         raise click.ClickException(f"nothing is remembered as '{name}'{hint}")
-    for file in study.reminders_of(by_name[name]):
-        study.remove(file)
-    del study.own.entries[by_name[name].id]
-    study.own.save()
-    memory.drop(study.project, by_name[name].text)
+    for file in catalog.reminders_of(by_name[name]):
+        catalog.remove(file)
+    del catalog.own.entries[by_name[name].id]
+    catalog.own.save()
+    memory.drop(catalog.project, by_name[name].text)
     say(f"Forgot {name}: {by_name[name].text}")

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from cuecard.core.text import clipped, printable
 from cuecard.learning import quoting
+from cuecard.learning.catalog import Catalog
 from cuecard.learning.drafts import Draft, without_key
 from cuecard.learning.passages import Passage
-from cuecard.learning.shelf import LearnedFile
-from cuecard.learning.study import Study
+from cuecard.learning.storage import LearnedFile
 from cuecard.loading import frontmatter
 from cuecard.loading.problems import Problem
 from cuecard.loading.reminder import parse
@@ -63,31 +63,31 @@ def entries_in(text: str, source: str) -> list[dict[str, object]]:
     raise Problem(source, line, f'the answer is not JSON of the form {{"passages": […]}}; {cause}')
 
 
-def take(study: Study, entries: list[dict[str, object]]) -> Taken:
+def take(catalog: Catalog, entries: list[dict[str, object]]) -> Taken:
     taken = Taken()
     for entry in entries:
         ids = entry.get("id")
         for id in ids if isinstance(ids, list) else [ids]:
-            passage = study.passages.get(str(id).strip("[]"))
+            passage = catalog.passages.get(str(id).strip("[]"))
             if passage is None:
                 taken.unknown.append(printable(id, 40))
                 continue
             try:
-                taken.written += _settle(study, passage, entry)
+                taken.written += _settle(catalog, passage, entry)
                 taken.settled.append(passage)
             except Refused as refusal:
                 taken.refused[passage] = [str(reason) for reason in refusal.args]
-    taken.written = [file for file in taken.written if file in study.files]
+    taken.written = [file for file in taken.written if file in catalog.files]
     return taken
 
 
-def _settle(study: Study, passage: Passage, entry: dict[str, object]) -> list[LearnedFile]:
+def _settle(catalog: Catalog, passage: Passage, entry: dict[str, object]) -> list[LearnedFile]:
     texts, skip = entry.get("reminders") or [], entry.get("skip") or ""
     if not (isinstance(texts, list) and isinstance(skip, str)) or len(texts) > _MOST_REMINDERS:
         raise Refused(
             f"`reminders` must be a list of at most {_MOST_REMINDERS}, and `skip` a text."
         )
-    standing, record = study.reminders_of(passage), study.entry(passage)
+    standing, record = catalog.reminders_of(passage), catalog.entry(passage)
     if not texts and not skip.strip():
         if not (entry.get("keep") and (standing or record.skip)):
             raise Refused("It has no reminder, so give one, or a reason under `skip`.")
@@ -96,29 +96,29 @@ def _settle(study: Study, passage: Passage, entry: dict[str, object]) -> list[Le
     if texts and any(file.kept for file in standing):
         raise Refused("A person has edited or switched off its reminder, so it stays as it is.")
 
-    _refuse_private_words(study, passage, " ".join([skip, *map(str, texts)]))
-    own = study.owned_by(passage)
-    drafts = [_draft(study, passage, text) for text in texts]
-    if not study.lacks_a_moment(passage):  # that name was only the sentence's first words
+    _refuse_private_words(catalog, passage, " ".join([skip, *map(str, texts)]))
+    own = catalog.owned_by(passage)
+    drafts = [_draft(catalog, passage, text) for text in texts]
+    if not catalog.lacks_a_moment(passage):  # that name was only the sentence's first words
         _keep_names(drafts, own)
-    if faults := list(_faults(study, passage, drafts)):
+    if faults := list(_faults(catalog, passage, drafts)):
         raise Refused(*faults, *(f"You sent:\n{text}" for text in texts))
     for file in own:
-        study.remove(file)
-    record.by, record.was = "agent", [file.name for file in study.earlier(passage)]
+        catalog.remove(file)
+    record.by, record.was = "agent", [file.name for file in catalog.earlier(passage)]
     # One that another passage's reminder quotes is settled by that, and open again without it.
-    is_served = drafts or study.reminders_of(passage)
+    is_served = drafts or catalog.reminders_of(passage)
     record.skip = "" if is_served else printable(skip.strip(), _SKIP_CHARS)
-    study.remarks.pop(passage.id, None)
+    catalog.remarks.pop(passage.id, None)
     for quoted in {quoted for draft in drafts for quoted, _ in draft.quotes}:
-        study.entry(quoted).by, study.entry(quoted).skip = "agent", ""
-    written = [study.put(draft) for draft in drafts]
+        catalog.entry(quoted).by, catalog.entry(quoted).skip = "agent", ""
+    written = [catalog.put(draft) for draft in drafts]
     if len(written) == 1:
         written[0].replaces = own
     return written
 
 
-def _draft(study: Study, passage: Passage, text: object) -> Draft:
+def _draft(catalog: Catalog, passage: Passage, text: object) -> Draft:
     if not isinstance(text, str) or len(text) > _REMINDER_CHARS:
         raise Refused(f"A reminder must be a file's text, of at most {_REMINDER_CHARS} characters.")
     text = with_plain_line_ends(text.encode(errors="replace").decode().lstrip("\ufeff"))
@@ -133,7 +133,7 @@ def _draft(study: Study, passage: Passage, text: object) -> Draft:
         raise Refused(f"A learned reminder may not have {' or '.join(brought)}.", sent)
     if not _NAME.fullmatch(reminder.name):
         raise Refused("A name has only small letters from a to z, digits and hyphens.", sent)
-    neighbours = [one for one in study.everywhere if one.source is passage.source]
+    neighbours = [one for one in catalog.everywhere if one.source is passage.source]
     try:
         quotes, advice = quoting.split(parts.body, passage, neighbours)
     except ValueError as error:
@@ -152,19 +152,21 @@ def _keep_names(drafts: list[Draft], own: list[LearnedFile]) -> None:
         renamed[0].name = left[0].name
 
 
-def _refuse_private_words(study: Study, passage: Passage, text: str) -> None:
-    private = (one for one in study.passages.values() if one.source.is_private)
+def _refuse_private_words(catalog: Catalog, passage: Passage, text: str) -> None:
+    private = (one for one in catalog.passages.values() if one.source.is_private)
     for words in (words for one in private for words in one.sentences()):
         is_repeated = len(words) >= _PRIVATE_CHARS and words in text
         if is_repeated and not (passage.source.is_private or words in passage.source.text):
             raise Refused("It repeats words of a private file, and would be shared.")
 
 
-def _faults(study: Study, passage: Passage, drafts: list[Draft]) -> Iterator[str]:
-    own = [file.name for file in study.owned_by(passage)]
+def _faults(catalog: Catalog, passage: Passage, drafts: list[Draft]) -> Iterator[str]:
+    own = [file.name for file in catalog.owned_by(passage)]
     for draft in drafts:
-        is_taken = study.holder_of(draft.name, study.shelf(passage)) and draft.name not in own
+        is_taken = (
+            catalog.holder_of(draft.name, catalog.storage_of(passage)) and draft.name not in own
+        )
         if is_taken or [other.name for other in drafts].count(draft.name) > 1:
             yield f"{draft.name}: another reminder has that name."
-        for fault in draft.faults(study.assembly, study.project, study.tools_of(passage)):
+        for fault in draft.faults(catalog.assembly, catalog.project, catalog.tools_of(passage)):
             yield f"{draft.name}: {clipped(fault, 600)}"

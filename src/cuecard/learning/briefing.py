@@ -10,9 +10,9 @@ from cuecard.evidence.proof.verdicts import Proof
 from cuecard.evidence.proof.words import evidence
 from cuecard.evidence.schemas import Tool
 from cuecard.follow.history import record
+from cuecard.learning.catalog import Catalog
 from cuecard.learning.drafts import without_key
 from cuecard.learning.passages import REMEMBERED, Passage
-from cuecard.learning.study import Study
 
 BY_FILE = (
     "Save that JSON in a file outside the project, and run `cuecard {command} --answer FILE`. It"
@@ -48,11 +48,11 @@ def brief(material: str, how: str, is_repair: bool = False, tools: str = "") -> 
     return f"{text}{how}\n\n## The passages\n\n{again}{material or 'None is open.'}"
 
 
-def tools(study: Study, passages: Sequence[Passage]) -> str:
+def tools(catalog: Catalog, passages: Sequence[Passage]) -> str:
     """The tools of the policies among these passages, marked as `material` is."""
     lines = []
     for name, passage in {one.source.tools: one for one in passages if one.source.tools}.items():
-        listed = study.tools_of(passage)
+        listed = catalog.tools_of(passage)
         shown = [_tool(tool, whole=True) for tool in listed]
         if sum(map(len, shown)) > _TOOLS_CHARS:
             shown = [_tool(tool, whole=False) for tool in listed]
@@ -71,7 +71,7 @@ def _tool(tool: Tool, whole: bool) -> str:
 
 
 def material(
-    study: Study,
+    catalog: Catalog,
     passages: Sequence[Passage],
     proofs: Mapping[str, Proof],
     refusals: Mapping[Passage, list[str]],
@@ -80,7 +80,7 @@ def material(
     lines: list[str] = []
     section = None
     for passage in passages:
-        heading = _section(study, passage)
+        heading = _section(catalog, passage)
         if heading != section:
             lines += ["", *heading]
         section = heading
@@ -88,24 +88,26 @@ def material(
         lines += _marked("\n".join(passage.code[:_CODE_LINES]), indent="    ")
         if left_out := len(passage.code[_CODE_LINES:]):
             lines.append(f"    and {left_out} more lines, at {passage.place}")
-        lines += (f"  {line}" for line in _state(study, passage, proofs, refusals.get(passage, [])))
+        lines += (
+            f"  {line}" for line in _state(catalog, passage, proofs, refusals.get(passage, []))
+        )
     return "\n".join(lines).strip()
 
 
-def size(study: Study, passage: Passage) -> int:
+def size(catalog: Catalog, passage: Passage) -> int:
     """About how many characters it takes in the material."""
     shown = [
         passage.text,
         *passage.code[:_CODE_LINES],
-        *(one.text for one in study.owned_by(passage)),
+        *(one.text for one in catalog.owned_by(passage)),
     ]
     return sum(len(text) + _MARK_CHARS for text in shown)
 
 
-def _section(study: Study, passage: Passage) -> list[str]:
+def _section(catalog: Catalog, passage: Passage) -> list[str]:
     """A passage that stands in several places is shown with each."""
     lines = []
-    for one in study.copies[passage.id]:
+    for one in catalog.copies[passage.id]:
         folder = f", for the folder {one.source.folder}/ only" if one.source.folder else ""
         above = [clipped(text, _CONTEXT_CHARS) for text in (*one.headings, *one.leads)]
         private = " (private: no other file's reminder may repeat it)" * one.source.is_private
@@ -116,7 +118,7 @@ def _section(study: Study, passage: Passage) -> list[str]:
 
 
 def _state(
-    study: Study, passage: Passage, proofs: Mapping[str, Proof], refusals: list[str]
+    catalog: Catalog, passage: Passage, proofs: Mapping[str, Proof], refusals: list[str]
 ) -> Iterator[str]:
     if one := passage.correction:
         yield f"The user said so on {one.date}, in {Path(one.file).name} after step {one.step}:"
@@ -124,17 +126,17 @@ def _state(
     for reason in refusals:
         yield "Refused:"
         yield from _marked(reason)
-    remark = study.remarks.get(passage.id, "")
+    remark = catalog.remarks.get(passage.id, "")
     if not refusals:
         yield from _marked(remark)
-    own = study.owned_by(passage)
+    own = catalog.owned_by(passage)
     for file in own:
         yield "Its earlier wording had this reminder:" if file.is_stale else "It has this reminder:"
         yield from _marked(without_key("shadow", without_key("learned", file.text)).strip())
-    for file in study.reminders_of(passage):
+    for file in catalog.reminders_of(passage):
         if file not in own:
             yield f"The reminder {file.name} quotes it too."
-    for file in study.earlier(passage):
+    for file in catalog.earlier(passage):
         if file.kept:
             yield f"A person edited {file.name} for its earlier wording. Skip it if that serves."
     for name, proof in proofs.items():

@@ -5,7 +5,7 @@ from re import Match
 
 from cuecard.learning.drafts import text_digest
 from cuecard.learning.passages import CODE_SPAN, Passage
-from cuecard.learning.shelf import LearnedFile
+from cuecard.learning.storage import LearnedFile
 
 _ALIKE = 0.4  # the share of their letter triples that two wordings of one rule have in common
 _SAME_LINE = 0.15  # is added to it

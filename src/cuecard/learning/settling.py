@@ -5,115 +5,119 @@ from dataclasses import replace
 
 from cuecard.evidence.proof.verdicts import Proof
 from cuecard.learning import templates
+from cuecard.learning.catalog import Catalog
 from cuecard.learning.drafts import ONCE_A_SESSION, Draft, slug
 from cuecard.learning.passages import Passage, Prompt
-from cuecard.learning.shelf import LearnedFile
-from cuecard.learning.study import Study
+from cuecard.learning.storage import LearnedFile
 from cuecard.loading.reminder import Reminder
 
 Prove = Callable[[list[Reminder]], list[Proof]]
 
 
-def apply_templates(study: Study, passages: Sequence[Passage]) -> None:
-    drafted = _drafted(study)
+def apply_templates(catalog: Catalog, passages: Sequence[Passage]) -> None:
+    drafted = _drafted(catalog)
     for passage in passages:
         drafts = drafted[passage.id]
-        if study.entry(passage).by == "template" or (drafts and study.is_open(passage)):
-            _settle(study, passage, drafts)
-    _keep_remembered(study)
+        if catalog.entry(passage).by == "template" or (drafts and catalog.is_open(passage)):
+            _settle(catalog, passage, drafts)
+    _keep_remembered(catalog)
 
 
-def _keep_remembered(study: Study) -> None:
+def _keep_remembered(catalog: Catalog) -> None:
     """A remembered sentence that has no other reminder is said once in each session."""
-    for passage in study.passages.values():
-        if passage.is_remembered and not study.reminders_of(passage):
+    for passage in catalog.passages.values():
+        if passage.is_remembered and not catalog.reminders_of(passage):
             name = slug(" ".join(passage.text.split()[:5]))
-            if not name or study.holder_of(name, study.own):
+            if not name or catalog.holder_of(name, catalog.own):
                 name = f"{name or 'remembered'}-{passage.id[:4]}"
-            study.put(Draft(name, ONCE_A_SESSION, "", [(passage, passage.text)]))
+            catalog.put(Draft(name, ONCE_A_SESSION, "", [(passage, passage.text)]))
 
 
-def narrowed(study: Study) -> list[Passage]:
+def narrowed(catalog: Catalog) -> list[Passage]:
     """Those that a template settled, and would not settle where they stand now."""
-    drafted = _drafted(study)
-    by_template = [one for one in study.passages.values() if study.entry(one).by == "template"]
+    drafted = _drafted(catalog)
+    by_template = [one for one in catalog.passages.values() if catalog.entry(one).by == "template"]
     return [passage for passage in by_template if not drafted[passage.id]]
 
 
-def _drafted(study: Study) -> dict[str, list[Draft]]:
+def _drafted(catalog: Catalog) -> dict[str, list[Draft]]:
     """By id. A passage that stands in several places must be clear in each."""
     found: dict[Passage, list[Draft]] = {}
-    for passages in study.by_source():
+    for passages in catalog.by_source():
         if not passages[0].source.tools:  # in a policy, a word in backticks is no command
-            found |= templates.drafts_of(passages, study.project)
+            found |= templates.drafts_of(passages, catalog.project)
     return {
         id: found[copies[0]] if all(one in found for one in copies) else []
-        for id, copies in study.copies.items()
+        for id, copies in catalog.copies.items()
     }
 
 
-def _settle(study: Study, passage: Passage, drafts: list[Draft]) -> None:
+def _settle(catalog: Catalog, passage: Passage, drafts: list[Draft]) -> None:
     """With no drafts, what a template wrote earlier is taken back."""
-    entry, written = study.entry(passage), [file.name for file in study.reminders_of(passage)]
+    entry, written = catalog.entry(passage), [file.name for file in catalog.reminders_of(passage)]
     new = [
         one for one in drafts if one.name not in written and _longer(one, passage) not in written
     ]
-    faults = (fault for draft in new for fault in draft.faults(study.assembly, study.project))
+    faults = (fault for draft in new for fault in draft.faults(catalog.assembly, catalog.project))
     if fault := next(faults, ""):
-        study.remarks[passage.id] = f"a template's draft did not pass `check`: {fault}"
+        catalog.remarks[passage.id] = f"a template's draft did not pass `check`: {fault}"
         return
-    for file in study.owned_by(passage):
+    for file in catalog.owned_by(passage):
         if file.is_stale or not drafts:
-            study.remove(file)
+            catalog.remove(file)
     entry.by = "template" if drafts else ""
-    entry.was = [file.name for file in study.earlier(passage)]
+    entry.was = [file.name for file in catalog.earlier(passage)]
     for draft in new:
-        _place(study, passage, draft)
+        _place(catalog, passage, draft)
 
 
 def _longer(draft: Draft, passage: Passage) -> str:
     return f"{draft.name}-{passage.id[:4]}"
 
 
-def _place(study: Study, passage: Passage, draft: Draft) -> None:
-    shelf = study.shelf(passage)
-    twin = next((one for one in [*study.team.files, *shelf.files] if one.name == draft.name), None)
-    if draft.name in study.assembly.book.settings.disable:
-        study.covered[passage.id] = f"you switched {draft.name} off"
+def _place(catalog: Catalog, passage: Passage, draft: Draft) -> None:
+    storage = catalog.storage_of(passage)
+    twin = next(
+        (one for one in [*catalog.team.files, *storage.files] if one.name == draft.name), None
+    )
+    if draft.name in catalog.assembly.book.settings.disable:
+        catalog.covered[passage.id] = f"you switched {draft.name} off"
     elif twin and twin.kept:
-        study.covered[passage.id] = f"{draft.name} is {twin.kept}, and stays as it is"
+        catalog.covered[passage.id] = f"{draft.name} is {twin.kept}, and stays as it is"
     elif twin and draft.front in twin.text and not passage.is_remembered:
-        study.covered[passage.id] = f"{draft.name} says the same"
+        catalog.covered[passage.id] = f"{draft.name} says the same"
     elif twin:
-        study.put(replace(draft, name=_longer(draft, passage)))
-    elif study.holder_of(draft.name, shelf):
-        study.covered[passage.id] = f"you have a reminder called {draft.name}, which stays as it is"
+        catalog.put(replace(draft, name=_longer(draft, passage)))
+    elif catalog.holder_of(draft.name, storage):
+        catalog.covered[passage.id] = (
+            f"you have a reminder called {draft.name}, which stays as it is"
+        )
     else:
-        study.put(draft)
+        catalog.put(draft)
 
 
-def hold_to_proof(study: Study, files: Sequence[LearnedFile], prove: Prove) -> dict[str, Proof]:
+def hold_to_proof(catalog: Catalog, files: Sequence[LearnedFile], prove: Prove) -> dict[str, Proof]:
     """A new one that is noisy becomes a note, or is left out. Returns the proofs, by name."""
     tried = [
         file for file in files if file.reminder and file.reminder.enabled and not file.is_stale
     ]
     found = prove([file.reminder for file in tried if file.reminder])
     for file, proof in zip(tried, found, strict=True):
-        passage = study.passages[file.ids[0]] if file.ids else None
+        passage = catalog.passages[file.ids[0]] if file.ids else None
         if not (file.draft and passage):
             continue
         if passage.is_remembered and (
-            study.entry(passage).by != "agent" or study.lacks_a_moment(passage)
+            catalog.entry(passage).by != "agent" or catalog.lacks_a_moment(passage)
         ):
             continue  # the person's own words need no proof
         if fault := _misses(proof, passage.correction):
-            study.remove(file)
-            study.own.files += [one for one in file.replaces if one not in study.own.files]
-            study.entry(passage).by = ""
-            study.remarks[passage.id] = f"{file.name} is left out: {fault}"
+            catalog.remove(file)
+            catalog.own.files += [one for one in file.replaces if one not in catalog.own.files]
+            catalog.entry(passage).by = ""
+            catalog.remarks[passage.id] = f"{file.name} is left out: {fault}"
         elif proof.noise:
-            _quieten(study, file, file.draft, proof)
-    _keep_remembered(study)
+            _quieten(catalog, file, file.draft, proof)
+    _keep_remembered(catalog)
     return {proof.name: proof for proof in found}
 
 
@@ -129,17 +133,17 @@ def _misses(proof: Proof, correction: Prompt | None) -> str:
     return f"it still fires at step {steps[-1]}, after the correction" if is_late else ""
 
 
-def _quieten(study: Study, file: LearnedFile, draft: Draft, proof: Proof) -> None:
+def _quieten(catalog: Catalog, file: LearnedFile, draft: Draft, proof: Proof) -> None:
     note = draft.as_note(proof.noise)
     as_note = replace(proof, interrupts=False, sessions=replace(proof.sessions, interrupted=0))
-    study.remove(file)
-    if as_note.noise or any(note.faults(study.assembly, study.project)):
+    catalog.remove(file)
+    if as_note.noise or any(note.faults(catalog.assembly, catalog.project)):
         remark = f"{file.name} is left out as too noisy: {proof.noise}"
     else:
         remark = f"{file.name} is only a note: {proof.noise}"
-        study.put(note)
+        catalog.put(note)
     for id in file.ids:
-        passage = study.passages[id]
-        study.remarks[id] = remark
-        if study.entry(passage).by == "agent" and study.is_open(passage):
-            study.entry(passage).skip = remark
+        passage = catalog.passages[id]
+        catalog.remarks[id] = remark
+        if catalog.entry(passage).by == "agent" and catalog.is_open(passage):
+            catalog.entry(passage).skip = remark

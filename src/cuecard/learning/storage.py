@@ -1,6 +1,6 @@
 """What `learn` has stored: its reminder files, and the record of passages beside them.
 
-The team's shelf is the project's `.cuecard/`. A person's own is outside the repository.
+The team's storage is the project's `.cuecard/`. A person's own is outside the repository.
 """
 
 import json
@@ -71,7 +71,7 @@ class LearnedFile:
             self.text = stamped(cited)
 
 
-class Shelf:
+class Storage:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.named: list[str] = []  # the files that were named to `learn`, and are read again

@@ -11,15 +11,24 @@ from cuecard.evidence.schemas import Tool, read_tools
 from cuecard.learning import lineage, memory, sources
 from cuecard.learning.drafts import ONCE_A_SESSION, Draft
 from cuecard.learning.passages import Passage, Source, passages_of
-from cuecard.learning.shelf import EDITED, FOLDER, HIDDEN, OFF, RECORD, Entry, LearnedFile, Shelf
 from cuecard.learning.sight import Sight
+from cuecard.learning.storage import (
+    EDITED,
+    FOLDER,
+    HIDDEN,
+    OFF,
+    RECORD,
+    Entry,
+    LearnedFile,
+    Storage,
+)
 from cuecard.loading import personal
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.problems import Problem
 from cuecard.loading.saving import folder_to_write
 
 
-class Study:
+class Catalog:
     """`named` holds the files that the person has named in this run.
 
     With `tools`, the file that lists a service's tools, they are its policy.
@@ -31,8 +40,8 @@ class Study:
         self.project, self.assembly = project, assembly
         for part in (FOLDER, RECORD):
             folder_to_write(project, Path(".cuecard", part))
-        self.team = Shelf(Path(project, ".cuecard"))
-        self.own = Shelf(Path(personal.folder_of(project)))
+        self.team = Storage(Path(project, ".cuecard"))
+        self.own = Storage(Path(personal.folder_of(project)))
         self.problems: list[Problem] = []  # of files that could not be read
         self.hidden: set[str] = set()  # sources that are out of sight
         self.remarks: dict[str, str] = {}  # on passages, for this run only
@@ -50,14 +59,16 @@ class Study:
             self.copies.setdefault(passage.id, []).append(passage)
         self.passages = {id: copies[0] for id, copies in self.copies.items()}
 
-        self.new = [one for one in self.passages.values() if one.id not in self.shelf(one).entries]
+        self.new = [
+            one for one in self.passages.values() if one.id not in self.storage_of(one).entries
+        ]
         self.gone = self._forget(self.team)  # the team's entries that have no passage any more
         self._forget(self.own)
         for passage in self.new:
-            self.shelf(passage).entries[passage.id] = Entry(passage.source.name)
-        for shelf in (self.team, self.own):
-            for file in shelf.files:
-                self._locate(file, shelf)
+            self.storage_of(passage).entries[passage.id] = Entry(passage.source.name)
+        for storage in (self.team, self.own):
+            for file in storage.files:
+                self._locate(file, storage)
 
     # What there is
 
@@ -65,11 +76,11 @@ class Study:
     def files(self) -> list[LearnedFile]:
         return [*self.team.files, *self.own.files]
 
-    def shelf(self, passage: Passage) -> Shelf:
+    def storage_of(self, passage: Passage) -> Storage:
         return self.own if passage.source.is_private else self.team
 
     def entry(self, passage: Passage) -> Entry:
-        return self.shelf(passage).entries[passage.id]
+        return self.storage_of(passage).entries[passage.id]
 
     def reminders_of(self, passage: Passage) -> list[LearnedFile]:
         """A file that is switched off goes on serving its passage when that is reworded."""
@@ -138,9 +149,9 @@ class Study:
     def by_source(self) -> Iterator[list[Passage]]:
         return (list(ones) for _, ones in groupby(self.everywhere, lambda passage: passage.source))
 
-    def holder_of(self, name: str, shelf: Shelf) -> str:
+    def holder_of(self, name: str, storage: Storage) -> str:
         """The reminder that has this name, or nothing. A person's own does not stop the team's."""
-        for file in [*self.team.files, *shelf.files]:
+        for file in [*self.team.files, *storage.files]:
             if file.name == name:
                 return str(file.path)
         learned = (self.team.folder / FOLDER, self.own.folder / FOLDER)
@@ -152,25 +163,25 @@ class Study:
     # Changes
 
     def put(self, draft: Draft) -> LearnedFile:
-        shelf = self.shelf(draft.quotes[0][0]) if draft.quotes else self.team
-        file = LearnedFile(shelf.folder / FOLDER / f"{draft.name}.md", draft.text(), draft)
+        storage = self.storage_of(draft.quotes[0][0]) if draft.quotes else self.team
+        file = LearnedFile(storage.folder / FOLDER / f"{draft.name}.md", draft.text(), draft)
         file.ids = list(dict.fromkeys(passage.id for passage, _ in draft.quotes))
-        shelf.files = [other for other in shelf.files if other.path != file.path] + [file]
+        storage.files = [other for other in storage.files if other.path != file.path] + [file]
         return file
 
     def remove(self, file: LearnedFile) -> None:
-        for shelf in (self.team, self.own):
-            shelf.files = [other for other in shelf.files if other is not file]
+        for storage in (self.team, self.own):
+            storage.files = [other for other in storage.files if other is not file]
 
     def follow_changes(self) -> None:
         """A file whose rule was reworded falls silent. One whose rule is gone is removed."""
         for file in self.files:
-            heirs = self._heirs(file) if file.is_stale else []
-            for heir in heirs:
-                entry = self.entry(heir)
+            successors = self._successors(file) if file.is_stale else []
+            for successor in successors:
+                entry = self.entry(successor)
                 if file.name not in entry.was:
                     entry.was, entry.skip = sorted([*entry.was, file.name]), ""
-            if file.is_stale and not (heirs or file.kept):
+            if file.is_stale and not (successors or file.kept):
                 self.remove(file)
             elif file.origins and not file.kept:
                 file.pause(file.is_stale)
@@ -202,14 +213,16 @@ class Study:
         read = sources.read_sources(paths, self.project, self.problems.append, policies)
 
         for source in read:
-            shelf = self.own if source.is_private else self.team
+            storage = self.own if source.is_private else self.team
             if source.name in names and not sources.has_usual_name(source.name):
-                shelf.named.append(source.name)
+                storage.named.append(source.name)
             if source.name in given:
-                shelf.tools[source.name] = source.tools
-        for shelf in (self.team, self.own):
-            shelf.named = [name for name in set(shelf.named) if self._may_exist(name)]
-            shelf.tools = {name: one for name, one in shelf.tools.items() if self._may_exist(name)}
+                storage.tools[source.name] = source.tools
+        for storage in (self.team, self.own):
+            storage.named = [name for name in set(storage.named) if self._may_exist(name)]
+            storage.tools = {
+                name: one for name, one in storage.tools.items() if self._may_exist(name)
+            }
         return read
 
     def _may_exist(self, name: str) -> bool:
@@ -229,34 +242,36 @@ class Study:
             self.hidden.add(name)
         return name in self.hidden
 
-    def _forget(self, shelf: Shelf) -> list[Entry]:
+    def _forget(self, storage: Storage) -> list[Entry]:
         gone = [
             id
-            for id, entry in shelf.entries.items()
-            if not self._stands(id, shelf) and not self.is_out_of_sight(entry.source)
+            for id, entry in storage.entries.items()
+            if not self._stands(id, storage) and not self.is_out_of_sight(entry.source)
         ]
-        return [shelf.entries.pop(id) for id in gone]
+        return [storage.entries.pop(id) for id in gone]
 
-    def _stands(self, id: str, shelf: Shelf) -> bool:
-        return id in self.passages and self.shelf(self.passages[id]) is shelf
+    def _stands(self, id: str, storage: Storage) -> bool:
+        return id in self.passages and self.storage_of(self.passages[id]) is storage
 
-    def _locate(self, file: LearnedFile, shelf: Shelf) -> None:
+    def _locate(self, file: LearnedFile, storage: Storage) -> None:
         if file.name in self.assembly.book.settings.disable:
             file.kept = OFF
         for origin in file.origins:
             found = self.copies.get(origin["digest"]) or lineage.at_lines(origin, self.everywhere)
-            ids = [id for id in dict.fromkeys(one.id for one in found) if self._stands(id, shelf)]
+            ids = [id for id in dict.fromkeys(one.id for one in found) if self._stands(id, storage)]
             file.ids += ids
             if not ids and self.is_out_of_sight(origin["source"]):
                 file.kept = file.kept or HIDDEN
             elif not ids:
                 file.is_stale = True
 
-    def _heirs(self, file: LearnedFile) -> list[Passage]:
+    def _successors(self, file: LearnedFile) -> list[Passage]:
         """The passages that now hold a stale file's rules."""
         if known := [one for one in self.passages.values() if file.name in self.entry(one).was]:
             return known
-        new = [one for one in self.new if file in self.shelf(one).files and not one.is_remembered]
+        new = [
+            one for one in self.new if file in self.storage_of(one).files and not one.is_remembered
+        ]
         reworded = lineage.rewording(file, [one for one in new if not self.reminders_of(one)])
         return [*(self.passages[id] for id in file.ids), *filter(None, [reworded])]
 

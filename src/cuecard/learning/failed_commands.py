@@ -24,7 +24,7 @@ _VARIABLE = re.compile(r"(?![A-Z_]*(?:KEY|TOKEN|SECRET|PASS))[A-Z_]+=(?:[01.]|tr
 
 
 @dataclass(frozen=True)
-class Slip:
+class Fix:
     wrong: str  # how the command began, such as `python`
     right: str  # how its variant began, such as `python3`
 
@@ -43,10 +43,10 @@ class Slip:
         return {"command_pattern": self.wrong + "{, *}", "exclude_command": excluded}
 
 
-class Slips:
+class FailedCommands:
     def __init__(self) -> None:
-        # For each slip and kind of error, the first failure in each session.
-        self._sessions: dict[tuple[Slip, str], dict[int, Place]] = defaultdict(dict)
+        # For each fix and kind of error, the first failure in each session.
+        self._sessions: dict[tuple[Fix, str], dict[int, Place]] = defaultdict(dict)
         self._worked: dict[str, set[int]] = defaultdict(set)  # by how a command began
         self._session = 0  # the number of the latest
 
@@ -60,30 +60,28 @@ class Slips:
                         self._worked[" ".join(words[:length])].add(self._session)
                 continue
             later = (other for other in rows[at + 1 : at + 1 + _TRIES] if not other.failed)
-            slip = next((slip for other in later for slip in _slips(row, other)), None)
-            if slip and slip.explains(_error_of(row)):
+            fix = next((fix for other in later for fix in _fixes(row, other)), None)
+            if fix and fix.explains(_error_of(row)):
                 failure = Place("", [], file=replay.file, run=replay.number, step=row.step)
-                self._sessions[slip, _error_of(row)].setdefault(self._session, failure)
+                self._sessions[fix, _error_of(row)].setdefault(self._session, failure)
 
     def found(self) -> list[tuple[Draft, InSessions]]:
         """Each with one failure from each session that shows it."""
         drafts: dict[str, tuple[Draft, InSessions]] = {}
-        for (slip, _), sessions in sorted(self._sessions.items(), key=lambda pair: -len(pair[1])):
-            often_works = len(self._worked[slip.wrong] - set(sessions)) >= len(sessions)
+        for (fix, _), sessions in sorted(self._sessions.items(), key=lambda pair: -len(pair[1])):
+            often_works = len(self._worked[fix.wrong] - set(sessions)) >= len(sessions)
             if len(sessions) >= _FEWEST_SESSIONS and not often_works:
-                drafts.setdefault(
-                    slip.wrong, (_draft(slip), InSessions(breaks=[*sessions.values()]))
-                )
+                drafts.setdefault(fix.wrong, (_draft(fix), InSessions(breaks=[*sessions.values()])))
         return list(drafts.values())
 
 
-def _draft(slip: Slip) -> Draft:
-    lesson = f"In earlier sessions here, `{slip.wrong}` failed and `{slip.right}` then worked."
-    fires, silent = (BEFORE | {"command": command} for command in (slip.wrong, slip.right))
+def _draft(fix: Fix) -> Draft:
+    lesson = f"In earlier sessions here, `{fix.wrong}` failed and `{fix.right}` then worked."
+    fires, silent = (BEFORE | {"command": command} for command in (fix.wrong, fix.right))
     return Draft.of(
-        f"{slip.right} not {slip.wrong}",
+        f"{fix.right} not {fix.wrong}",
         f"{lesson} {CORRECT_IT}",
-        triggers=[BEFORE | slip.trigger()],
+        triggers=[BEFORE | fix.trigger()],
         once=True,
         examples={"fires": [fires], "silent": [silent]},
     )
@@ -104,16 +102,16 @@ def _error_of(row: Row) -> str:
     return found[0].lower() if found else ""
 
 
-def _slips(failed: Row, worked: Row) -> Iterator[Slip]:
+def _fixes(failed: Row, worked: Row) -> Iterator[Fix]:
     """Where two commands are the same but for how they begin, or for one flag."""
     before, after = _commands(failed), _commands(worked)
     for wrong in (words for words in before if words not in after):
         for right in (words for words in after if words not in before):
-            if slip := _other_start(wrong, right) or _added_flag(wrong, right):
-                yield slip
+            if fix := _other_start(wrong, right) or _added_flag(wrong, right):
+                yield fix
 
 
-def _other_start(wrong: list[str], right: list[str]) -> Slip | None:
+def _other_start(wrong: list[str], right: list[str]) -> Fix | None:
     """Such as `python a.py` and `python3 b.py`, or `pytest -x` and `uv run pytest -x`."""
     old, new = _without_shared_end(wrong, right)
     is_renamed = right[0].startswith(wrong[0]) and right[0] != wrong[0]
@@ -124,7 +122,7 @@ def _other_start(wrong: list[str], right: list[str]) -> Slip | None:
     if not new or old == new or len(old) > _MOST_WRONG_WORDS or len(new) > _MOST_RIGHT_WORDS:
         return None
     if all(map(_NAME.fullmatch, old)) and all(map(_may_be_quoted, new)):
-        return Slip(" ".join(old), " ".join(new))
+        return Fix(" ".join(old), " ".join(new))
     return None
 
 
@@ -139,11 +137,11 @@ def _may_be_quoted(word: str) -> bool:
     return bool(_NAME.fullmatch(word) or _VARIABLE.fullmatch(word)) or word == "-m"
 
 
-def _added_flag(wrong: list[str], right: list[str]) -> Slip | None:
+def _added_flag(wrong: list[str], right: list[str]) -> Fix | None:
     added = [word for word in right if word not in wrong]
     if len(added) != 1 or len(right) != len(wrong) + 1 or not _FLAG.fullmatch(added[0]):
         return None
     start = wrong[:2] if len(wrong) > 1 and _NAME.fullmatch(wrong[1]) else wrong[:1]
     if not _NAME.fullmatch(start[0]) or right[0] != wrong[0]:
         return None
-    return Slip(" ".join(start), " ".join([*start, *added]))
+    return Fix(" ".join(start), " ".join([*start, *added]))
