@@ -137,12 +137,19 @@ class Git(GitProcess):
                 self.ask(checkout, *unmark, given="\0".join(paths), index=index)
             return self.ask(checkout, *words, index=index)
 
-    def _submodules(self, checkout: Checkout) -> list[str]:
-        """Those that are checked out. A link could lead in a circle."""
+    def skipped(self, checkout: Checkout) -> list[str]:
+        """The paths that a sparse checkout leaves out."""
+        return self._marked(checkout, _SKIPPED)
+
+    def all_submodules(self, checkout: Checkout) -> list[str]:
         if not _may_have_submodules(checkout):
             return []
         entries = _split(self.ask(checkout, "ls-files", "-z", "--stage")) or []
-        paths = [entry.partition("\t")[2] for entry in entries if entry.startswith(SUBMODULE)]
+        return [entry.partition("\t")[2] for entry in entries if entry.startswith(SUBMODULE)]
+
+    def _submodules(self, checkout: Checkout) -> list[str]:
+        """Those that are checked out. A link could lead in a circle."""
+        paths = self.all_submodules(checkout)
         folders = {path: os.path.normpath(f"{checkout.root}/{path}") for path in paths}
         return [
             path
