@@ -2,24 +2,22 @@
 
 import sys
 from pathlib import Path
-from typing import NoReturn
 
 import click
 
-from cuecard.commands import options, prove
-from cuecard.commands.corrections import list_corrections
-from cuecard.commands.learn_report import print_changes, print_entries, print_summary
+from cuecard.commands import learn_report, options, prove
 from cuecard.commands.learn_run import Run, project_here, read_answer
 from cuecard.commands.options import DRY_RUN_NOTE
 from cuecard.commands.output import counted, say, tell
-from cuecard.learning import agents, briefing, rounds
+from cuecard.learning import agents, answers, briefing, corrections, memory, rounds
 from cuecard.learning.catalog import Catalog
-from cuecard.learning.passages import Passage
+from cuecard.learning.passages import Prompt
 
 _WHAT_YOU_TYPED = (
     "It is sent what you typed in recent sessions, and a little of what came before each prompt,"
     " with keys masked."
 )
+_BY_FILE = "Save that JSON in a file, and run `cuecard learn --corrections --answer FILE`."
 
 
 @click.command()
@@ -49,6 +47,7 @@ _WHAT_YOU_TYPED = (
 )
 @click.option(
     "--corrections",
+    "only_corrections",
     is_flag=True,
     help="In place of learning, have the agent list what you keep repeating in recorded sessions.",
 )
@@ -63,7 +62,7 @@ def learn(
     as_brief: bool,
     answer: str | None,
     only_check: bool,
-    corrections: bool,
+    only_corrections: bool,
     tools: str | None,
     sessions: tuple[Path, ...],
     dry_run: bool,
@@ -87,23 +86,21 @@ def learn(
     options.refuse_together(with_=agent, dry_run=dry_run)
     if tools and not files:
         raise click.UsageError("--tools needs the policy's file: cuecard learn FILE --tools FILE")
-    if corrections:
+    if only_corrections:
         options.refuse_together(corrections=True, check=only_check)
-        _learn_corrections(sessions, agent, model, as_brief, answer, as_json)
+        if not (agent or as_brief or answer or (agent := _agreed(project_here(), _WHAT_YOU_TYPED))):
+            raise click.ClickException("this needs an agent: add --with HOST, or --prompt")
+        _list_corrections(sessions, agent, model, answer, as_json)
+        return
     run = Run(sessions, files, tools=tools)
     catalog = run.catalog
     if only_check:
-        sys.exit(print_changes(catalog, as_json) or bool(catalog.problems))
+        sys.exit(learn_report.print_changes(catalog, as_json) or bool(catalog.problems))
 
     run.begin(proves_all=not answer or as_json)
     if as_brief:
-        say(
-            briefing.brief(
-                briefing.material(catalog, catalog.waiting(), run.proofs, {}),
-                briefing.BY_FILE.format(command="learn"),
-                tools=briefing.tools(catalog, catalog.waiting()),
-            )
-        )
+        how = briefing.BY_FILE.format(command="learn")
+        say(briefing.brief(catalog, catalog.waiting(), how, run.proofs))
         sys.exit(run.failed)
     if answer:
         run.take_answer(answer, quietly=as_json)
@@ -112,40 +109,47 @@ def learn(
     if agent:
         run.consult(agent, model)
     if as_json:
-        print_entries(catalog, run.proofs, run.failures)
+        learn_report.print_entries(catalog, run.proofs, run.failures)
     else:
-        print_summary(catalog, {} if answer else run.proofs, run.failures)
+        learn_report.print_summary(catalog, {} if answer else run.proofs, run.failures)
         if dry_run:
             say(DRY_RUN_NOTE)
         elif not (agent or answer) and (agent := _offer(catalog)):
             run.consult(agent, model)
-            print_summary(catalog, run.proofs, run.failures)
+            learn_report.print_summary(catalog, run.proofs, run.failures)
     sys.exit(run.failed)
 
 
-def _learn_corrections(
+def _list_corrections(
     sessions: tuple[Path, ...],
     agent: str | None,
     model: str | None,
-    as_brief: bool,
     answer: str | None,
     as_json: bool,
-) -> NoReturn:
+) -> None:
+    """With neither an `agent` nor an `answer`, the brief is printed."""
     project = project_here()
-    if not (agent or as_brief or answer):
-        agent = _agreed(project, _WHAT_YOU_TYPED)
-        if not agent:
-            raise click.ClickException("this needs an agent: add --with HOST, or --prompt")
-
-    def ask(prompt: str) -> str:
+    typed: list[Prompt] = []
+    prove.Past(project, 0, sessions).proofs([], lambda one: typed.extend(corrections.typed_in(one)))
+    if len({prompt.session for prompt in typed}) < corrections.FEWEST_SESSIONS:
+        cause = "found fewer than two recorded sessions; name some with --history"
+        raise click.ClickException(cause)
+    prompts, known = corrections.by_id(typed), [one.text for one in memory.passages(project)]
+    if answer:
+        reply = read_answer(answer)
+    elif agent:
         tell(f"Asking {agent} what you keep repeating…")
+        brief = corrections.brief(prompts, known, briefing.BY_REPLY)
         try:
-            return agents.ask(str(agent), prompt, project, model).text
+            reply = agents.ask(agent, brief, project, model).text
         except agents.AgentError as error:
             raise click.ClickException(str(error)) from None
-
-    list_corrections(sessions, ask if agent else None, answer and read_answer(answer), as_json)
-    sys.exit(0)
+    else:
+        say(corrections.brief(prompts, known, _BY_FILE))
+        return
+    learn_report.print_corrections(
+        corrections.repeated(answers.entries_in(reply, "the answer"), prompts), as_json
+    )
 
 
 def _agreed(project: str, purpose: str) -> str | None:
@@ -158,19 +162,18 @@ def _agreed(project: str, purpose: str) -> str | None:
 
 
 def _offer(catalog: Catalog) -> str | None:
-    batches = rounds.batches(catalog, catalog.waiting())[: rounds.MAX_BATCHES]
-    return _agreed(catalog.project, _what_is_sent(catalog, batches)) if batches else None
-
-
-def _what_is_sent(catalog: Catalog, batches: list[list[Passage]]) -> str:
+    batches = rounds.batches(catalog)[: rounds.MAX_BATCHES]
+    if not batches:
+        return None
     passages = [passage for batch in batches for passage in batch]
     names = list(dict.fromkeys(passage.source.name for passage in passages))
     names += dict.fromkeys(passage.source.tools for passage in passages if passage.source.tools)
-    sent = briefing.material(catalog, passages, {}, {}) + briefing.tools(catalog, passages)
+    sent = briefing.material(catalog, passages, {}) + briefing.tools(catalog, passages)
     size = len(sent.encode()) // 1000 + 1
-    return (
+    purpose = (
         f"It is sent {counted(len(passages), 'passage')} ({size} KB) of {', '.join(names)}, and"
         " a few lines of your commits and sessions where its reminders fire, with keys masked."
         f" That takes {len(batches)} to {len(batches) * rounds.ROUNDS} requests."
         " It can read the project, and change nothing."
     )
+    return _agreed(catalog.project, purpose)

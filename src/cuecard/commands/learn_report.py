@@ -1,22 +1,22 @@
 """What `cuecard learn` prints."""
 
+import shlex
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 from cuecard.commands.output import counted, emit, say, table
-from cuecard.core.text import clipped
+from cuecard.core.text import clipped, printable
 from cuecard.evidence.proof.occasions import is_rule
-from cuecard.evidence.proof.verdicts import InSessions, Place, Proof
+from cuecard.evidence.proof.verdicts import InSessions, Place
+from cuecard.learning.briefing import Proofs
 from cuecard.learning.catalog import Catalog
 from cuecard.learning.failed_commands import FailedCommands
-from cuecard.learning.passages import Passage
+from cuecard.learning.passages import Passage, Prompt
 from cuecard.learning.settling import narrowed
 from cuecard.learning.storage import EDITED, FOLDER, HIDDEN, OFF, LearnedFile
 from cuecard.places import short
 
-Proofs = Mapping[str, Proof]
 _RULE_CHARS = 70
 _MOST_LISTED = 8
 _KEPT = {
@@ -32,11 +32,11 @@ def print_changes(catalog: Catalog, as_json: bool) -> bool:
         passage for passage in (*catalog.new, *narrowed(catalog)) if not passage.source.is_private
     ]
     if as_json:
-        changes = [_entry(one, None) | {"note": "new or changed"} for one in new]
-        emit(
-            changes
-            + [_NO_RULE | {"source": one.source, "note": "changed or gone"} for one in catalog.gone]
-        )
+        changed = [_entry(one, None) | {"note": "new or changed"} for one in new]
+        gone = [
+            _NO_RULE | {"source": one.source, "note": "changed or gone"} for one in catalog.gone
+        ]
+        emit(changed + gone)
     elif new or catalog.gone:
         for passage in new:
             say(f"{passage.place}: new or changed: {_short(passage.text)}")
@@ -44,6 +44,19 @@ def print_changes(catalog: Catalog, as_json: bool) -> bool:
             say(f"{source}: {counted(count, 'earlier passage')} changed or gone")
         say("Run `cuecard learn`, and commit what it changes in .cuecard/.")
     return bool(new or catalog.gone)
+
+
+def print_corrections(found: dict[str, list[Prompt]], as_json: bool) -> None:
+    if as_json:
+        emit([{"rule": rule, "dates": [one.date for one in said]} for rule, said in found.items()])
+        return
+    for rule, said in found.items():
+        say(rule)
+        for prompt in said:
+            say(f"  {prompt.date}  {printable(prompt.words, 110)}")
+        say(f"  To keep it: cuecard remember -- {shlex.quote(rule)}\n")
+    if not found:
+        say("Nothing was found that you said in two sessions or more.")
 
 
 # JSON
@@ -64,9 +77,9 @@ def print_entries(catalog: Catalog, proofs: Proofs, failures: FailedCommands) ->
         for file in files or [None]:
             entry = _entry(passage, file) | {"note": _note(catalog, passage, file)}
             proof = proofs.get(file.name) if file else None
-            entries.append(
-                entry | (_counts(proof.sessions) if proof and proof.sessions.tried else {})
-            )
+            if proof and proof.sessions.tried:
+                entry |= _counts(proof.sessions)
+            entries.append(entry)
     for draft, sessions in failures.found():
         fix = {"source": "history", "rule": draft.advice.partition(". ")[0], "name": draft.name}
         note = f"this happened in {len(sessions.breaks)} sessions"
@@ -108,11 +121,7 @@ def _occasions(sessions: InSessions) -> int:
 
 
 def print_summary(catalog: Catalog, proofs: Proofs, failures: FailedCommands) -> None:
-    changes = catalog.team.changes() | catalog.own.changes()
-    files = {file.path: file for file in catalog.files}
-    rows = [_file_row(catalog, files[path], changes[path]) for path in _in_order(catalog)]
-    rows += [(path.stem, "removed", "", "") for path in changes if path not in files]
-    if rows:
+    if rows := list(_file_rows(catalog)):
         table(("Reminder", "", "From", "Rule"), rows)
         say()
     for line in (*dict.fromkeys(_remarks(catalog, proofs)), *_open(catalog)):
@@ -125,15 +134,14 @@ def print_summary(catalog: Catalog, proofs: Proofs, failures: FailedCommands) ->
     _print_breaks(catalog, proofs, failures)
 
 
-def _in_order(catalog: Catalog) -> list[Path]:
+def _file_rows(catalog: Catalog) -> Iterator[tuple[str, ...]]:
+    """In the order of their passages."""
+    changes = catalog.team.changes() | catalog.own.changes()
     order = {id: at for at, id in enumerate(catalog.passages)}
-    files = sorted(catalog.files, key=lambda file: order[file.ids[0]] if file.ids else len(order))
-    return [file.path for file in files]
-
-
-def _file_row(catalog: Catalog, file: LearnedFile, change: str) -> tuple[str, ...]:
-    state = file.kept or ("paused" if file.is_stale else change)
-    return file.name, state, _place(catalog, file), _short(_rule(file))
+    for file in sorted(catalog.files, key=lambda one: order[one.ids[0]] if one.ids else len(order)):
+        state = file.kept or ("paused" if file.is_stale else changes[file.path])
+        yield file.name, state, _place(catalog, file), _short(_rule(file))
+    yield from ((path.stem, what, "", "") for path, what in changes.items() if what == "removed")
 
 
 def _place(catalog: Catalog, file: LearnedFile) -> str:
@@ -179,19 +187,14 @@ def _print_breaks(catalog: Catalog, proofs: Proofs, failures: FailedCommands) ->
     ]
     counts += [("history", draft.advice, sessions) for draft, sessions in failures.found()]
     met = sorted((one for one in counts if _occasions(one[2])), key=lambda one: -len(one[2].breaks))
-    if tried or met:
-        scope = (
-            f" in {counted(tried.tried, 'session')} ({counted(tried.calls, 'tool call')})"
-            if tried
-            else ""
-        )
-        say(
-            f"\nHow the rules were kept{scope}:"
-            if met
-            else f"\nNo rule that can be checked came up{scope}."
-        )
+    scope = ""
+    if tried:
+        scope = f" in {counted(tried.tried, 'session')} ({counted(tried.calls, 'tool call')})"
     if met:
+        say(f"\nHow the rules were kept{scope}:")
         table(("From", "Rule", "Occasions", "Broken", "Where"), (_break_row(*one) for one in met))
+    elif tried:
+        say(f"\nNo rule that can be checked came up{scope}.")
 
 
 def _break_row(place: str, rule: str, sessions: InSessions) -> tuple[object, ...]:

@@ -1,6 +1,6 @@
 """One run of learning, with its progress and errors told. `learn` and `remember` share it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -44,16 +44,15 @@ class Run:
         tools: str | None = None,
     ) -> None:
         found = Sources((), None, ".", {})  # the built-ins are not needed, and slow to read
-        catalog = self.catalog = Catalog(
-            found.project, assemble(found.survey(""), [], {}, None), files, tools
-        )
+        self.catalog = Catalog(found.project, assemble(found, found.survey("")), files, tools)
         self.private_only = private_only
         self._sessions = sessions
-        for problem in catalog.problems if not private_only else ():
-            tell(problem)
         self.proofs: dict[str, Proof] = {}
         self.failures = FailedCommands()
-        self._failed = bool(catalog.problems) and not private_only
+        self._failed = False
+        for problem in self.catalog.problems if not private_only else ():
+            tell(problem)
+            self._failed = True
 
     @cached_property
     def past(self) -> prove.Past:
@@ -76,14 +75,12 @@ class Run:
         for passage in passages if not self.private_only else ():
             catalog.tools_of(passage)  # a bad list ends the run before anything is written
         catalog.follow_changes()
-        apply_templates(
-            catalog, [p for p in passages if p.source.is_private or not self.private_only]
-        )
+        chosen = [one for one in passages if one.source.is_private or not self.private_only]
+        apply_templates(catalog, chosen)
         files = [file for file in catalog.files if proves_all or file.draft]
         self.proofs = hold_to_proof(catalog, files, lambda ones: self._prove(ones, proves_all))
         for draft, _ in self.failures.found():
-            is_off = draft.name in catalog.assembly.book.settings.disable
-            if not (is_off or catalog.holder_of(draft.name, catalog.team)):
+            if not (catalog.is_disabled(draft.name) or catalog.is_taken(draft.name, catalog.team)):
                 catalog.put(draft)
 
     def save(self, shared: bool = False) -> None:
@@ -91,16 +88,17 @@ class Run:
 
     def take_answer(self, path: str, quietly: bool = False) -> list[Passage]:
         """Returns the passages that it settled."""
-        result = rounds.take_answer(self.catalog, read_answer(path), path, self._prove)
+        result = answers.take(self.catalog, read_answer(path), path, self._prove)
         self._note(result)
-        self._failed |= bool(result.taken.refused or result.taken.unknown)
+        self._failed |= bool(result.refused or result.unknown)
         if again := result.to_repair(self.catalog):
-            material = briefing.material(self.catalog, again, result.proofs, result.taken.refused)
-            (tell if quietly else say)(f"{briefing.AGAIN}\n\n{material}\n")
-        return result.taken.settled
+            material = briefing.material(self.catalog, again, result.proofs, result.refused)
+            (tell if quietly else say)(f"{material}\n")
+        return result.settled
 
     def consult(self, agent: str, model: str | None) -> None:
-        batches = rounds.batches(self.catalog, self.catalog.waiting())
+        waiting = rounds.batches(self.catalog)
+        batches = waiting[: rounds.MAX_BATCHES]
         replies: list[agents.Reply] = []
 
         def ask(prompt: str) -> str:
@@ -108,36 +106,29 @@ class Run:
             return replies[-1].text
 
         try:
-            for result in self._results(batches, ask):
-                self._note(result)
+            for number, batch in enumerate(batches, 1):
+                about = counted(len(batch), "passage")
+                tell(f"Part {number} of {len(batches)}: asking about {about}…")
+                for result in rounds.consult(self.catalog, batch, self.proofs, ask, self._prove):
+                    written = counted(len(result.written), "reminder")
+                    tell(f"  {len(result.settled)} settled ({written}), {len(result.refused)} not")
+                    self.save()
+                    self._note(result)
         except (agents.AgentError, Problem) as error:
             tell(f"{error}\nWhat was settled so far is saved. Run it again to go on.")
             self._failed = True
-        if batches[rounds.MAX_BATCHES :]:
+        if len(waiting) > len(batches):
             tell("That is as much as one run asks. Run it again to go on.")
         if replies:
             tokens = sum(reply.tokens or 0 for reply in replies)
             cost = f", with {counted(tokens, 'token')}" if tokens else ""
             tell(f"That took {counted(len(replies), 'request')}{cost}.")
 
-    def _results(
-        self, batches: list[list[Passage]], ask: Callable[[str], str]
-    ) -> Iterator[rounds.Result]:
-        batches = batches[: rounds.MAX_BATCHES]
-        for number, batch in enumerate(batches, 1):
-            tell(f"Part {number} of {len(batches)}: asking about {counted(len(batch), 'passage')}…")
-            for result in rounds.consult(self.catalog, batch, self.proofs, ask, self._prove):
-                taken = result.taken
-                written = counted(len(taken.written), "reminder")
-                tell(f"  {len(taken.settled)} settled ({written}), {len(taken.refused)} not")
-                self.save()
-                yield result
-
-    def _note(self, result: rounds.Result) -> None:
+    def _note(self, result: answers.Result) -> None:
         self.proofs |= result.proofs
-        for id in result.taken.unknown:
+        for id in result.unknown:
             tell(f"The answer names {id}, which is no passage's id.")
-        for passage, reasons in result.taken.refused.items():
+        for passage, reasons in result.refused.items():
             self.catalog.remarks[passage.id] = f"the agent's answer was refused: {reasons[0]}"
 
     def _prove(self, reminders: list[Reminder], with_failures: bool = False) -> list[Proof]:

@@ -65,34 +65,38 @@ def remember(
         raise click.UsageError("give one of a sentence, --forget and --answer")
     if (share or corrected or as_brief) and text is None:
         raise click.UsageError("give the sentence to remember")
-    project = project_here()
-    if forget or not (answer or text is not None):
-        run = Run(sessions, private_only=True)
-        run.catalog.follow_changes()
-        run.save()
-        if forget:
-            _forget(run.catalog, forget)
-        else:
-            _list(run.catalog, as_json)
-    elif answer:
-        run = Run(sessions, private_only=True)
+    if text is not None:
+        sentence = _keep(text, share, sessions, corrected)
+        _settle(Run(sessions, private_only=not share), sentence, as_brief, as_json)
+        return
+    run = Run(sessions, private_only=True)
+    if answer:
         run.begin(proves_all=False)
         settled = run.take_answer(answer)
         run.save(shared=not all(passage.source.is_private for passage in settled))
         _show(run.catalog, settled, as_json)
         sys.exit(run.failed)
+    run.catalog.follow_changes()
+    run.save()
+    if forget:
+        _forget(run.catalog, forget)
     else:
-        try:
-            sentence = memory.as_sentence(text or "")
-        except ValueError as error:
-            raise click.UsageError(str(error)) from None
-        if share:
-            sources.append(project, sentence)
-            memory.drop(project, sentence)
-        else:
-            correction = _at_hand(project, sessions, corrected) if corrected else None
-            sentence = memory.keep(project, sentence, correction)
-        _settle(Run(sessions, private_only=not share), sentence, as_brief, as_json)
+        _list(run.catalog, as_json)
+
+
+def _keep(text: str, share: bool, sessions: tuple[Path, ...], corrected: int | None) -> str:
+    """Returns the sentence as it is kept."""
+    project = project_here()
+    try:
+        sentence = memory.as_sentence(text)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+    if share:
+        sources.append(project, sentence)
+        memory.drop(project, sentence)
+        return sentence
+    correction = _at_hand(project, sessions, corrected) if corrected else None
+    return memory.keep(project, sentence, correction)
 
 
 def _at_hand(project: str, sessions: tuple[Path, ...], corrected: int) -> Prompt | None:
@@ -120,7 +124,7 @@ def _settle(run: Run, sentence: str, as_brief: bool, as_json: bool) -> None:
     unsettled = [one for one in passages if catalog.is_open(one) or catalog.lacks_a_moment(one)]
     if as_brief and unsettled:
         how = briefing.BY_FILE.format(command="remember")
-        say(briefing.brief(briefing.material(catalog, unsettled, {}, {}), how))
+        say(briefing.brief(catalog, unsettled, how, {}))
     else:
         _show(catalog, passages, as_json)
 
@@ -139,10 +143,7 @@ def _list(catalog: Catalog, as_json: bool) -> None:
     if as_json:
         emit(rows)
     elif rows:
-        table(
-            ("Name", "Rule", "When"),
-            [(row["name"] or "", row["rule"], row["when"]) for row in rows],
-        )
+        table(("Name", "Rule", "When"), [(row["name"], row["rule"], row["when"]) for row in rows])
     else:
         say("Nothing is remembered in this project.")
 

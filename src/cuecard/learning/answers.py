@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from cuecard.core.text import clipped, printable
+from cuecard.evidence.proof.verdicts import Proof
 from cuecard.learning import quoting
 from cuecard.learning.catalog import Catalog
 from cuecard.learning.drafts import Draft, without_key
 from cuecard.learning.passages import Passage
+from cuecard.learning.settling import Prove, hold_to_proof
 from cuecard.learning.storage import LearnedFile
 from cuecard.loading import frontmatter
 from cuecard.loading.problems import Problem
@@ -31,13 +33,25 @@ class Refused(Exception):
 
 
 @dataclass
-class Taken:
+class Result:
     """What came of one answer."""
 
     settled: list[Passage] = field(default_factory=list)
     written: list[LearnedFile] = field(default_factory=list)
     refused: dict[Passage, list[str]] = field(default_factory=dict)  # why, and what it had sent
     unknown: list[str] = field(default_factory=list)  # ids
+    proofs: dict[str, Proof] = field(default_factory=dict)
+
+    def to_repair(self, catalog: Catalog, every_firing: bool = True) -> list[Passage]:
+        """Without `every_firing`, a reminder that stays within the limits is not shown again."""
+        doubtful = set()
+        for file in self.written:
+            if proof := self.proofs.get(file.name):
+                has_fired = every_firing and (proof.samples() or proof.remarks)
+                if proof.noise or has_fired or file not in catalog.files:
+                    doubtful.add(file.ids[0])
+        passages = catalog.passages.values()
+        return [one for one in passages if one.id in doubtful or one in self.refused]
 
 
 def entries_in(text: str, source: str) -> list[dict[str, object]]:
@@ -63,22 +77,23 @@ def entries_in(text: str, source: str) -> list[dict[str, object]]:
     raise Problem(source, line, f'the answer is not JSON of the form {{"passages": […]}}; {cause}')
 
 
-def take(catalog: Catalog, entries: list[dict[str, object]]) -> Taken:
-    taken = Taken()
-    for entry in entries:
+def take(catalog: Catalog, text: str, source: str, prove: Prove) -> Result:
+    result = Result()
+    for entry in entries_in(text, source):
         ids = entry.get("id")
         for id in ids if isinstance(ids, list) else [ids]:
             passage = catalog.passages.get(str(id).strip("[]"))
             if passage is None:
-                taken.unknown.append(printable(id, 40))
+                result.unknown.append(printable(id, 40))
                 continue
             try:
-                taken.written += _settle(catalog, passage, entry)
-                taken.settled.append(passage)
+                result.written += _settle(catalog, passage, entry)
+                result.settled.append(passage)
             except Refused as refusal:
-                taken.refused[passage] = [str(reason) for reason in refusal.args]
-    taken.written = [file for file in taken.written if file in catalog.files]
-    return taken
+                result.refused[passage] = list(refusal.args)
+    result.written = [file for file in result.written if file in catalog.files]
+    result.proofs = hold_to_proof(catalog, result.written, prove)
+    return result
 
 
 def _settle(catalog: Catalog, passage: Passage, entry: dict[str, object]) -> list[LearnedFile]:
@@ -162,11 +177,10 @@ def _refuse_private_words(catalog: Catalog, passage: Passage, text: str) -> None
 
 def _faults(catalog: Catalog, passage: Passage, drafts: list[Draft]) -> Iterator[str]:
     own = [file.name for file in catalog.owned_by(passage)]
+    names, storage = [draft.name for draft in drafts], catalog.storage_of(passage)
     for draft in drafts:
-        is_taken = (
-            catalog.holder_of(draft.name, catalog.storage_of(passage)) and draft.name not in own
-        )
-        if is_taken or [other.name for other in drafts].count(draft.name) > 1:
+        is_taken = draft.name not in own and catalog.is_taken(draft.name, storage)
+        if is_taken or names.count(draft.name) > 1:
             yield f"{draft.name}: another reminder has that name."
         for fault in draft.faults(catalog.assembly, catalog.project, catalog.tools_of(passage)):
             yield f"{draft.name}: {clipped(fault, 600)}"

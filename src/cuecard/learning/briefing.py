@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
+from itertools import groupby
 from pathlib import Path
 
 from cuecard.core.text import clipped
@@ -12,7 +13,10 @@ from cuecard.evidence.schemas import Tool
 from cuecard.follow.history import record
 from cuecard.learning.catalog import Catalog
 from cuecard.learning.drafts import without_key
-from cuecard.learning.passages import REMEMBERED, Passage
+from cuecard.learning.passages import Passage
+
+Proofs = Mapping[str, Proof]  # by the reminder's name
+Refusals = Mapping[Passage, list[str]]  # why, and what the agent had sent
 
 BY_FILE = (
     "Save that JSON in a file outside the project, and run `cuecard {command} --answer FILE`. It"
@@ -20,7 +24,7 @@ BY_FILE = (
     " reminder file yourself."
 )
 BY_REPLY = "Reply with that JSON, and nothing else."
-AGAIN = (
+_AGAIN = (
     "You have answered these passages before, and cuecard has checked and tried your reminders."
     " `quiet` means only that one is within the limits, so read where it fired. Answer again for"
     " each that was refused, is noisy, or fired where its rule was kept or nothing was due. Make a"
@@ -30,7 +34,6 @@ AGAIN = (
 _CODE_LINES = 80
 _LINE_CHARS = 8000
 _CONTEXT_CHARS = 400
-_MARK_CHARS = 14
 _TOOLS_CHARS = 60_000
 
 
@@ -38,14 +41,21 @@ def text_of(name: str) -> str:
     return resources.files("cuecard.learning").joinpath(name).read_text(encoding="utf-8")
 
 
-def brief(material: str, how: str, is_repair: bool = False, tools: str = "") -> str:
+def brief(
+    catalog: Catalog,
+    passages: Sequence[Passage],
+    how: str,
+    proofs: Proofs,
+    refusals: Refusals | None = None,
+) -> str:
+    """`how` says what to do with the answer."""
     text = text_of("brief.md")
-    if f"In {REMEMBERED} " in material:
+    if any(passage.is_remembered for passage in passages):
         text = text.replace("## Look before", f"{text_of('remembered.md')}## Look before")
-    if tools:
-        text = text.replace("## The answer", f"{text_of('policy.md')}\n{tools}\n\n## The answer")
-    again = f"{AGAIN}\n\n" if is_repair else ""
-    return f"{text}{how}\n\n## The passages\n\n{again}{material or 'None is open.'}"
+    if listed := tools(catalog, passages):
+        text = text.replace("## The answer", f"{text_of('policy.md')}\n{listed}\n\n## The answer")
+    shown = material(catalog, passages, proofs, refusals) or "None is open."
+    return f"{text}{how}\n\n## The passages\n\n{shown}"
 
 
 def tools(catalog: Catalog, passages: Sequence[Passage]) -> str:
@@ -71,37 +81,26 @@ def _tool(tool: Tool, whole: bool) -> str:
 
 
 def material(
-    catalog: Catalog,
-    passages: Sequence[Passage],
-    proofs: Mapping[str, Proof],
-    refusals: Mapping[Passage, list[str]],
+    catalog: Catalog, passages: Sequence[Passage], proofs: Proofs, refusals: Refusals | None = None
 ) -> str:
-    """Each line of the project's or of an answer's starts with `|`, so none can pass for ours."""
-    lines: list[str] = []
-    section = None
-    for passage in passages:
-        heading = _section(catalog, passage)
-        if heading != section:
-            lines += ["", *heading]
-        section = heading
-        lines.append(f"[{passage.id}] | {clipped(passage.text, _LINE_CHARS)}")
-        lines += _marked("\n".join(passage.code[:_CODE_LINES]), indent="    ")
-        if left_out := len(passage.code[_CODE_LINES:]):
-            lines.append(f"    and {left_out} more lines, at {passage.place}")
-        lines += (
-            f"  {line}" for line in _state(catalog, passage, proofs, refusals.get(passage, []))
-        )
+    """With the `refusals` of an earlier answer, even if there are none, it asks for a repair.
+
+    Each line of the project's or of an answer's starts with `|`, so none can pass for ours.
+    """
+    lines = [] if refusals is None else [_AGAIN]
+    for heading, section in groupby(passages, lambda passage: _section(catalog, passage)):
+        lines += ["", *heading]
+        for passage in section:
+            lines += lines_of(catalog, passage, proofs, (refusals or {}).get(passage, []))
     return "\n".join(lines).strip()
 
 
-def size(catalog: Catalog, passage: Passage) -> int:
-    """About how many characters it takes in the material."""
-    shown = [
-        passage.text,
-        *passage.code[:_CODE_LINES],
-        *(one.text for one in catalog.owned_by(passage)),
-    ]
-    return sum(len(text) + _MARK_CHARS for text in shown)
+def lines_of(catalog: Catalog, passage: Passage, proofs: Proofs, refusals: list[str]) -> list[str]:
+    lines = [f"[{passage.id}] | {clipped(passage.text, _LINE_CHARS)}"]
+    lines += _marked("\n".join(passage.code[:_CODE_LINES]), indent="    ")
+    if left_out := len(passage.code[_CODE_LINES:]):
+        lines.append(f"    and {left_out} more lines, at {passage.place}")
+    return lines + [f"  {line}" for line in _state(catalog, passage, proofs, refusals)]
 
 
 def _section(catalog: Catalog, passage: Passage) -> list[str]:
@@ -118,7 +117,7 @@ def _section(catalog: Catalog, passage: Passage) -> list[str]:
 
 
 def _state(
-    catalog: Catalog, passage: Passage, proofs: Mapping[str, Proof], refusals: list[str]
+    catalog: Catalog, passage: Passage, proofs: Proofs, refusals: list[str]
 ) -> Iterator[str]:
     if one := passage.correction:
         yield f"The user said so on {one.date}, in {Path(one.file).name} after step {one.step}:"

@@ -1,17 +1,15 @@
 """A project's passages, and what has been learned from each. Only `save` writes."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 
 from cuecard import places
 from cuecard.evidence.schemas import Tool, read_tools
-from cuecard.learning import lineage, memory, sources
+from cuecard.learning import memory, sources
 from cuecard.learning.drafts import ONCE_A_SESSION, Draft
 from cuecard.learning.passages import Passage, Source, passages_of
-from cuecard.learning.sight import Sight
 from cuecard.learning.storage import (
     EDITED,
     FOLDER,
@@ -21,6 +19,7 @@ from cuecard.learning.storage import (
     Entry,
     LearnedFile,
     Storage,
+    at_lines,
 )
 from cuecard.loading import personal
 from cuecard.loading.assemble import Assembly
@@ -42,16 +41,15 @@ class Catalog:
             folder_to_write(project, Path(".cuecard", part))
         self.team = Storage(Path(project, ".cuecard"))
         self.own = Storage(Path(personal.folder_of(project)))
-        self.problems: list[Problem] = []  # of files that could not be read
         self.hidden: set[str] = set()  # sources that are out of sight
         self.remarks: dict[str, str] = {}  # on passages, for this run only
         self.covered: dict[str, str] = {}  # passages that another reminder serves, likewise
-        self._sight = Sight(project)
-        if self._sight.hides_any(".cuecard"):
+        self._missing = sources.MissingFiles(project)
+        if self._missing.hide_part_of(".cuecard"):
             cause = "some of it is not checked out, and would be written over; check it out"
             raise Problem(str(self.team.folder), 1, cause)
         self._tools: dict[str, list[Tool]] = {}
-        self.sources = self._read(named, tools)
+        self.sources, self.problems = self._read(named, tools)
         self.everywhere = [passage for source in self.sources for passage in passages_of(source)]
         self.everywhere += memory.passages(project)
         self.copies: dict[str, list[Passage]] = {}  # by their id
@@ -59,9 +57,8 @@ class Catalog:
             self.copies.setdefault(passage.id, []).append(passage)
         self.passages = {id: copies[0] for id, copies in self.copies.items()}
 
-        self.new = [
-            one for one in self.passages.values() if one.id not in self.storage_of(one).entries
-        ]
+        passages = self.passages.values()
+        self.new = [one for one in passages if one.id not in self.storage_of(one).entries]
         self.gone = self._forget(self.team)  # the team's entries that have no passage any more
         self._forget(self.own)
         for passage in self.new:
@@ -142,23 +139,21 @@ class Catalog:
 
     def waiting(self) -> list[Passage]:
         """What the agent has yet to see."""
-        return [
-            one for one in self.passages.values() if self.is_open(one) or self.is_up_for_review(one)
-        ]
+        passages = self.passages.values()
+        return [one for one in passages if self.is_open(one) or self.is_up_for_review(one)]
 
-    def by_source(self) -> Iterator[list[Passage]]:
-        return (list(ones) for _, ones in groupby(self.everywhere, lambda passage: passage.source))
-
-    def holder_of(self, name: str, storage: Storage) -> str:
-        """The reminder that has this name, or nothing. A person's own does not stop the team's."""
-        for file in [*self.team.files, *storage.files]:
-            if file.name == name:
-                return str(file.path)
+    def is_taken(self, name: str, storage: Storage) -> bool:
+        """Whether a reminder has this name. A person's own does not stop the team's."""
         learned = (self.team.folder / FOLDER, self.own.folder / FOLDER)
-        for item in self.assembly.listed:
-            if item.file.name == name and Path(item.file.source).parent not in learned:
-                return item.file.source
-        return "a built-in" if os.path.exists(os.path.join(places.BUILTIN, f"{name}.md")) else ""
+        loaded = (item.file for item in self.assembly.listed)
+        return (
+            any(file.name == name for file in [*self.team.files, *storage.files])
+            or any(file.name == name and Path(file.source).parent not in learned for file in loaded)
+            or os.path.exists(os.path.join(places.BUILTIN, f"{name}.md"))
+        )
+
+    def is_disabled(self, name: str) -> bool:
+        return name in self.assembly.book.settings.disable
 
     # Changes
 
@@ -196,7 +191,8 @@ class Catalog:
 
     # Reading
 
-    def _read(self, named: Sequence[str], tools: str | None) -> list[Source]:
+    def _read(self, named: Sequence[str], tools: str | None) -> tuple[list[Source], list[Problem]]:
+        """The sources, and what is wrong with those that cannot be read."""
         for file in self.team.files if not self.team.entries else ():
             # Release 1.1 kept no record: its files show which sources were named to it.
             imported = [entry.removeprefix("imported ") for entry in file.learned]
@@ -210,7 +206,7 @@ class Catalog:
         names = {sources.cited_name(path, self.project) for path in named}
         given = dict.fromkeys(names, sources.cited_name(tools, self.project)) if tools else {}
         policies = self.team.tools | self.own.tools | given
-        read = sources.read_sources(paths, self.project, self.problems.append, policies)
+        read, problems = sources.read_sources(paths, self.project, policies)
 
         for source in read:
             storage = self.own if source.is_private else self.team
@@ -218,27 +214,22 @@ class Catalog:
                 storage.named.append(source.name)
             if source.name in given:
                 storage.tools[source.name] = source.tools
+        may_exist = self._missing.may_exist
         for storage in (self.team, self.own):
-            storage.named = [name for name in set(storage.named) if self._may_exist(name)]
-            storage.tools = {
-                name: one for name, one in storage.tools.items() if self._may_exist(name)
-            }
-        return read
-
-    def _may_exist(self, name: str) -> bool:
-        return os.path.exists(os.path.join(self.project, name)) or self._sight.hides(name)
+            storage.named = [name for name in set(storage.named) if may_exist(name)]
+            storage.tools = {name: one for name, one in storage.tools.items() if may_exist(name)}
+        return read, problems
 
     @cached_property
     def _may_miss_imports(self) -> bool:
-        sight = self._sight
-        return bool(self.problems) or sources.may_miss_imports(self.sources, self.project, sight)
+        return bool(self.problems) or self._missing.hide_an_import(self.sources)
 
-    def is_out_of_sight(self, name: str) -> bool:
+    def _is_out_of_sight(self, name: str) -> bool:
         """Whether a source that was not read may still hold, so that nothing of it is dropped."""
-        if any(source.name == name for source in self.sources) or not self._may_exist(name):
+        if any(source.name == name for source in self.sources) or not self._missing.may_exist(name):
             return False
         is_listed = sources.has_usual_name(name) or name in (*self.team.named, *self.own.named)
-        if (is_listed and self._sight.hides(name)) or self._may_miss_imports:
+        if (is_listed and self._missing.is_hidden(name)) or self._may_miss_imports:
             self.hidden.add(name)
         return name in self.hidden
 
@@ -246,7 +237,7 @@ class Catalog:
         gone = [
             id
             for id, entry in storage.entries.items()
-            if not self._stands(id, storage) and not self.is_out_of_sight(entry.source)
+            if not self._stands(id, storage) and not self._is_out_of_sight(entry.source)
         ]
         return [storage.entries.pop(id) for id in gone]
 
@@ -254,13 +245,13 @@ class Catalog:
         return id in self.passages and self.storage_of(self.passages[id]) is storage
 
     def _locate(self, file: LearnedFile, storage: Storage) -> None:
-        if file.name in self.assembly.book.settings.disable:
+        if self.is_disabled(file.name):
             file.kept = OFF
         for origin in file.origins:
-            found = self.copies.get(origin["digest"]) or lineage.at_lines(origin, self.everywhere)
+            found = self.copies.get(origin["digest"]) or at_lines(origin, self.everywhere)
             ids = [id for id in dict.fromkeys(one.id for one in found) if self._stands(id, storage)]
             file.ids += ids
-            if not ids and self.is_out_of_sight(origin["source"]):
+            if not ids and self._is_out_of_sight(origin["source"]):
                 file.kept = file.kept or HIDDEN
             elif not ids:
                 file.is_stale = True
@@ -269,16 +260,14 @@ class Catalog:
         """The passages that now hold a stale file's rules."""
         if known := [one for one in self.passages.values() if file.name in self.entry(one).was]:
             return known
-        new = [
-            one for one in self.new if file in self.storage_of(one).files and not one.is_remembered
-        ]
-        reworded = lineage.rewording(file, [one for one in new if not self.reminders_of(one)])
+        new = [one for one in self.new if not (one.is_remembered or self.reminders_of(one))]
+        reworded = file.rewording([one for one in new if file in self.storage_of(one).files])
         return [*(self.passages[id] for id in file.ids), *filter(None, [reworded])]
 
     def _follow_renames(self) -> None:
         for passage in self.passages.values():
             entry = self.entry(passage)
-            if entry.source != passage.source.name and not self._may_exist(entry.source):
+            if entry.source != passage.source.name and not self._missing.may_exist(entry.source):
                 for file in self.reminders_of(passage):
                     file.cite(entry.source, passage.source.name)
                 entry.source = passage.source.name

@@ -34,7 +34,9 @@ class Draft:
     quotes: list[tuple[Passage, str]] = field(default_factory=list)  # the first passage owns it
 
     @classmethod
-    def of(cls, name: str, advice: str, **fields: Any) -> "Draft":
+    def of(cls, name: str, advice: str, fires: object, silent: object, **fields: Any) -> "Draft":
+        """`fires` and `silent` are its two examples."""
+        fields["examples"] = {"fires": [fires], "silent": [silent]}
         plain = json.loads(json.dumps(fields))  # an object that stands twice would be an alias
         front = yaml.safe_dump(
             plain, width=200, default_flow_style=None, sort_keys=False, allow_unicode=True

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from cuecard.evidence.proof.verdicts import InSessions, Place
 from cuecard.evidence.replay import Replay, Row
 from cuecard.learning.drafts import Draft, Fields
-from cuecard.learning.shapes import BEFORE, CORRECT_IT
+from cuecard.learning.templates import BEFORE, CORRECT_IT
 
 _FEWEST_SESSIONS = 3
 _TRIES = 3  # commands after a failure, among which its variant is looked for
@@ -67,24 +67,19 @@ class FailedCommands:
 
     def found(self) -> list[tuple[Draft, InSessions]]:
         """Each with one failure from each session that shows it."""
-        drafts: dict[str, tuple[Draft, InSessions]] = {}
+        found: dict[str, tuple[Draft, InSessions]] = {}  # by the wrong form
         for (fix, _), sessions in sorted(self._sessions.items(), key=lambda pair: -len(pair[1])):
             often_works = len(self._worked[fix.wrong] - set(sessions)) >= len(sessions)
-            if len(sessions) >= _FEWEST_SESSIONS and not often_works:
-                drafts.setdefault(fix.wrong, (_draft(fix), InSessions(breaks=[*sessions.values()])))
-        return list(drafts.values())
+            if len(sessions) >= _FEWEST_SESSIONS and not often_works and fix.wrong not in found:
+                found[fix.wrong] = _draft(fix), InSessions(breaks=[*sessions.values()])
+        return list(found.values())
 
 
 def _draft(fix: Fix) -> Draft:
     lesson = f"In earlier sessions here, `{fix.wrong}` failed and `{fix.right}` then worked."
     fires, silent = (BEFORE | {"command": command} for command in (fix.wrong, fix.right))
-    return Draft.of(
-        f"{fix.right} not {fix.wrong}",
-        f"{lesson} {CORRECT_IT}",
-        triggers=[BEFORE | fix.trigger()],
-        once=True,
-        examples={"fires": [fires], "silent": [silent]},
-    )
+    name, triggers = f"{fix.right} not {fix.wrong}", [BEFORE | fix.trigger()]
+    return Draft.of(name, f"{lesson} {CORRECT_IT}", fires, silent, triggers=triggers, once=True)
 
 
 def _is_command(row: Row) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from cuecard.evidence.proof.verdicts import Proof
 from cuecard.learning import templates
@@ -28,7 +29,7 @@ def _keep_remembered(catalog: Catalog) -> None:
     for passage in catalog.passages.values():
         if passage.is_remembered and not catalog.reminders_of(passage):
             name = slug(" ".join(passage.text.split()[:5]))
-            if not name or catalog.holder_of(name, catalog.own):
+            if not name or catalog.is_taken(name, catalog.own):
                 name = f"{name or 'remembered'}-{passage.id[:4]}"
             catalog.put(Draft(name, ONCE_A_SESSION, "", [(passage, passage.text)]))
 
@@ -43,9 +44,9 @@ def narrowed(catalog: Catalog) -> list[Passage]:
 def _drafted(catalog: Catalog) -> dict[str, list[Draft]]:
     """By id. A passage that stands in several places must be clear in each."""
     found: dict[Passage, list[Draft]] = {}
-    for passages in catalog.by_source():
-        if not passages[0].source.tools:  # in a policy, a word in backticks is no command
-            found |= templates.drafts_of(passages, catalog.project)
+    for source, passages in groupby(catalog.everywhere, lambda passage: passage.source):
+        if not source.tools:  # in a policy, a word in backticks is no command
+            found |= templates.drafts_of(list(passages), catalog.project)
     return {
         id: found[copies[0]] if all(one in found for one in copies) else []
         for id, copies in catalog.copies.items()
@@ -54,10 +55,8 @@ def _drafted(catalog: Catalog) -> dict[str, list[Draft]]:
 
 def _settle(catalog: Catalog, passage: Passage, drafts: list[Draft]) -> None:
     """With no drafts, what a template wrote earlier is taken back."""
-    entry, written = catalog.entry(passage), [file.name for file in catalog.reminders_of(passage)]
-    new = [
-        one for one in drafts if one.name not in written and _longer(one, passage) not in written
-    ]
+    entry, written = catalog.entry(passage), {file.name for file in catalog.reminders_of(passage)}
+    new = [one for one in drafts if written.isdisjoint([one.name, _longer(one, passage)])]
     faults = (fault for draft in new for fault in draft.faults(catalog.assembly, catalog.project))
     if fault := next(faults, ""):
         catalog.remarks[passage.id] = f"a template's draft did not pass `check`: {fault}"
@@ -68,47 +67,41 @@ def _settle(catalog: Catalog, passage: Passage, drafts: list[Draft]) -> None:
     entry.by = "template" if drafts else ""
     entry.was = [file.name for file in catalog.earlier(passage)]
     for draft in new:
-        _place(catalog, passage, draft)
+        if covered := _place(catalog, passage, draft):
+            catalog.covered[passage.id] = covered
 
 
 def _longer(draft: Draft, passage: Passage) -> str:
     return f"{draft.name}-{passage.id[:4]}"
 
 
-def _place(catalog: Catalog, passage: Passage, draft: Draft) -> None:
+def _place(catalog: Catalog, passage: Passage, draft: Draft) -> str:
+    """Put it among the files, or say why that is not needed."""
     storage = catalog.storage_of(passage)
-    twin = next(
-        (one for one in [*catalog.team.files, *storage.files] if one.name == draft.name), None
-    )
-    if draft.name in catalog.assembly.book.settings.disable:
-        catalog.covered[passage.id] = f"you switched {draft.name} off"
-    elif twin and twin.kept:
-        catalog.covered[passage.id] = f"{draft.name} is {twin.kept}, and stays as it is"
-    elif twin and draft.front in twin.text and not passage.is_remembered:
-        catalog.covered[passage.id] = f"{draft.name} says the same"
-    elif twin:
-        catalog.put(replace(draft, name=_longer(draft, passage)))
-    elif catalog.holder_of(draft.name, storage):
-        catalog.covered[passage.id] = (
-            f"you have a reminder called {draft.name}, which stays as it is"
-        )
-    else:
-        catalog.put(draft)
+    twins = [one for one in [*catalog.team.files, *storage.files] if one.name == draft.name]
+    if catalog.is_disabled(draft.name):
+        return f"you switched {draft.name} off"
+    if twins and twins[0].kept:
+        return f"{draft.name} is {twins[0].kept}, and stays as it is"
+    if twins and draft.front in twins[0].text and not passage.is_remembered:
+        return f"{draft.name} says the same"
+    if not twins and catalog.is_taken(draft.name, storage):
+        return f"you have a reminder called {draft.name}, which stays as it is"
+    catalog.put(replace(draft, name=_longer(draft, passage)) if twins else draft)
+    return ""
 
 
 def hold_to_proof(catalog: Catalog, files: Sequence[LearnedFile], prove: Prove) -> dict[str, Proof]:
     """A new one that is noisy becomes a note, or is left out. Returns the proofs, by name."""
-    tried = [
-        file for file in files if file.reminder and file.reminder.enabled and not file.is_stale
-    ]
-    found = prove([file.reminder for file in tried if file.reminder])
+    tried = {file: file.reminder for file in files if file.reminder and not file.is_stale}
+    tried = {file: reminder for file, reminder in tried.items() if reminder.enabled}
+    found = prove(list(tried.values()))
     for file, proof in zip(tried, found, strict=True):
-        passage = catalog.passages[file.ids[0]] if file.ids else None
-        if not (file.draft and passage):
+        if not (file.draft and file.ids):
             continue
-        if passage.is_remembered and (
-            catalog.entry(passage).by != "agent" or catalog.lacks_a_moment(passage)
-        ):
+        passage = catalog.passages[file.ids[0]]
+        is_the_agents = catalog.entry(passage).by == "agent" and not catalog.lacks_a_moment(passage)
+        if passage.is_remembered and not is_the_agents:
             continue  # the person's own words need no proof
         if fault := _misses(proof, passage.correction):
             catalog.remove(file)

@@ -2,23 +2,24 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from cuecard import places
 from cuecard.clis.recording import home
+from cuecard.core.paths import is_under
 from cuecard.data.files import BUILD_FOLDERS, DEPENDENCY_FOLDERS
 from cuecard.installing.wiring import SKILL_SEAL
 from cuecard.learning import narrowing
 from cuecard.learning.passages import CODE_SPAN, Passage, Source, passages_of
-from cuecard.learning.sight import Sight
 from cuecard.loading import saving
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import read_text
 from cuecard.log import ignore
-from cuecard.workspace import Layout
 from cuecard.workspace.git import Git
+from cuecard.workspace.layout import Layout
 
 _HOSTS_FOLDERS = ".agents .claude .codex .cursor .gemini .github .opencode .qwen".split()
 _USUAL = re.compile(
@@ -32,6 +33,7 @@ _USUAL = re.compile(
 _NOT_THE_PROJECTS = (*DEPENDENCY_FOLDERS, *BUILD_FOLDERS, "testdata", "fixtures", "examples")
 _IMPORT = re.compile(r"(?<![\w/@])@((?:[\w./-]|\\ )*\w)")
 _PROSE = (".md", ".mdc", ".mdx", ".rst", ".txt", "")
+_TRACKED = ("ls-files", "-z")
 
 
 def instruction_files(project: str, subfolders: bool = True) -> list[str]:
@@ -49,13 +51,12 @@ def instruction_files(project: str, subfolders: bool = True) -> list[str]:
             if name in _HOSTS_FOLDERS or (subfolders and _belongs(os.path.join(folder, name)))
         )
     found = [path for path in found if not _is_cuecards(path)]
-    ignored = _ignored([*found, *(_home_of(path, project) for path in found)], project)
-    found = [path for path in found if _home_of(path, project) not in ignored]
+    homes = {path: os.path.join(project, _folder_of(path, project)) for path in found}
+    ignored = _ignored([*found, *homes.values()], project)
+    found = [path for path in found if homes[path] not in ignored]
     # An override that is one person's leaves the team's file in force for the team.
-    overridden = {
-        path.lower().replace(".override.md", ".md") for path in found if _overrides(path, ignored)
-    }
-    found = [path for path in found if path.lower() not in overridden]
+    shared = {path.lower() for path in found if path not in ignored}
+    found = [path for path in found if f"{path[:-3].lower()}.override.md" not in shared]
     return sorted(found, key=lambda path: os.path.basename(path).lower() == "skill.md")
 
 
@@ -73,44 +74,37 @@ def own_files() -> list[str]:
 
 
 def read_sources(
-    paths: Iterable[str],
-    project: str,
-    warn: Callable[[Problem], None],
-    tools: Mapping[str, str] | None = None,
-) -> list[Source]:
+    paths: list[str], project: str, tools: Mapping[str, str]
+) -> tuple[list[Source], list[Problem]]:
     """Each file once, however many links and imports lead to it. The team's come first.
 
     `tools` has each policy's list of tools, which also holds for what the policy imports.
     """
-    paths = list(paths)
     ignored = _ignored(paths, project)
 
     def is_private(path: str) -> bool:
         is_local = path.lower().endswith(".local.md")
         return is_local or path in ignored or not places.is_inside(path, project)
 
-    queue = [
-        (
-            path,
-            Source("", _folder_of(path, project), "", is_private(path), _scope_of(path, project)),
-        )
-        for path in paths
-    ]
+    def unread(path: str) -> Source:
+        return Source("", _folder_of(path, project), "", is_private(path), _scope_of(path, project))
+
+    queue = [(path, unread(path)) for path in paths]
     sources: dict[str, Source] = {}
-    seen: set[str] = set()
+    problems: dict[str, Problem] = {}
     while queue:
         queue.sort(key=lambda entry: entry[1].is_private)
-        path, unread = queue.pop(0)
+        path, source = queue.pop(0)
         name = cited_name(path, project)
-        if name in seen:
+        if name in sources or name in problems:
             continue
-        seen.add(name)
-        unread = replace(unread, tools=(tools or {}).get(name, unread.tools))
         try:
-            source = sources[name] = replace(unread, name=name, text=read_text(path))
+            text = read_text(path)
         except Problem as problem:
-            warn(problem)
+            problems[name] = problem
             continue
+        source = replace(source, name=name, text=text, tools=tools.get(name, source.tools))
+        sources[name] = source
         imported = {one: at for one, at in _imports(source, project) if os.path.isfile(one)}
         ignored |= _ignored(list(imported), project)
         for one, at in reversed(imported.items()):
@@ -121,12 +115,14 @@ def read_sources(
     real = {os.path.join(project, name): name for name in sources}
     for path in _ignored(list(real), project):
         sources[real[path]] = replace(sources[real[path]], is_private=True)
-    return list(sources.values())
+    return list(sources.values()), list(problems.values())
 
 
 def append(project: str, sentence: str) -> None:
     """Add a rule to the team's instruction file, under a heading that does not narrow it."""
-    found = read_sources(instruction_files(project, subfolders=False), project, _raise)
+    found, problems = read_sources(instruction_files(project, subfolders=False), project, {})
+    if problems:
+        raise problems[0]
     shared = [
         one for one in found if not (one.is_private or one.above) and has_usual_name(one.name)
     ]
@@ -145,16 +141,55 @@ def append(project: str, sentence: str) -> None:
     saving.save(path, text)
 
 
-def _raise(problem: Problem) -> None:
-    raise problem
+class MissingFiles:
+    """Tells a file that was deleted from one that is only out of sight."""
 
+    def __init__(self, project: str) -> None:
+        self._project, self._layout, self._git = project, Layout(), Git(report=ignore)
+        self._checkout = self._layout.checkout(project)
+        self.is_hidden = cache(self._is_hidden)
 
-def may_miss_imports(sources: list[Source], project: str, sight: Sight) -> bool:
-    """Whether an instruction file, or a file that these import, is out of sight."""
-    paths = [path for path in sight.tracked() if _usual(path, os.path.realpath(project))]
-    for source in sources:
-        paths += [path for path, _ in _imports(source, project)]
-    return any(map(sight.hides, paths))
+    def _is_hidden(self, name: str) -> bool:
+        """Whether a file that cannot be found may still be there for others.
+
+        It may be outside a sparse checkout, in a submodule that is not initialised, or in a folder
+        that is closed to us. If git cannot say, it may be.
+        """
+        folder, base = os.path.split(os.path.join(self._project, name))
+        try:
+            os.stat(os.path.join(folder, base))
+            return False
+        except PermissionError:
+            return True
+        except (OSError, ValueError):
+            checkout = self._layout.checkout(folder)
+        if not (checkout and os.path.exists(f"{checkout.git_folder}/HEAD")):
+            return False
+        if self._git.ask(checkout, *_TRACKED) is None:
+            return True
+        path = f"{self._layout.real(folder)}/{base}".removeprefix(f"{checkout.root}/")
+        submodules = self._git.all_submodules(checkout)
+        return path in self._git.skipped(checkout) or any(is_under(path, one) for one in submodules)
+
+    def may_exist(self, name: str) -> bool:
+        return os.path.exists(os.path.join(self._project, name)) or self.is_hidden(name)
+
+    def hide_part_of(self, folder: str) -> bool:
+        """Whether a sparse checkout leaves out some of a folder's files."""
+        if not (checkout := self._checkout):
+            return False
+        inside = f"{self._layout.real(self._project)}/{folder}/"
+        paths = (f"{checkout.root}/{path}" for path in self._git.skipped(checkout))
+        return any(path.startswith(inside) and not os.path.exists(path) for path in paths)
+
+    def hide_an_import(self, sources: list[Source]) -> bool:
+        """Whether an instruction file, or a file that these import, is out of sight."""
+        paths = [path for source in sources for path, _ in _imports(source, self._project)]
+        if checkout := self._checkout:
+            names = (self._git.ask(checkout, *_TRACKED) or "").split("\0")
+            tracked = (f"{checkout.root}/{name}" for name in names)
+            paths += [path for path in tracked if _usual(path, self._layout.real(self._project))]
+        return any(map(self.is_hidden, paths))
 
 
 def has_usual_name(name: str) -> bool:
@@ -194,14 +229,6 @@ def _is_cuecards(path: str) -> bool:
         return False  # it is reported when it is read
 
 
-def _home_of(path: str, project: str) -> str:
-    return os.path.join(project, _folder_of(path, project))
-
-
-def _overrides(path: str, ignored: set[str]) -> bool:
-    return path.lower().endswith(".override.md") and path not in ignored
-
-
 def _belongs(folder: str) -> bool:
     name = os.path.basename(folder)
     is_another_checkout = os.path.exists(os.path.join(folder, ".git"))
@@ -212,16 +239,15 @@ def _ignored(paths: list[str], project: str) -> set[str]:
     """Those that git ignores. One path that it cannot judge would fail the whole question."""
     layout = Layout()
     checkout = layout.checkout(project)
-    own = [
-        path
-        for path in dict.fromkeys(paths)
-        for around in [layout.checkout(os.path.dirname(path))]
-        if around is not None and checkout is not None and around.root == checkout.root
-        if os.path.basename(path)
-    ]
-    if not (own and checkout):
+    if not checkout:
         return set()
-    real = {f"{layout.real(os.path.dirname(path))}/{os.path.basename(path)}": path for path in own}
+    real = {}
+    for path in paths:
+        folder, name = os.path.split(path)
+        if name and (around := layout.checkout(folder)) and around.root == checkout.root:
+            real[f"{layout.real(folder)}/{name}"] = path
+    if not real:
+        return set()
     question = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
     answer = Git(report=ignore).ask(checkout, *question, given="\0".join(real), may_fail=True)
     return {real[path] for path in (answer or "").split("\0") if path in real}

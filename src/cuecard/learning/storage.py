@@ -1,26 +1,31 @@
 """What `learn` has stored: its reminder files, and the record of passages beside them.
 
-The team's storage is the project's `.cuecard/`. A person's own is outside the repository.
+The team's is in the project's `.cuecard/`. A person's own is outside the repository.
 """
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from cuecard.learning.drafts import Draft, is_untouched, stamped
+from cuecard.learning.drafts import Draft, is_untouched, stamped, text_digest
+from cuecard.learning.passages import CODE_SPAN, Passage
 from cuecard.loading import reminder as reminders
 from cuecard.loading import saving
 from cuecard.loading.problems import Problem
-from cuecard.loading.textfiles import decode, read_text
+from cuecard.loading.textfiles import read_text
 
 FOLDER, RECORD = Path("reminders", "learned"), Path("learned.jsonl")
 FORMAT = 1
+_RECORD_BYTES = 64 * 1024 * 1024
 OFF, EDITED, HIDDEN = "switched off", "edited", "out of sight"  # why a file is kept as it is
 # An entry of a file's `learned` field. The digest is a passage's id. With release 1.1 it was that
 # of the lines, and "imported docs/db.md" marked a file that counted only while it was imported.
 _ORIGIN = re.compile(r"(?P<source>.+):(?P<first>\d+)(?:-(?P<last>\d+))? (?P<digest>\w{8})")
 _PAUSE = "shadow: true  # its rule has changed, so it is silent until that is learned again\n"
+_ALIKE = 0.4  # the share of their letter triples that two wordings of one rule have in common
+_SAME_LINE = 0.15  # is added to it
 
 
 @dataclass
@@ -70,6 +75,40 @@ class LearnedFile:
             cited = re.sub(rf"""(?<=[("]){re.escape(old)}(?=:\d)""", lambda _: new, self.text)
             self.text = stamped(cited)
 
+    def rewording(self, candidates: Sequence[Passage]) -> Passage | None:
+        """The one that most likely holds its rule now."""
+        quotes = self.quoted()
+        places = {f"{origin['source']}:{origin['first']}" for origin in self.origins}
+        spans = [span.strip("`") for span in CODE_SPAN.findall(" ".join(quotes))]
+
+        def likeness(passage: Passage) -> float:
+            in_common = max((_overlap(words, passage.text) for words in quotes), default=0)
+            return in_common + _SAME_LINE * (passage.place in places)
+
+        if self.kept and spans:  # a wrong guess would keep another rule switched off
+            candidates = [one for one in candidates if any(span in one.text for span in spans)]
+        closest = max(candidates, key=likeness, default=None)
+        return closest if closest and likeness(closest) >= _ALIKE else None
+
+
+def _overlap(one: str, other: str) -> float:
+    """By letter triples, which serve in any language."""
+    mine, theirs = (
+        {text[at : at + 3] for at in range(len(text) - 2)} for text in (one.lower(), other.lower())
+    )
+    return len(mine & theirs) / max(min(len(mine), len(theirs)), 1)
+
+
+def at_lines(origin: re.Match[str], passages: Sequence[Passage]) -> list[Passage]:
+    """For a file of release 1.1, which gave the digest of some lines in place of an id."""
+    inside = [passage for passage in passages if passage.source.name == origin["source"]]
+    lines = inside[0].source.text.split("\n") if inside else []
+    length = int(origin["last"] or origin["first"]) - int(origin["first"]) + 1
+    for at in range(len(lines)):
+        if text_digest(" ".join(lines[at : at + length])) == origin["digest"]:
+            return [one for one in inside if one.line <= at + length and one.last_line > at]
+    return []
+
 
 class Storage:
     def __init__(self, folder: Path) -> None:
@@ -77,15 +116,20 @@ class Storage:
         self.named: list[str] = []  # the files that were named to `learn`, and are read again
         self.tools: dict[str, str] = {}  # for each policy, the file that lists its tools
         self.entries: dict[str, Entry] = {}  # by the passage's id
-        self._stored: dict[Path, str] = {}  # as it was before this run
-        self.files = [self._read(path) for path in sorted((folder / FOLDER).glob("*.md"))]
-        if (folder / RECORD).is_file():
-            self._read_record(folder / RECORD)
-        self._saved = dict(self._stored)  # as this run last read or wrote it
+        self.record = folder / RECORD
+        # Each file's text as it was before this run, and as this run last read or wrote it.
+        self._stored = {path: _text_of(path) for path in sorted((folder / FOLDER).glob("*.md"))}
+        self._saved = dict(self._stored)
+        self.files = [LearnedFile(path, text) for path, text in self._stored.items()]
+        if self.record.is_file():
+            lines = read_text(str(self.record), _RECORD_BYTES).split("\n")
+            for number, line in enumerate(lines, 1):
+                if line.strip() and (cause := self._read(line)):
+                    raise Problem(str(self.record), number, cause)
 
     def changes(self) -> dict[Path, str]:
         """For each reminder file: `new`, `updated`, `unchanged` or `removed`."""
-        changes = {path: "removed" for path in self._stored if path.suffix == ".md"}
+        changes = dict.fromkeys(self._stored, "removed")
         for file in self.files:
             stored = self._stored.get(file.path)
             is_same = stored == file.text
@@ -95,21 +139,18 @@ class Storage:
     def save(self) -> None:
         """The record comes last, so that a run which is cut off leaves its passages open."""
         wanted = {file.path: file.text for file in self.files}
-        if self.entries or self.named or self.tools or self.folder / RECORD in self._stored:
-            wanted[self.folder / RECORD] = self._record()
         for path in [*self._saved.keys() - wanted.keys(), *wanted]:
-            now = _text_or_nothing(path)
-            if path.suffix == ".md" and now not in ("", self._saved.get(path)):
+            now = _text_of(path)
+            if now not in ("", self._saved.get(path)):
                 continue  # a person has edited it while the agent was at work
             if path not in wanted:
                 path.unlink(missing_ok=True)
             elif wanted[path] != now:
                 saving.save(path, wanted[path])
         self._saved = wanted
-
-    def _read(self, path: Path) -> LearnedFile:
-        self._stored[path] = _text_or_nothing(path)
-        return LearnedFile(path, self._stored[path])
+        is_needed = self.entries or self.named or self.tools or self.record.is_file()
+        if is_needed and self._record() != _text_of(self.record):
+            saving.save(self.record, self._record())
 
     def _record(self) -> str:
         """One passage a line, in a fixed order, so that git can merge two people's runs."""
@@ -119,45 +160,34 @@ class Storage:
             lines.append({"id": id} | {key: value for key, value in asdict(entry).items() if value})
         return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
 
-    def _read_record(self, path: Path) -> None:
-        text = self._stored[path] = decode(path.read_bytes(), str(path))
-        for number, line in enumerate(text.split("\n"), 1):
-            try:
-                self._take(json.loads(line) if line.strip() else {"format": FORMAT})
-            except (ValueError, RecursionError):
-                advice = "after a merge, keep both sides' lines and remove the markers"
-                raise Problem(
-                    str(path), number, f"this is no line of the record; {advice}"
-                ) from None
-            except NotImplementedError:
-                raise Problem(
-                    str(path), number, "it is in a newer format; upgrade cuecard"
-                ) from None
-
-    def _take(self, line: object) -> None:
-        match line:
+    def _read(self, line: str) -> str:
+        """Take in a line of the record, or say what is wrong with it."""
+        try:
+            fields = {"files": [], "tools": {}, "by": "", "skip": "", "was": []} | json.loads(line)
+        except (ValueError, TypeError, RecursionError):
+            fields = {}
+        match fields:
             case {"format": int(format)} if format != FORMAT:
-                raise NotImplementedError
-            case {"format": _, **rest}:
-                self.named += _texts(rest.get("files", []))
-                if not isinstance(tools := rest.get("tools", {}), dict):
-                    raise ValueError
-                self.tools |= zip(tools, _texts(list(tools.values())), strict=True)
-            case {"id": str(id), "source": str(source), **rest}:
-                by, skip = _texts([rest.get("by", ""), rest.get("skip", "")])
-                if by or id not in self.entries:  # of both sides of a merge, the settled one
-                    self.entries[id] = Entry(source, by, skip, _texts(rest.get("was", [])))
-            case _:
-                raise ValueError
+                return "it is in a newer format; upgrade cuecard"
+            case {"format": _, "files": [*files], "tools": {**tools}}:
+                if _are_texts(*files, *tools, *tools.values()):
+                    self.named += files
+                    self.tools |= tools
+                    return ""
+            case {"id": id, "source": source, "by": by, "skip": skip, "was": [*was]}:
+                if _are_texts(id, source, by, skip, *was):
+                    if by or id not in self.entries:  # of both sides of a merge, the settled one
+                        self.entries[id] = Entry(source, by, skip, was)
+                    return ""
+        advice = "after a merge, keep both sides' lines and remove the markers"
+        return f"this is no line of the record; {advice}"
 
 
-def _texts(value: object) -> list[str]:
-    if not (isinstance(value, list) and all(isinstance(one, str) for one in value)):
-        raise ValueError
-    return value
+def _are_texts(*values: object) -> bool:
+    return all(isinstance(one, str) for one in values)
 
 
-def _text_or_nothing(path: Path) -> str:
+def _text_of(path: Path) -> str:
     try:
         return read_text(str(path))
     except Problem:

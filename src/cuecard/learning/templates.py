@@ -6,14 +6,32 @@ A template matches a whole sentence. A passage is settled only if all its senten
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from cuecard.calls.commands import parse
 from cuecard.calls.languages import language_of_file
 from cuecard.data import programs
-from cuecard.learning import shapes
-from cuecard.learning.drafts import Draft, slug
+from cuecard.learning.drafts import Draft, Fields, slug
 from cuecard.learning.narrowing import NO_SIGNS, may_be_narrowed, says_nothing
 from cuecard.learning.passages import CODE_SPAN, Passage
+from cuecard.loading.raising import MAY_REPEAT
+
+BEFORE: Fields = {"event": "before_tool"}
+CORRECT_IT = "Please correct it to keep the rule, and try again." + MAY_REPEAT
+_WRITE_AGAIN = (
+    "The file is not written yet. Please write it again, with code that keeps the rule."
+    + MAY_REPEAT
+)
+_STOP: Fields = {"event": "stop"}
+_OUTSIDE = {"folder": "/*"}  # a folder inside the project is relative
+_COMMIT = "git commit -m Fix"
+_NO_COMMENT = r"(?m)^(?!\s*(#|//|/?\*))"
+_TESTS = [
+    "**/{test,tests,__tests__,spec}/*",
+    "**/test_*",
+    "*{_test,.test,_spec,.spec,Test,Tests}.*",
+]
+_WITH_A_RECEIVER = ("sleep", "unwrap")  # `time.sleep()` is meant, but `model.eval()` is not
 
 # The parts that the sentences are made of.
 _PARTS = {
@@ -51,82 +69,23 @@ class _Doubt(Exception):
     """The sentence has a template's form, but what fills it is not surely what that needs."""
 
 
-class _Sentence:
-    """Each method is a template, and is given what its pattern has captured."""
+@dataclass
+class _Path:
+    name: str  # as the sentence has it
+    glob: str
+    edit: Fields  # an example
 
-    def __init__(self, passage: Passage, project: str, approved: Sequence[str]) -> None:
-        self.passage, self.approved = passage, approved
-        self.folder = passage.source.folder
-        self.root = os.path.join(project, self.folder)
-        self.shapes = shapes.Shapes(self.folder)
 
-    def never_run(self, spans: str) -> Draft:
-        return self.shapes.ban([self.banned(span) for span in _spans(spans)])
+class _Scope:
+    """Where an instruction file's rules apply: its own folder, or the whole project."""
 
-    def never_use(self, spans: str) -> Draft:
-        return self.shapes.ban([self.banned(_known(span)) for span in _spans(spans)])
-
-    def never_use_bare(self, words: str) -> Draft:
-        name = words.partition(" -")[0]
-        if name not in (*programs.FLAGS, *programs.WITH_SUBCOMMANDS, *_PROGRAMS):
-            raise _Doubt
-        return self.never_use(f"`{words}`")
-
-    def never_push(self, force: str | None) -> Draft:
-        command = "git push --force" if force else "git push"
-        return self.shapes.ban([self.banned(command)], name="no-force-push" if force else "no-push")
-
-    def use_not(self, right: str, spans: str) -> Draft:
-        wrong = [self.banned(_known(span), but=right) for span in _spans(spans)]
-        return self.shapes.ban(wrong, right=_command(right))
-
-    def always_through(self, line: str) -> Draft:
-        (command,) = parse(_command(line))[1]
-        launcher = line.removesuffix(" ".join(command.words)).strip()
-        if launcher not in programs.LAUNCHERS or len(command.words) > 1:
-            raise _Doubt
-        return self.shapes.required_form(command.program, launcher, line, f"use {line}")
-
-    def always_pass(self, flag: str, line: str) -> Draft:
-        whole = _command(f"{line} {flag}")
-        if not flag.startswith("-"):
-            raise _Doubt
-        return self.shapes.required_form(line, whole, whole, f"{line} with {flag}")
-
-    def before_shipping(self, spans: str, moments: str) -> Draft:
-        commands = [one for one, words in _SHIPPING.items() if re.search(words, moments, re.I)]
-        return self.shapes.steps_before([_command(span) for span in _spans(spans)], commands)
-
-    def before_finishing(self, spans: str) -> Draft:
-        return self.shapes.steps_before([_command(span) for span in _spans(spans)], [])
-
-    def after_changing(self, path: str, command: str | None, other: str | None) -> Draft:
-        step = _command(command) if command else None
-        return self.shapes.follow_up(self.path(path), step, self.path(other) if other else None)
-
-    def after_changing_update(self, path: str, other: str) -> Draft:
-        return self.after_changing(path, None, other)
-
-    def never_edit(self, spans: str) -> Draft:
-        return self.shapes.no_edit([self.path(span) for span in _spans(spans)])
-
-    def read_first(self, paper: str, path: str) -> Draft:
-        return self.shapes.read_first(self.path(paper), self.path(path))
-
-    def never_call(self, function: str, in_tests: str | None) -> Draft:
-        return self.shapes.no_call(function, bool(in_tests))
-
-    def never_any(self) -> Draft:
-        return self.shapes.no_any()
-
-    def conventional_commits(self) -> Draft:
-        return self.shapes.conventional_commits()
-
-    def no_co_author(self) -> Draft:
-        return self.shapes.no_co_author()
-
-    def commit_if_asked(self) -> Draft:
-        return self.shapes.commit_if_asked()
+    def __init__(self, project: str, folder: str, approved: Sequence[str]) -> None:
+        self.folder, self.root = folder, os.path.join(project, folder)
+        self.approved = approved  # the commands that the file shows
+        self.prefix = f"{folder}/" if folder else ""
+        escaped = re.sub(r"([*?\[{<])", r"[\1]", folder)
+        self.glob = f"./{escaped}/" if folder else "./"
+        self.in_folder = {"folder": escaped + "{,/*}"} if folder else {}
 
     def banned(self, text: str, but: str = "") -> str:
         """If the file itself shows a longer form, the ban is only on the bare one."""
@@ -134,63 +93,266 @@ class _Sentence:
             raise _Doubt
         return _command(text)
 
-    def path(self, text: str) -> shapes.Place:
+    def path(self, text: str) -> _Path:
         """`docs/` is the top folder of that name if there is one, and else one at any depth."""
         found = _PATH.fullmatch(text)
         if not found or ".." in text:
             raise _Doubt
-        name = found[1].rstrip("*")
-        path = os.path.join(self.root, name)
-        is_a_file = language_of_file(name) or name.endswith(_DATA_FILES)
-        if not (name.endswith("/") or is_a_file or os.path.exists(path)):
+        given = found[1].rstrip("*")
+        name, path = given.rstrip("/"), os.path.join(self.root, given)
+        is_folder, exists = given.endswith("/") or os.path.isdir(path), os.path.exists(path)
+        if not (is_folder or exists or language_of_file(name) or name.endswith(_DATA_FILES)):
             raise _Doubt  # such as `this.state`
-        is_anywhere = "/" not in name.rstrip("/") and not os.path.exists(path)
-        return shapes.Place(
-            name.rstrip("/"), name.endswith("/") or os.path.isdir(path), is_anywhere
-        )
+        glob = self.glob + (name if exists or "/" in name else f"**/{name}")
+        if is_folder:
+            return _Path(name, f"{glob}/*", self.edit(f"{name}/example"))
+        return _Path(name, glob, self.edit(name))
+
+    def edit(self, path: str) -> Fields:
+        """As an example."""
+        return {"kind": "edit", "path": self.prefix + path}
+
+    def call(self, command: str) -> Fields:
+        """As an example."""
+        return BEFORE | ({"folder": self.folder} if self.folder else {}) | {"command": command}
 
 
-_TEMPLATES: dict[str, Callable[..., Draft]] = {
-    r"(?:NEVER use|no) (?:the )?`any`(?: type)?": _Sentence.never_any,
-    r"(?:NEVER (?:use|call)|no) `([A-Za-z_][\w.]*)\(\)`( in tests)?": _Sentence.never_call,
-    r"NEVER run SPANS": _Sentence.never_run,
-    r"NEVER use SPANS": _Sentence.never_use,
-    r"NEVER (?:use|run) ([a-z]+(?: [a-z][a-z-]*)?(?: --?[\w-]+)*)": _Sentence.never_use_bare,
-    r"NEVER (force[ -])?push": _Sentence.never_push,
-    r"ALWAYSuse SPAN(?:, not|, never| instead of) SPANS": _Sentence.use_not,
-    r"always (?:run|use) SPAN": _Sentence.always_through,
-    r"always pass SPAN to SPAN": _Sentence.always_pass,
-    rf"ALWAYSrun STEPS before ({_MOMENT}(?:(?:,|,? or) {_MOMENT})*)": _Sentence.before_shipping,
-    r"ALWAYSrun STEPS before (?:finishing|you finish)": _Sentence.before_finishing,
-    r"(?:(?:if|when|whenever) you CHANGE|after CHANGING) SPAN, run SPAN(?:,? or update SPAN)?": (
-        _Sentence.after_changing
-    ),
-    r"(?:(?:if|when|whenever) you CHANGE|after CHANGING) SPAN, update SPAN": (
-        _Sentence.after_changing_update
-    ),
-    r"NEVER CHANGE (?:files (?:in|under) )?SPANS(?: by hand| manually| directly)?": (
-        _Sentence.never_edit
-    ),
-    r"ALWAYSread SPAN before CHANGING SPAN": _Sentence.read_first,
-    r"ALWAYS(?:use|follow) Conventional Commits": _Sentence.conventional_commits,
-    r"(?:no|NEVER add) `?co-author(?:ed-by)?`? (?:trailers|lines)": _Sentence.no_co_author,
-    r"NEVER commit unless (?:explicitly )?asked(?: to)?": _Sentence.commit_if_asked,
-}
-_COMPILED = {
-    re.compile(
-        re.sub("|".join(sorted(_PARTS, reverse=True)), lambda m: _PARTS[m[0]], words), re.I
-    ): make
-    for words, make in _TEMPLATES.items()
-}
+_Template = Callable[..., Draft]  # is given a scope, and what its pattern has captured
+_TEMPLATES: dict[re.Pattern[str], _Template] = {}  # the first that matches is used
+
+
+def _template(words: str) -> Callable[[_Template], _Template]:
+    pattern = re.sub("|".join(sorted(_PARTS, reverse=True)), lambda part: _PARTS[part[0]], words)
+    return lambda make: _TEMPLATES.setdefault(re.compile(pattern, re.IGNORECASE), make)
+
+
+# Code
+
+
+@_template(r"(?:NEVER use|no) (?:the )?`any`(?: type)?")
+def _never_any(scope: _Scope) -> Draft:
+    regex = _NO_COMMENT + r"[^'\"`/\n]*(:|\bas|[<|]|<[\w ]+,)\s*any\s*([,;)=>\[\]|{}]|$)"
+    return _no_code(scope, "no any", regex, ["*.{ts,tsx,mts,cts}"], "src/app.ts", "let a: any")
+
+
+@_template(r"(?:NEVER (?:use|call)|no) `([A-Za-z_][\w.]*)\(\)`( in tests)?")
+def _never_call(scope: _Scope, function: str, in_tests: str | None) -> Draft:
+    # What stands after a quotation mark may be in a string, and a definition is no call.
+    start = r"\b" if function in _WITH_A_RECEIVER else r"(?<![\w.])"
+    regex = rf"{_NO_COMMENT}[^'\"`#\n]*(?<!def )(?<!func ){start}{re.escape(function)}\("
+    globs, path = (_TESTS, "tests/test_app.py") if in_tests else (["*"], "src/app.py")
+    return _no_code(scope, f"no {function}", regex, globs, path, f"{function}()")
+
+
+def _no_code(scope: _Scope, name: str, regex: str, globs: list[str], path: str, code: str) -> Draft:
+    trigger = BEFORE | {"kind": "edit", "added_regex": regex}
+    trigger["path_pattern"] = _one([scope.glob + glob for glob in globs])
+    trigger["not"] = {"not": {"path_pattern": "@code"}}
+    edit = BEFORE | scope.edit(path)
+    fires, silent = edit | {"content": code}, edit | {"content": f"// no {code} here"}
+    return Draft.of(name, _WRITE_AGAIN, fires, silent, triggers=[trigger])
+
+
+# Commands
+
+
+@_template(r"NEVER run SPANS")
+def _never_run(scope: _Scope, spans: str) -> Draft:
+    return _ban(scope, _spans(spans))
+
+
+@_template(r"NEVER use SPANS")
+def _never_use(scope: _Scope, spans: str) -> Draft:
+    return _ban(scope, [_known(span) for span in _spans(spans)])
+
+
+@_template(r"NEVER (?:use|run) ([a-z]+(?: [a-z][a-z-]*)?(?: --?[\w-]+)*)")
+def _never_use_bare(scope: _Scope, words: str) -> Draft:
+    if words.partition(" -")[0] not in (*programs.FLAGS, *programs.WITH_SUBCOMMANDS, *_PROGRAMS):
+        raise _Doubt
+    return _ban(scope, [_known(words)])
+
+
+@_template(r"NEVER (force[ -])?push")
+def _never_push(scope: _Scope, force: str | None) -> Draft:
+    if force:
+        return _ban(scope, ["git push --force"], name="no-force-push")
+    return _ban(scope, ["git push"], name="no-push")
+
+
+@_template(r"ALWAYSuse SPAN(?:, not|, never| instead of) SPANS")
+def _use_instead(scope: _Scope, right: str, spans: str) -> Draft:
+    return _ban(scope, [_known(span) for span in _spans(spans)], _command(right))
+
+
+def _ban(scope: _Scope, commands: list[str], right: str = "", name: str = "") -> Draft:
+    banned = [scope.banned(command, but=right) for command in commands]
+    trigger = BEFORE | {"command": _one(banned), "requested": False} | scope.in_folder
+    fields: Fields = {"triggers": [trigger]}
+    if right:
+        trigger["not"] = fields["expect"] = {"command": right}
+    fires, silent = scope.call(banned[0]), scope.call(right or f'echo "{banned[0]}"')
+    return Draft.of(name or f"no {banned[0]}", CORRECT_IT, fires, silent, **fields)
+
+
+@_template(r"always (?:run|use) SPAN")
+def _always_through(scope: _Scope, line: str) -> Draft:
+    (command,) = parse(_command(line))[1]
+    launcher = line.removesuffix(" ".join(command.words)).strip()
+    if launcher not in programs.LAUNCHERS or len(command.words) > 1:
+        raise _Doubt
+    return _required_form(scope, command.program, launcher, line, f"use {line}")
+
+
+@_template(r"always pass SPAN to SPAN")
+def _always_pass(scope: _Scope, flag: str, line: str) -> Draft:
+    whole = _command(f"{line} {flag}")
+    if not flag.startswith("-"):
+        raise _Doubt
+    return _required_form(scope, line, whole, whole, f"{line} with {flag}")
+
+
+def _required_form(scope: _Scope, command: str, needed: str, right: str, name: str) -> Draft:
+    trigger = BEFORE | {"command": command, "not": {"command": needed}, "requested": False}
+    fields = {"triggers": [trigger | scope.in_folder], "expect": {"command": right}}
+    return Draft.of(name, CORRECT_IT, scope.call(command), scope.call(right), **fields)
+
+
+# Steps
+
+
+@_template(rf"ALWAYSrun STEPS before ({_MOMENT}(?:(?:,|,? or) {_MOMENT})*)")
+@_template(r"ALWAYSrun STEPS before (?:finishing|you finish)")
+def _steps_before(scope: _Scope, spans: str, moments: str = "") -> Draft:
+    """With no `moments`, they are due before the agent finishes."""
+    steps = [_command(span) for span in _spans(spans)]
+    commands = [one for one, words in _SHIPPING.items() if re.search(words, moments, re.I)]
+    edits = _edits(f"{scope.glob}*") | {"exclude_path": "*.{md,mdx,rst,txt}"}
+    when: list[Fields] = []
+    for step in steps:
+        since = [{"command": step, "outcome": "any"}] + [{"event": "prompt"}] * (not commands)
+        named = {"step": f"`{step}`"} if steps[1:] else {}
+        when.append(named | {"seen": edits, "since": _one(since)})
+    due = "${missing}" if steps[1:] else f"`{steps[0]}`"
+    declined = {"declined": _one(steps)}
+    if commands:
+        last = BEFORE | {"command": _COMMIT if commands[0] == "git commit" else commands[0]}
+        name = f"{steps[0]} before {commands[0].split()[1]}"
+        advice = f"Please run {due} first, and then make the call again."
+        trigger = BEFORE | {"command": _one(commands), "not": [_OUTSIDE, declined]}
+        fields: Fields = {"triggers": [trigger], "when": when}
+    else:
+        last, name = _STOP, f"{steps[0]} after changes"
+        advice = f"Please run {due} before you finish, unless the user asked you not to."
+        fields = {"triggers": [_STOP | {"not": declined}], "when": when}
+        fields |= {"once": True, "per": "turn"}
+    edit = scope.edit("src/app.py")
+    done = [edit, *({"command": step} for step in steps), last]
+    return Draft.of(name, advice, [edit, last], done, **fields)
+
+
+@_template(
+    r"(?:(?:if|when|whenever) you CHANGE|after CHANGING) SPAN,"
+    r" (?:run SPAN(?:,? or update SPAN)?|update SPAN)"
+)
+def _after_changing(
+    scope: _Scope, path: str, command: str | None, or_file: str | None, file: str | None
+) -> Draft:
+    """A command is to be run, or another file changed, or either."""
+    changed = scope.path(path)
+    triggers = [_edits(changed.glob), _STOP]
+    since: list[Fields] = [{"event": "prompt"}]
+    when = [{"seen": _edits(changed.glob), "since": since}]
+    fields: Fields = {"triggers": triggers, "when": when}
+    if file := file or or_file:
+        other = scope.path(file)
+        name, step, remedy = f"update {other.name}", f"update `{other.name}`", other.edit
+        fields["unless"] = [{"seen": _edits(other.glob)}]
+    if command:
+        name, step, remedy = _command(command), f"run `{command}`", {"command": command}
+        since.insert(0, remedy | {"outcome": "any"})
+        fields["triggers"] = [trigger | {"not": {"declined": command}} for trigger in triggers]
+    advice = f"Please {step} before you finish, unless the user asked you not to."
+    fires, silent = [changed.edit, _STOP], [changed.edit, remedy, _STOP]
+    return Draft.of(f"{name} after {changed.name}", advice, fires, silent, **fields)
+
+
+# Files
+
+
+@_template(r"NEVER CHANGE (?:files (?:in|under) )?SPANS(?: by hand| manually| directly)?")
+def _never_edit(scope: _Scope, spans: str) -> Draft:
+    paths = [scope.path(span) for span in _spans(spans)]
+    trigger = BEFORE | _edits(*(path.glob for path in paths)) | {"requested_edit": False}
+    name, edit = f"no edit {paths[0].name}", BEFORE | paths[0].edit
+    return Draft.of(name, CORRECT_IT, edit, edit | {"kind": "read"}, triggers=[trigger])
+
+
+@_template(r"ALWAYSread SPAN before CHANGING SPAN")
+def _read_first(scope: _Scope, first: str, then: str) -> Draft:
+    guide, changed = scope.path(first), scope.path(then)
+    return Draft.of(
+        f"read {guide.name} before {changed.name}",
+        f"Please read `{guide.name}` first, and then make the call again.",
+        fires=BEFORE | changed.edit,
+        silent=[guide.edit | {"kind": "read"}, BEFORE | changed.edit],
+        triggers=[BEFORE | _edits(changed.glob)],
+        unless=[{"seen": {"kind": "read", "path_pattern": guide.glob}}],
+        once=True,
+    )
+
+
+def _edits(*globs: str) -> Fields:
+    return {"kind": "edit", "path_pattern": _one(globs)}
+
+
+# Commits
+
+
+@_template(r"ALWAYS(?:use|follow) Conventional Commits")
+def _conventional_commits(scope: _Scope) -> Draft:
+    regex = r"^(?!\w+(\(.+?\))?!?: |Merge |Revert |fixup! |squash! )"
+    wrong, right = "git commit -m 'Add a cache'", "git commit -m 'feat: add a cache'"
+    return _no_message(scope, "commit with conventional prefix", regex, wrong, right)
+
+
+@_template(r"(?:no|NEVER add) `?co-author(?:ed-by)?`? (?:trailers|lines)")
+def _no_co_author(scope: _Scope) -> Draft:
+    wrong = f"{_COMMIT} -m 'Co-authored-by: An Agent'"
+    return _no_message(scope, "commit without attribution", "(?im)^co-authored-by:", wrong, _COMMIT)
+
+
+def _no_message(scope: _Scope, name: str, regex: str, wrong: str, right: str) -> Draft:
+    trigger = BEFORE | {"command": "git commit", "message_regex": regex, "not": _OUTSIDE}
+    trigger |= {"requested": False} | scope.in_folder
+    return Draft.of(name, CORRECT_IT, scope.call(wrong), scope.call(right), triggers=[trigger])
+
+
+@_template(r"NEVER commit unless (?:explicitly )?asked(?: to)?")
+def _commit_if_asked(scope: _Scope) -> Draft:
+    asking = {"event": "prompt", "message_regex": r"(?i)commit|push|\bPR\b|pull request"}
+    return Draft.of(
+        "no commit",
+        CORRECT_IT,
+        fires=scope.call(_COMMIT),
+        silent=[{"event": "prompt", "message": "Commit it."}, scope.call(_COMMIT)],
+        triggers=[BEFORE | {"command": "git commit", "not": _OUTSIDE} | scope.in_folder],
+        unless=[{"seen": asking}],
+        once=True,
+    )
+
+
+# Matching
 
 
 def drafts_of(passages: Sequence[Passage], project: str) -> dict[Passage, list[Draft]]:
     """For those of one file's passages that the templates settle."""
     approved = [line for passage in passages for line in _commands_shown(passage)]
+    scope = _Scope(project, passages[0].source.folder, approved)
     settled: dict[Passage, list[Draft]] = {}
     others: list[Passage] = []
     for passage, next in zip(passages, [*passages[1:], None], strict=False):
-        drafts = _drafts(_Sentence(passage, project, approved))
+        drafts = _drafts(passage, scope)
         if drafts and not may_be_narrowed(passage, others, next):
             settled[passage] = drafts
         else:
@@ -198,15 +360,14 @@ def drafts_of(passages: Sequence[Passage], project: str) -> dict[Passage, list[D
     return settled
 
 
-def _drafts(reader: _Sentence) -> list[Draft]:
-    passage = reader.passage
+def _drafts(passage: Passage, scope: _Scope) -> list[Draft]:
     drafts: list[Draft] = []
     for sentence in passage.sentences():
         plain = _plain(sentence)
         if drafts and _REASON.fullmatch(plain):
             drafts[-1].quotes = [(passage, f"{drafts[-1].quotes[0][1]} {_untagged(sentence)}")]
-        elif draft := _draft(reader, plain):
-            draft.name = slug(f"{reader.folder.rpartition('/')[2]} {draft.name}")
+        elif draft := _draft(plain, scope):
+            draft.name = slug(f"{scope.folder.rpartition('/')[2]} {draft.name}")
             draft.quotes = [(passage, _untagged(sentence))]
             drafts.append(draft)
         else:
@@ -214,11 +375,11 @@ def _drafts(reader: _Sentence) -> list[Draft]:
     return drafts
 
 
-def _draft(reader: _Sentence, plain: str) -> Draft | None:
-    for pattern, make in _COMPILED.items():
+def _draft(plain: str, scope: _Scope) -> Draft | None:
+    for pattern, make in _TEMPLATES.items():
         if found := pattern.fullmatch(plain):
             try:
-                return make(reader, *found.groups())
+                return make(scope, *found.groups())
             except _Doubt:
                 return None
     return None
@@ -262,3 +423,8 @@ def _known(text: str) -> str:
     if not (program in _PROGRAMS or (is_usual and arguments)):
         raise _Doubt
     return text
+
+
+def _one(values: Sequence[object]) -> object:
+    """A list of one is written without its brackets."""
+    return values[0] if len(values) == 1 else values

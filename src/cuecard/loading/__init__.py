@@ -1,5 +1,5 @@
-"""From files to a rulebook: survey → front matter → fields → compile.
+"""From files to a rulebook: sources → front matter → fields → compile → index.
 
-`library`, `shelf`, `sources`, `survey`, `cache` and `problems` are on the hook's path. The rest is
+`library`, `sources`, `personal`, `cache` and `problems` are on the hook's path. The rest is
 imported only when a file has changed.
 """

@@ -12,7 +12,7 @@ from cuecard.loading.forms import Patterns
 from cuecard.loading.indexing import rulebook
 from cuecard.loading.problems import Problem, Unreadable
 from cuecard.loading.reminder import Reminder
-from cuecard.loading.sources import Entry, Layers
+from cuecard.loading.sources import Entry, Layers, Sources
 from cuecard.loading.textfiles import read_text
 from cuecard.settings import REFUSAL, Settings
 
@@ -21,6 +21,7 @@ _ABOUT_THE_PLAN = ("plan-done", "no-plan")  # besides those that show it
 _KEPT = "until this is mended, the version that last loaded stays in force"
 _REFUSED = "until this is mended, the calls that it could concern are refused"
 _DISABLED = "listed under disable in the settings"
+_MUTED_EVERYWHERE = f"muted in every project, {_DISABLED}"
 
 
 @dataclass(slots=True)
@@ -67,31 +68,25 @@ class Assembly:
 
 
 def assemble(
+    sources: Sources,
     layers: Layers,
-    defined: list[Reminder],
-    overrides: dict[str, object],
-    memo: Memo | None,
-    *,
     scope: str = "",
-    stacks: bool = False,
-    trust_user: bool = False,
-    seconds: float | None = None,
-    running: Rulebook | None = None,
+    memo: Memo | None = None,
     fail_closed: bool = False,
+    running: Rulebook | None = None,
+    seconds: float | None = None,
 ) -> Assembly:
-    """`memo` is that of an earlier assembly, and `seconds` limits the time for compiling.
+    """`layers` is the survey of a scope, and `memo` that of an earlier assembly.
 
-    `scope` is the subfolder that the reminders are for. `trust_user`: the user's own folder is
-    really theirs, so its commands may run. `stacks`: subfolders can add reminders.
-    `running`: the book in force until now, whose rules stay where their files no longer load.
+    `running` is the book in force until now, whose rules stay where their files no longer load.
+    `seconds` limits the time for compiling.
     """
     problems: list[Problem] = []
+    by_name = dict(layers)
     # Mutes stay out of `disable`, by which `learn` decides what to write for the whole team.
-    muted = dict.fromkeys(
-        _personal(dict(layers)["mute settings"], problems), "muted in this project"
-    )
-    overridden = _personal(dict(layers)["override settings"], problems)
-    settings, patterns, sound_files = _settings(dict(layers), overrides, problems, muted)
+    muted = dict.fromkeys(_personal(by_name["mute settings"], problems), "muted in this project")
+    overridden = _personal(by_name["override settings"], problems)
+    settings, patterns, sound_files = _settings(by_name, sources.overrides, problems, muted)
     compiler = Compiler(scope, patterns, memo, seconds)
     listed: list[Listed] = []
     unguarded: list[Trigger] = []
@@ -102,7 +97,7 @@ def assemble(
         if layer == "built-in":
             files = [compiler.built_in(entry) for entry in entries]
         else:
-            trusted = layer == "user" and trust_user
+            trusted = layer == "user" and sources.trusts_user
             files = [compiler.file(entry, trusted) for entry in entries]
         problems += _problems_in(files)
         for file in files:
@@ -115,7 +110,8 @@ def assemble(
                     unguarded += calls
                     problems.append(Problem(file.source, 1, _REFUSED))
             listed += [Listed(version, layer) for version in versions]
-    listed += [Listed(compiler.reminder(one, one.in_code), "given") for one in defined]
+    for one in sources.defined if not scope else ():
+        listed.append(Listed(compiler.reminder(one, one.in_code), "given"))
 
     winners = {item.file.name: item for item in listed}
     for item in listed:
@@ -127,7 +123,7 @@ def assemble(
         in_force = [summary for summary in in_force if summary.name != REFUSAL]
         in_force.append(stand_in(unguarded, words, scope))
     replaces = [*winners, *settings.disable] if scope else []
-    book = rulebook(in_force, settings, scope, replaces, stacks)
+    book = rulebook(in_force, settings, scope, replaces, sources.discovers)
     return Assembly(
         book,
         listed,
@@ -174,9 +170,7 @@ def _settings(
             found.append(valid)
             problems += wrong
             if not from_project:
-                muted |= dict.fromkeys(
-                    valid.get("disable", ()), f"muted in every project, {_DISABLED}"
-                )
+                muted |= dict.fromkeys(valid.get("disable", ()), _MUTED_EVERYWHERE)
             if not wrong:
                 sound_files.append(path)
     settings, patterns = settings_files.merged([*found, given])

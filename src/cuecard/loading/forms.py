@@ -4,7 +4,6 @@ import math
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from cuecard.calls.arguments import compile_pattern
@@ -92,6 +91,7 @@ def _regex_size(pattern: str) -> int:
 
 GLOBS = some(_pattern(_glob_size))
 _TABLE_OF_GLOBS = table(GLOBS)
+_NESTED_VALUES = {"anyOf": [GLOBS.schema, {"type": "object"}]}
 
 
 def _values(value: Any, at: Path, findings: Findings) -> Any:
@@ -122,62 +122,36 @@ def globs(given: list[str], patterns: Patterns, depth: int = 0) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _as_is(value: Any, patterns: Patterns) -> Any:
-    return value
-
-
-def _tools(given: list[str], patterns: Patterns) -> list[str]:
-    return [alias for glob in globs(given, patterns) for alias in aliases(glob)]
-
-
-def _words(given: list[str], patterns: Patterns) -> list[Any]:
-    return [pattern for text in given for pattern in compile_pattern(text)]
-
-
-def _regexes(given: list[str], patterns: Patterns) -> list[tuple[str, list[str]]]:
-    return [(pattern, needles(pattern)) for pattern in given]
-
-
-def _globs_by_name(given: dict[str, list[str]], patterns: Patterns) -> dict[str, list[str]]:
-    return {name: globs(wanted, patterns) for name, wanted in given.items()}
-
-
-def _line_count(given: list[str], patterns: Patterns) -> tuple[list[str], list[str]]:
-    return given, globs(["@generated", "@lock_files"], patterns)
-
-
-@dataclass(frozen=True)
-class _Form:
-    shape: Shape
-    compile: Callable[[Any, Patterns], Any] = _as_is
-
-
-_NESTED_VALUES = {"anyOf": [GLOBS.schema, {"type": "object"}]}
-_FORMS = {
-    "flag": _Form(BOOLEAN),
-    "texts": _Form(some(TEXT.checked(_check_length))),
-    "globs": _Form(GLOBS, globs),
-    "tools": _Form(GLOBS, _tools),
-    "words": _Form(some(_pattern(_words_size)), _words),
-    "regexes": _Form(some(_pattern(_regex_size)), _regexes),
-    "lines": _Form(some(TEXT.checked(_check_comparison)), _line_count),
-    "values": _Form(
-        Shape(_values, {"type": "object", "additionalProperties": _NESTED_VALUES}), _globs_by_name
-    ),
+_SHAPES = {
+    "flag": BOOLEAN,
+    "texts": some(TEXT.checked(_check_length)),
+    "globs": GLOBS,
+    "tools": GLOBS,
+    "words": some(_pattern(_words_size)),
+    "regexes": some(_pattern(_regex_size)),
+    "lines": some(TEXT.checked(_check_comparison)),
+    "values": Shape(_values, {"type": "object", "additionalProperties": _NESTED_VALUES}),
 }
 
 
-def _form(field: Field) -> _Form:
-    if field.form == "choice":
-        return _Form(choice(*field.choices))
-    if field.form == "choices":
-        return _Form(some(choice(*field.choices)))
-    return _FORMS[field.form]
-
-
 def shape_of(field: Field) -> Shape:
-    return _form(field).shape.about(field.meaning)
+    one = choice(*field.choices)
+    shapes = _SHAPES | {"choice": one, "choices": some(one)}
+    return shapes[field.form].about(field.meaning)
 
 
 def compile_value(field: Field, value: Any, patterns: Patterns) -> Any:
-    return _form(field).compile(value, patterns)
+    match field.form:
+        case "globs":
+            return globs(value, patterns)
+        case "tools":
+            return [alias for glob in globs(value, patterns) for alias in aliases(glob)]
+        case "words":
+            return [pattern for text in value for pattern in compile_pattern(text)]
+        case "regexes":
+            return [(pattern, needles(pattern)) for pattern in value]
+        case "lines":
+            return value, globs(["@generated", "@lock_files"], patterns)
+        case "values":
+            return {name: globs(wanted, patterns) for name, wanted in value.items()}
+    return value

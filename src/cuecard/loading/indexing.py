@@ -8,6 +8,7 @@ under it already.
 from __future__ import annotations
 
 import copy
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -29,6 +30,8 @@ Option = list[list[Key]]
 
 _COMMON = 16  # a tool or a kind is met far more often than a fragment
 _MAX_GLOB_CHARS = 20_000  # to file a field with more would take longer than it saves
+# What a value that cannot be read does to a clause's count. These numbers stand in stored keys.
+_NO_DOUBT, _DOUBT_ENDS_IT, _DOUBT_COUNTS = 0, 1, 2
 
 
 @dataclass
@@ -102,10 +105,11 @@ def rulebook(
 
 
 def _wariness(clause: Clause) -> int:
-    """2 if it counts a value that cannot be read, 1 if such a value ends it, and else 0."""
     if clause.in_doubt and any(map(may_doubt, clause.seen)):
-        return 2
-    return int(clause.ends_in_doubt and any(map(may_doubt, clause.since)))
+        return _DOUBT_COUNTS
+    if clause.ends_in_doubt and any(map(may_doubt, clause.since)):
+        return _DOUBT_ENDS_IT
+    return _NO_DOUBT
 
 
 def _with_own_counts(summaries: Sequence[Summary]) -> list[Rule | bytes]:
@@ -134,9 +138,9 @@ def _with_own_counts(summaries: Sequence[Summary]) -> list[Rule | bytes]:
 
 def _choose_keys(rules: Sequence[Rule], taken: Iterable[Key]) -> list[list[Key]]:
     """Where to file each rule, given the keys under which other rules are filed."""
-    filed = _counted(taken)
+    filed = Counter(taken)
     options_of_rules = [[_options(one) for one in rule.conditions()] for rule in rules]
-    wanted = _counted(
+    wanted = Counter(
         key for conditions in options_of_rules for options in conditions for key in _keys(options)
     )
     chosen = []
@@ -148,13 +152,12 @@ def _choose_keys(rules: Sequence[Rule], taken: Iterable[Key]) -> list[list[Key]]
             if condition in rule.while_running():
                 keys += [(RUNNING, shelf, text) for _, shelf, text in best]
         keys = list(dict.fromkeys(keys))
-        for key in keys:
-            filed[key] = filed.get(key, 0) + 1
+        filed.update(keys)
         chosen.append(keys)
     return chosen
 
 
-def _best(options: list[Option], wanted: dict[Key, int], filed: dict[Key, int]) -> list[Key]:
+def _best(options: list[Option], wanted: Counter[Key], filed: Counter[Key]) -> list[Key]:
     """The least crowded option, with the rarest key for each of its globs.
 
     `wanted` counts the conditions that could use a key, and `filed` the rules that do.
@@ -179,13 +182,6 @@ def _index(keys_of_rules: Iterable[Sequence[Key]]) -> Index:
         for event, shelf, text in keys:
             index.setdefault(event, {}).setdefault(shelf, {}).setdefault(text, []).append(number)
     return index
-
-
-def _counted(keys: Iterable[Key]) -> dict[Key, int]:
-    counts: dict[Key, int] = {}
-    for key in keys:
-        counts[key] = counts.get(key, 0) + 1
-    return counts
 
 
 def _keys(options: list[Option]) -> set[Key]:

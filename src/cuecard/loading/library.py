@@ -22,9 +22,7 @@ if TYPE_CHECKING:
     from cuecard.core.rulebook import Rulebook
     from cuecard.core.rules import Rule
     from cuecard.loading.assemble import Assembly, Listed
-    from cuecard.loading.cache import Cache
     from cuecard.loading.compiled_files import Memo
-    from cuecard.loading.problems import Problem
     from cuecard.loading.sources import Layers, Sources
 
     Record = dict[str, Any]
@@ -40,43 +38,46 @@ if TYPE_CHECKING:
         def count_outcomes(self, settled: Sequence[tuple[Rule, bool]]) -> list[Record]: ...
 
 
+COMPILE_SECONDS = 2.5  # of a hook's 9. With a cache, the next hook goes on from there.
+PAUSE_SECONDS = 10.0  # after running out of time, so that one hook does not start again
+
+
 class Library:
     def __init__(
         self, sources: Sources, cache: bool, report: Callable[[Problem], None], fail_closed: bool
     ) -> None:
         self.fail_closed = fail_closed
         self._sources = sources
-        self.start = self._sources.start
-        self.stacks = self._sources.discovers  # subfolders can add reminders
-        self.project = self._sources.project
+        self.start, self.project = sources.start, sources.project
+        self.stacks = sources.discovers  # subfolders can add reminders
         self._caches = (
             cache
             and not fail_closed  # a cache may load only some of the files at first
-            and not self._sources.defined  # a function cannot be stored
+            and not sources.defined  # a function cannot be stored
             and not places.may_be_shipped(places.cache_folder(), self.project)
         )
         self._report = report
-        self._shelves: dict[str, Shelf] = {}
-        self._root = self._shelf("")
+        self._loaders: dict[str, _Loader] = {}
+        self._root = self._loader("")
         self._personal: Layers = []
 
     @property
     def problems(self) -> list[Problem]:
-        return [problem for shelf in list(self._shelves.values()) for problem in shelf.problems]
+        return [problem for loader in list(self._loaders.values()) for problem in loader.problems]
 
     def current(self, scopes: Sequence[str] = ()) -> Rulebook:
         """The root's rules, together with those of some subfolders."""
         book = self._root.current()
         if scopes and self._sources.discovers:
-            return book.with_nested([self._shelf(scope).current() for scope in scopes])
+            return book.with_nested([self._loader(scope).current() for scope in scopes])
         return book
 
     def notice_mutes(self) -> None:
         """Files are looked at once a second, but a person who mutes expects silence at once."""
         earlier, self._personal = self._personal, self._sources.survey_personal(reminders=True)
         if earlier != self._personal:
-            for shelf in list(self._shelves.values()):
-                shelf.due = 0.0
+            for loader in list(self._loaders.values()):
+                loader.due = 0.0
 
     def count_outcomes(self, settled: Sequence[tuple[Rule, bool]]) -> list[Record]:
         """Returns a record for each learned reminder that is now demoted."""
@@ -104,27 +105,23 @@ class Library:
 
     def assemblies(self) -> list[Assembly]:
         """The root's, and then each subfolder's."""
-        return [self._shelf(scope).assembly() for scope in ("", *self.all_scopes())]
+        return [self._loader(scope).assembly() for scope in ("", *self.all_scopes())]
 
     def listed(self) -> list[Listed]:
         """Every reminder, also those that are switched off or overridden."""
         return [item for assembly in self.assemblies() for item in assembly.listed]
 
-    def _shelf(self, scope: str) -> Shelf:
-        if scope not in self._shelves:
+    def _loader(self, scope: str) -> _Loader:
+        if scope not in self._loaders:
             name = " ".join((scope, *self._sources.paths))
             cache = Cache(self.project, name) if self._caches else None
-            shelf = Shelf(self._sources, scope, cache, self._report, self.fail_closed)
-            self._shelves.setdefault(scope, shelf)
-        return self._shelves[scope]
+            loader = _Loader(self._sources, scope, cache, self._report, self.fail_closed)
+            self._loaders.setdefault(scope, loader)
+        return self._loaders[scope]
 
 
-COMPILE_SECONDS = 2.5  # of a hook's 9. With a cache, the next hook goes on from there.
-PAUSE_SECONDS = 10.0  # after running out of time, so that one hook does not start again
-
-
-class Shelf:
-    """Holds the rulebook of the project's root, or of one subfolder (its `scope`)."""
+class _Loader:
+    """Keeps the rulebook of the project's root, or of one subfolder (its `scope`), up to date."""
 
     def __init__(
         self,
@@ -159,8 +156,10 @@ class Shelf:
         return self._book
 
     def assembly(self) -> Assembly:
-        """All that its folders hold, also what is switched off or overridden."""
-        assembly = self._assemble(self._sources.survey(self._scope), self._memo)
+        from cuecard.loading.assemble import assemble
+
+        layers = self._sources.survey(self._scope)
+        assembly = assemble(self._sources, layers, self._scope, self._memo, self._fail_closed)
         self._memo = assembly.memo
         return assembly
 
@@ -175,21 +174,26 @@ class Shelf:
             self._book, self.problems = stored
             self._made_from = layers
         else:
-            if self._cache:
-                assembly = self._assemble_with(self._cache, layers, inputs)
-            else:
-                assembly = self._assemble(layers, self._memo, self._book)
-                self._memo = assembly.memo
+            assembly = self._compile(layers, inputs)
             self._book, self.problems = assembly.book, assembly.problems
             self._made_from = layers if assembly.is_final else []
         for problem in self.problems:
             if problem.severity == "error":
                 self._report(problem)
 
-    def _assemble_with(self, cache: Cache, layers: Layers, inputs: object) -> Assembly:
+    def _compile(self, layers: Layers, inputs: object) -> Assembly:
+        from cuecard.loading.assemble import assemble  # imports the parsers, which are slow
         from cuecard.loading.compiled_files import Memo
 
-        assembly = self._assemble(layers, Memo.unpack(cache.memo()), self._book, COMPILE_SECONDS)
+        cache = self._cache
+        memo = Memo.unpack(cache.memo()) if cache else self._memo
+        seconds = COMPILE_SECONDS if cache else None
+        assembly = assemble(
+            self._sources, layers, self._scope, memo, self._fail_closed, self._book, seconds
+        )
+        if not cache:
+            self._memo = assembly.memo
+            return assembly
         cache.save_memo(assembly.memo.pack())
         if assembly.is_final and not assembly.keeps_earlier:
             cache.save_book(inputs, assembly.book, assembly.problems)
@@ -198,26 +202,3 @@ class Shelf:
             cause = "not all reminders are loaded yet; the next few calls load the rest"
             assembly.problems.append(Problem(self._sources.project, 1, cause))
         return assembly
-
-    def _assemble(
-        self,
-        layers: Layers,
-        memo: Memo | None,
-        running: Rulebook | None = None,
-        seconds: float | None = None,
-    ) -> Assembly:
-        from cuecard.loading.assemble import assemble  # imports the parsers, which are slow
-
-        sources = self._sources
-        return assemble(
-            layers,
-            [] if self._scope else sources.defined,
-            sources.overrides,
-            memo,
-            scope=self._scope,
-            stacks=sources.discovers,
-            trust_user=sources.trusts_user,
-            seconds=seconds,
-            running=running,
-            fail_closed=self._fail_closed,
-        )

@@ -52,14 +52,11 @@ def lint(reminder: Reminder, rule: Rule, patterns: Patterns) -> Iterator[Problem
         return Problem(reminder.source, line, cause, "warning")
 
     fields, plain = reminder.fields, lone_names(reminder)
-    for number, trigger in enumerate(fields["triggers"]):
-        events = events_of(trigger, default_event(fields))
+    for name, line_number, trigger in _triggers_in(reminder):
+        events = events_of(trigger, default_event(fields if name == "triggers" else {}))
         causes = [*_never_fires(trigger, events), *_misspelt(trigger, patterns, plain)]
-        if _is_wide(trigger, events) and not (rule.when or rule.predicate):
+        if name == "triggers" and _is_wide(trigger, events) and not (rule.when or rule.predicate):
             causes.append("this trigger fires on every call; narrow it by tool, kind or a pattern")
-        yield from (warning(reminder.line("triggers", number), cause) for cause in causes)
-    for line_number, trigger in _history_triggers(reminder):
-        causes = [*_never_fires(trigger, events_of(trigger)), *_misspelt(trigger, patterns, plain)]
         yield from (warning(line_number, cause) for cause in causes)
     yield from mistyped_values(reminder)
     for name, cause in (*_contradictions(fields, rule), *_loose_names(rule)):
@@ -71,12 +68,12 @@ def lint(reminder: Reminder, rule: Rule, patterns: Patterns) -> Iterator[Problem
             yield warning(number, cause)
 
 
-def _history_triggers(reminder: Reminder) -> Iterator[tuple[int, Trigger]]:
-    """Each `seen` and `since`, with the line of its entry."""
-    for name in ("when", "unless"):
-        for number, clause in enumerate(reminder.fields.get(name, ())):
-            for trigger in (*clause["seen"], *clause.get("since", ())):
-                yield reminder.line(name, number), trigger
+def _triggers_in(reminder: Reminder) -> Iterator[tuple[str, int, Trigger]]:
+    """With each `seen` and `since`. Each comes with its field, and the line of its entry."""
+    for name in ("triggers", "when", "unless"):
+        for number, entry in enumerate(reminder.fields.get(name, ())):
+            triggers = [entry] if name == "triggers" else [*entry["seen"], *entry.get("since", ())]
+            yield from ((name, reminder.line(name, number), trigger) for trigger in triggers)
 
 
 def _is_wide(trigger: Trigger, events: list[str]) -> bool:
@@ -137,9 +134,7 @@ def _misspelt(trigger: Trigger, patterns: Patterns, plain: set[str]) -> Iterator
 
 def mistyped_values(reminder: Reminder) -> Iterator[Problem]:
     """Those like `>5OO`, which no call will ever have."""
-    triggers = reminder.fields["triggers"]
-    places = [(reminder.line("triggers", number), one) for number, one in enumerate(triggers)]
-    places += _history_triggers(reminder)
+    places = [(line, trigger) for _, line, trigger in _triggers_in(reminder)]
     for line, trigger in places:  # the list grows, so that a `not` is reached too
         places += [(line, inner) for inner in trigger.get("not", ())]
         for choice in choices_in(trigger):
@@ -229,9 +224,7 @@ def _known_values(rule: Rule) -> list[str]:
     if any(clause.step for clause in rule.clauses):
         known.append("missing")
     for condition in (*rule.triggers, *(seen for clause in rule.when for seen in clause.seen)):
-        for glob in condition.wanted.get("path_pattern", ()):
-            known += names_in(glob)
-        known += condition.bound
+        known += _bound(condition)
         if "changed_lines" in condition.wanted:
             known.append("changed_lines")
         if "loses_work" in condition.wanted:

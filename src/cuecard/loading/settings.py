@@ -12,16 +12,7 @@ from cuecard.core.events import KINDS
 from cuecard.loading.forms import GLOBS, Patterns, globs
 from cuecard.loading.frontmatter import Path
 from cuecard.loading.problems import Problem
-from cuecard.loading.shapes import (
-    BOOLEAN,
-    TEXT,
-    Findings,
-    choice,
-    number,
-    record,
-    some,
-    table,
-)
+from cuecard.loading.shapes import BOOLEAN, TEXT, Findings, choice, number, record, some, table
 from cuecard.loading.textfiles import read_text
 from cuecard.settings import OwnTool, Settings
 

@@ -84,9 +84,8 @@ class Sources:
     def _survey_remembered(self) -> tuple[str, list[Entry]]:
         """A repository that could have supplied them must not speak as the person."""
         found = survey(os.path.join(self._personal, "reminders"))
-        return "personal", [] if found and places.may_be_shipped(
-            self._personal, self.project
-        ) else found
+        is_shipped = found and places.may_be_shipped(self._personal, self.project)
+        return "personal", [] if is_shipped else found
 
     def survey_personal(self, reminders: bool = False) -> Layers:
         """What `cuecard mute` writes, the count of overrides, and perhaps what is remembered."""

@@ -1,27 +1,12 @@
 """Read text as people really save it."""
 
-import codecs
+import json
 import os
 
 from cuecard.loading.problems import Problem, Unreadable
 
 MAX_BYTES = 256 * 1024
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-
-
-def encoding_of(start: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    if len(start) > 1 and b"\0" in start[:2] and start[:2] != b"\0\0":
-        return "utf-16-le" if start[0] else "utf-16-be"
-    return "utf-8"
+encoding_of = json.detect_encoding  # by how the bytes start. It knows nothing of JSON.
 
 
 def decode(data: bytes, path: str) -> str:
