@@ -17,10 +17,9 @@ def passages(project: str) -> list[Passage]:
         return []
     found = []
     for number, (sentence, kept) in enumerate(personal.read(_path(project)).items(), 1):
-        try:
-            correction = Prompt(**kept) if kept else None
-        except TypeError:
-            raise Problem(_path(project), 1, "it is damaged; delete it to start afresh") from None
+        if kept and not _is_a_prompt(kept):
+            raise Problem(_path(project), 1, "it is damaged; delete it to start afresh")
+        correction = Prompt(**kept) if kept else None
         source = Source(REMEMBERED, "", sentence, is_private=True)
         found.append(Passage(source, number, number, sentence, correction=correction))
     return found
@@ -49,6 +48,14 @@ def as_sentence(text: str) -> str:
     if not 0 < len(sentence) <= MAX_CHARS:
         raise ValueError(f"a sentence to remember has from 1 to {MAX_CHARS} characters")
     return sentence
+
+
+def _is_a_prompt(kept: object) -> bool:
+    match kept:
+        case {"run": int() | None, "step": int(), "before": [*before], **texts}:
+            are_texts = all(isinstance(one, str) for one in (*before, *texts.values()))
+            return are_texts and texts.keys() == {"date", "file", "words"}
+    return False
 
 
 def _words(sentence: str) -> str:

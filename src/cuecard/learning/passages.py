@@ -153,15 +153,17 @@ class _Reader:
                 self.leads.append(self.lead())
             case "blockquote_open":
                 self.leads.append(self.lead() or ">")
-            case "thead_close":
+            case "tbody_open":
                 self.leads[-1] = _one_line(f"{self.leads[-1]} | {' | '.join(self.cells)} |")
                 self.cells = []
             case "tr_close" if opener.type == "td_close":
                 self.add(self.passage(" | ".join(self.cells), last)).is_item = True
                 self.cells = []
             case "bullet_list_close" | "ordered_list_close" | "table_close" | "blockquote_close":
+                if self.cells:  # a table with only its header is a way to box a warning
+                    self.add(self.passage(" | ".join(self.cells), last))
                 self.leads.pop()
-                self.last = None
+                self.last, self.cells = None, []
             case "fence" | "code_block":
                 owner = self.last or self.add(self.bare or self.passage("", last))
                 owner.code += token.content.splitlines()

@@ -24,6 +24,7 @@ OFF, EDITED, HIDDEN = "switched off", "edited", "out of sight"  # why a file is 
 # of the lines, and "imported docs/db.md" marked a file that counted only while it was imported.
 _ORIGIN = re.compile(r"(?P<source>.+):(?P<first>\d+)(?:-(?P<last>\d+))? (?P<digest>\w{8})")
 _PAUSE = "shadow: true  # its rule has changed, so it is silent until that is learned again\n"
+_IN_NO_PATH = re.compile(r"[\0\ud800-\udc7f\udd00-\udfff]")
 _ALIKE = 0.4  # the share of their letter triples that two wordings of one rule have in common
 _SAME_LINE = 0.15  # is added to it
 
@@ -184,7 +185,7 @@ class Storage:
 
 
 def _are_texts(*values: object) -> bool:
-    return all(isinstance(one, str) for one in values)
+    return all(isinstance(one, str) and not _IN_NO_PATH.search(one) for one in values)
 
 
 def _text_of(path: Path) -> str:

@@ -39,7 +39,8 @@ def save(path: Path, text: str) -> None:
     if "\r\n" in old.decode(encoding, "replace"):
         text = with_plain_line_ends(text).replace("\n", "\r\n")
     path.parent.mkdir(parents=True, exist_ok=True)
-    rewrite(str(path), text.encode(encoding))
+    # The name of a file may hold a byte that is no character. JSON reads its escape back.
+    rewrite(str(path), text.encode(encoding, "backslashreplace"))
 
 
 def rewrite(path: str, data: bytes, last_check: Callable[[], None] = lambda: None) -> None:
