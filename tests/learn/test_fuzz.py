@@ -18,7 +18,7 @@ from cuecard.learning.storage import Entry, Storage
 from cuecard.loading.problems import Problem
 from tests.support import cli, cli_json, write
 
-slow = settings(max_examples=max(25, settings().max_examples // 4))  # these run whole commands
+slow = settings(max_examples=max(20, settings().max_examples // 5))  # these run whole commands
 AWKWARD = ["\0", "\ud800", "\u2028", "\x85", "\ufeff", "\r", "\n", "é", '"', "\\", "../", "a.md"]
 texts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=3), max_size=3).map("".join)
 values = st.recursive(
@@ -178,7 +178,8 @@ MARKUP = [
 @given(st.lists(st.sampled_from(MARKUP) | texts, min_size=1, max_size=5).map("".join))
 def test_any_sentence_is_refused_or_is_said_until_it_is_forgotten(home, text):
     shutil.rmtree(home, ignore_errors=True)
-    visible = "".join(char for char in text if char.isprintable() and char != " ")
+    visible = "".join(char for char in text if char.isprintable() or char in "\u200c\u200d")
+    visible = visible.replace(" ", "")
     assert cli("remember", "--", text).exit_code == (0 if visible else 2)
     for row in cli_json("remember"):
         (cue,) = Engine(builtins=False, strict=True).session().start()

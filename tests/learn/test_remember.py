@@ -57,7 +57,9 @@ def test_it_holds_in_every_worktree_and_in_no_other_clone(project, monkeypatch):
         assert bool(cues_at_last(sh("git stash"))) is holds
 
 
-@pytest.mark.parametrize("sentence", [WATCH, "推送之后要看 CI。", "# <!-- ${command}\n```"])
+@pytest.mark.parametrize(
+    "sentence", [WATCH, "推送之后要看 CI。", "👨\u200d🔬", "# <!-- ${command}\n```"]
+)
 def test_any_other_sentence_is_said_once_in_a_session(sentence):
     assert "once in each session" in cli("remember", sentence).stdout
     (cue,) = at_the_start()

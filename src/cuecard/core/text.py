@@ -178,4 +178,4 @@ def defuse(text: str) -> str:
 
 
 def _names_own_tag(after: str) -> bool:
-    return after.lstrip("/ \t\r\n\u200b")[:20].lower().startswith(OWN_TAGS)
+    return after.lstrip("/ \t\r\n\u200b" + _JOINERS)[:20].lower().startswith(OWN_TAGS)

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from cuecard.core.text import defuse, placeholders, secure_digest
+from cuecard.core.text import defuse, placeholders, printable, secure_digest
 from cuecard.core.values import PREFIXES
 from cuecard.evidence.examples import failed_examples
 from cuecard.evidence.schemas import Tool, misnamed
@@ -59,9 +59,7 @@ class Draft:
             + lines
             + [" ".join([*held, self.advice])]
         )
-        cue = "".join(
-            char if char.isprintable() or char == "\n" else " " for char in "\n".join(lines)
-        )
+        cue = "\n".join(printable(line, len(line)) for line in "\n".join(lines).split("\n"))
         return stamped(f"---\n{front}{learned}---\n{defuse(cue).strip()}\n")
 
     def faults(self, assembly: Assembly, project: str, tools: Sequence[Tool] = ()) -> Iterator[str]:

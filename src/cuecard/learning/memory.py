@@ -4,6 +4,7 @@ import os
 from dataclasses import asdict
 
 from cuecard import places
+from cuecard.core.text import printable
 from cuecard.learning.passages import REMEMBERED, Passage, Prompt, Source
 from cuecard.loading import personal
 from cuecard.loading.problems import Problem
@@ -44,7 +45,7 @@ def drop(project: str, sentence: str) -> None:
 
 def as_sentence(text: str) -> str:
     """On one line. Raises `ValueError` if it is empty or too long."""
-    sentence = " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    sentence = " ".join(printable(text, len(text)).split())
     if not 0 < len(sentence) <= MAX_CHARS:
         raise ValueError(f"a sentence to remember has from 1 to {MAX_CHARS} characters")
     return sentence

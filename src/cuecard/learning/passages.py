@@ -1,6 +1,7 @@
 """Cut an instruction file into passages. This takes only Markdown's structure, and no language."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -70,9 +71,9 @@ class Passage:
     @cached_property
     def id(self) -> str:
         """The same wherever it is moved, as long as its lead-in moves along."""
-        words = " ".join((*self.leads, self.text, *self.code)).split()
+        words = _one_line(" ".join((*self.leads, self.text, *self.code)))
         scope = f"/{REMEMBERED}" if self.is_remembered else self.source.folder
-        return secure_digest(f"{scope}\n{' '.join(words)}")[:8]
+        return secure_digest(unicodedata.normalize("NFC", f"{scope}\n{words}"))[:8]
 
     @property
     def place(self) -> str:

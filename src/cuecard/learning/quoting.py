@@ -4,6 +4,7 @@ Each is widened to whole sentences, so that no "never" or "unless" can be cut of
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -86,5 +87,5 @@ def _words(passage: Passage, chosen: set[int]) -> str:
 
 
 def _bare(text: str, keep_end: bool = False) -> str:
-    bare = _MARKUP.sub("", _LINK.sub(r"\1", text)).casefold()
+    bare = _MARKUP.sub("", _LINK.sub(r"\1", unicodedata.normalize("NFC", text))).casefold()
     return bare if keep_end else bare.rstrip(".,:;!。")

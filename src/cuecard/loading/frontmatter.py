@@ -4,6 +4,7 @@ Scalars stay text (`no` and `1.10` mean what they say); the field that takes one
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -65,7 +66,7 @@ def parse(source: str, path: str, first_line: int = 1) -> Document:
         number = mark.line if mark else 0
         lines = source.split("\n")
         advice = _advice(str(error.problem), lines[min(number, len(lines) - 1)])
-        cause = f"not valid YAML: {error.problem}; {advice}"
+        cause = f"not valid YAML: {error.problem}; {advice}{_lookalike(lines[: number + 1][-2:])}"
         raise Problem(path, first_line + number, cause) from None
     except (yaml.YAMLError, ValueError) as error:
         line = first_line + source.count("\n", 0, getattr(error, "position", 0))
@@ -85,6 +86,14 @@ def _advice(problem: str, line: str) -> str:
     if value.startswith(("!", "`", "%")) or (value.startswith("{") and ":" not in value):
         return f"put a value that starts with {value[0]} in quotes"
     return "check the indentation, and that every quote and bracket is closed"
+
+
+def _lookalike(lines: list[str]) -> str:
+    """Pasted text may have spaces and dashes that YAML takes for letters."""
+    for char in "".join(lines):
+        if not char.isascii() and unicodedata.category(char) in ("Zs", "Pd"):
+            return f"; or retype the {unicodedata.name(char).lower()} in this line or the one above"
+    return ""
 
 
 def _protected(source: str) -> str:
