@@ -170,7 +170,7 @@ class Storage:
         match fields:
             case {"format": int(format)} if format != FORMAT:
                 return "it is in a newer format; upgrade cuecard"
-            case {"format": _, "files": [*files], "tools": {**tools}}:
+            case {"format": _, "files": [*files], "tools": dict(tools)}:
                 if _are_texts(*files, *tools, *tools.values()):
                     self.named += files
                     self.tools |= tools

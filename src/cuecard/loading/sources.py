@@ -203,11 +203,16 @@ def _survey_folder(folder: str, fence: str, found: list[Entry], todo: list[str])
             for count, entry in enumerate(listing, 1):
                 if count > _MAX_ENTRIES:
                     break
-                if is_ignored(entry.name):
+                if is_ignored(name := entry.name):
                     continue
-                path = prefix + entry.name
-                if entry.is_file(follow_symlinks=False):
-                    found.append(_file(path, entry))
+                path = prefix + name
+                try:
+                    about = entry.stat(follow_symlinks=False)
+                except OSError as error:
+                    found.append(_unreadable(path, error))
+                    continue
+                if stat.S_ISREG(about.st_mode):
+                    found.append((path, "", about.st_mtime_ns, about.st_ctime_ns, about.st_size))
                 elif fence and not places.is_inside(path, fence):
                     found.append(_refused(path, _LEADS_OUT))
                 elif os.path.isdir(path):
@@ -220,9 +225,9 @@ def _survey_folder(folder: str, fence: str, found: list[Entry], todo: list[str])
     return count
 
 
-def _file(path: str, entry: os.DirEntry[str] | None = None) -> Entry:
+def _file(path: str) -> Entry:
     try:
-        found = entry.stat() if entry else os.stat(path)
+        found = os.stat(path)
     except OSError as error:
         return _unreadable(path, error)
     complaint = "" if stat.S_ISREG(found.st_mode) else "it is not a regular file"
