@@ -1,14 +1,14 @@
 """From a match to the model: a rule fires, its firing waits, and becomes a cue when it fits.
 
 A rule that fires is marked at once. Only delivery ends its wait, so a cue that does not fit, or
-that the host cannot carry yet, comes later and comes once.
+that the host cannot carry yet, comes later and comes once. What came of a cue goes to the log.
 """
 
 from __future__ import annotations
 
-from cuecard.core import history, pacing, values
+from cuecard.core import history, values
 from cuecard.core.cues import BUDGET, Cue, Firing
-from cuecard.core.state import drop, put
+from cuecard.core.judge import judge, mark
 from cuecard.core.text import (
     defuse,
     inert,
@@ -19,6 +19,7 @@ from cuecard.core.text import (
     tagged,
     text_of,
 )
+from cuecard.core.update import append, drop, put
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,17 +30,20 @@ if TYPE_CHECKING:
     from cuecard.core.judge import Judgement
     from cuecard.core.matching import Match
     from cuecard.core.rules import Rule
-    from cuecard.core.update import Update
+    from cuecard.core.update import Interruption, Update
+
 
 VALUES = ("file_path", "files", "tool_name", "command", "count")  # which any text may use
 OUTPUT_CHARS = 3000
-MAX_WAITING = 128
 EXPECT_WITHIN = 20  # tool calls
 MAX_EXPECTING = 32
+MAX_OPEN = 64  # interruptions
+STOP = "stop"  # in place of a call's identity
 _MATCHED_PIECES = 8
 _COMMAND_CHARS = 300
 _BECAUSE_CHARS = 600
 _GAP = 2  # the blank line between two cues
+
 
 # Firing
 
@@ -49,7 +53,7 @@ def fire(update: Update, judgements: Iterable[Judgement]) -> list[Firing]:
     for judgement in judgements:
         rule = judgement.rule
         for match in judgement.matches:
-            times_fired = pacing.mark(update.state, rule, match)
+            times_fired = mark(update.state, rule, match)
             if _withhold(update, rule, match.event):
                 continue
             firing = _firing(rule, match, match.count if rule.when else times_fired)
@@ -128,13 +132,6 @@ def wait(update: Update, firings: Sequence[Firing]) -> None:
         deliver(update, shadows)
     if others := [firing for firing in firings if firing not in shadows]:
         update.state.waiting = merged(update.state.waiting, others)
-
-
-def bound_waiting(update: Update) -> None:
-    if len(update.state.waiting) > MAX_WAITING:
-        text = f"more than {MAX_WAITING} cues were waiting; the last of them were dropped"
-        update.records.append({"kind": "error", "text": text})
-        update.state.waiting = update.state.waiting[:MAX_WAITING]
 
 
 def deliver_waiting(update: Update, after: Sequence[Cue] = ()) -> list[Cue]:
@@ -258,3 +255,70 @@ def observe_trials(update: Update, event: Event) -> None:
         elif history.happened(update, rule, rule.expect, event):
             update.record("followed", rule)
             state.expecting = drop(state.expecting, id)
+
+
+# What came of an interruption. It is overridden if the same call or stop comes again with nothing
+# put right, and else heeded. If the person steps in first, it is neither.
+
+
+def note_interruption(
+    update: Update, rules: Iterable[Rule], cues: Iterable[Cue], call: str, batch: str = ""
+) -> None:
+    """Those of the rules that gave these cues have interrupted a call."""
+    state, sources = update.state, {(cue.name, cue.source) for cue in cues}
+    watched = [id for id, theirs, _, _ in state.interruptions if theirs == call]
+    for rule in rules:
+        if (rule.name, rule.source) in sources and rule.id not in watched:
+            new = (rule.id, call, batch, state.clock)
+            state.interruptions = append(state.interruptions, new, MAX_OPEN)
+
+
+def interruptions_of(update: Update, call: str) -> list[Interruption]:
+    return [one for one in update.state.interruptions if one[1] == call]
+
+
+def settle_repeat(update: Update, event: Event, call: str, batch: str = "") -> None:
+    """A second call in the same response is no repeat: the model has not yet seen the cue."""
+    for interruption in interruptions_of(update, call):
+        id, _, made_in, clock = interruption
+        if not (made_in and made_in == batch):
+            rule, worked = update.book.named(id), update.state.clock > clock
+            _settle(
+                update, interruption, heeded=not rule or _is_put_right(update, rule, event, worked)
+            )
+
+
+def settle_approval(update: Update, call: str, ok: bool) -> None:
+    """The person has approved a call. One that failed may as well have been refused."""
+    for interruption in interruptions_of(update, call):
+        rule = update.book.named(interruption[0])
+        if rule and rule.action == "ask":
+            _settle(update, interruption, heeded=False if ok else None)
+
+
+def settle_all(update: Update, event: Event) -> None:
+    """The agent has finished without the calls that it did not repeat."""
+    settle_repeat(update, event, STOP)
+    for interruption in update.state.interruptions:
+        _settle(update, interruption, heeded=True)
+
+
+def _is_put_right(update: Update, rule: Rule, event: Event, worked: bool) -> bool:
+    if rule.run:  # the log is not worth running a command for
+        return worked
+    if not judge(update, rule, event, paced=False).matches:
+        return True
+    # A rule that fires at every stop, such as one that asks for a review, cannot see its remedy.
+    sees_remedy = rule.clauses or any(trigger.needs_facts for trigger in rule.triggers)
+    return worked and event.name == "stop" and not sees_remedy
+
+
+def _settle(update: Update, interruption: Interruption, heeded: bool | None) -> None:
+    state = update.state
+    state.interruptions = [other for other in state.interruptions if other is not interruption]
+    rule = update.book.named(interruption[0])
+    if heeded is False:  # the calls that it held before were only reworded
+        state.interruptions = [one for one in state.interruptions if one[0] != interruption[0]]
+    if rule and heeded is not None:
+        update.record("heeded" if heeded else "overridden", rule)
+        update.settled.append((rule, heeded))

@@ -1,35 +1,50 @@
-"""A rule is a reminder, compiled: its conditions, and the fields that they test."""
+"""A rule is a reminder, compiled: its conditions, and the fields that they test.
+
+A rulebook has all that is in force for a session. Its index, which `loading/indexing.py` makes,
+finds the few rules that an event could concern without a look at the others.
+"""
 
 from __future__ import annotations
 
+import marshal
+
 from cuecard.core.events import EVENTS
+from cuecard.core.paths import is_under
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any, Literal
 
     from cuecard.core.events import Event
+    from cuecard.settings import Settings
 
     Fields = Mapping[str, "Field"]
     Packed = dict[str, Any]  # plain data, for the cache
-
+    Shelf = dict[str, list[int]]  # rule numbers, by a name or a fragment that they need
+    Index = dict[str, dict[str, Shelf]]  # by the event's name, then by the shelf's
+    Parts = frozenset[tuple[str, str]]  # a sense's name, and that of a method or field that it has
 
 CALLS = ("after_tool", "before_tool")
 WITH_FILES = (*CALLS, "signal")
 ANY_EVENT = (*EVENTS, "signal")
+GUARDS = ("ask", "deny")  # the actions that a call cannot get past by being repeated
 RUNNING = "running"  # in the index, in place of an event: a call that was let through
 LASTING = "lasting-"  # the start of the key of a clause that outlives a rollback
+FRAGMENT_CHARS = 4
 _FILE_KINDS = {"edit", "read", "delete"}
 _PREPOSITIONS = {"before_tool": "before", "after_tool": "after"}
+_LONG_TEXT = 256
+_LOOK_UP_COST = 4  # of one fragment, in searches for a key
 
 
 class Field:
     """A trigger field. Loading, `why`, `check`, the JSON Schema and the docs all follow from this.
 
     Args:
+        test: is given the compiled value and a `Match`, which it may narrow. The field is named
+            after it, and its docstring tells users what the field means.
         form: how its value is written. `loading/forms.py` validates and compiles each form.
-        test: is given the compiled value and a `Match`, which it may narrow.
         about: what the field picks out, `files` or `commands`, if it does.
         events: those that have what the field looks at.
         kinds: it matches only calls of these kinds, which lets the index pass over the others.
@@ -39,11 +54,8 @@ class Field:
 
     def __init__(
         self,
-        name: str,
-        form: str,
         test: Callable[..., bool],
-        meaning: str,
-        *,
+        form: str,
         about: Literal["files", "commands", ""] = "",
         events: Sequence[str] = CALLS,
         choices: Sequence[str] = (),
@@ -51,16 +63,21 @@ class Field:
         is_fact: bool = False,
         only_excludes: bool = False,
     ) -> None:
-        self.name = name
-        self.form = form
+        self.name = test.__name__.removeprefix("_")
+        self.meaning = " ".join((test.__doc__ or "").split())
         self.test = test
-        self.meaning = meaning
+        self.form = form
         self.about = about
         self.events = events
         self.choices = choices
         self.kinds = kinds
         self.is_fact = is_fact
         self.only_excludes = only_excludes
+
+
+def field(form: str, **options: Any) -> Callable[[Callable[..., bool]], Field]:
+    """Makes a function the test of a `Field`."""
+    return lambda test: Field(test, form, **options)
 
 
 class Condition:
@@ -192,69 +209,35 @@ def listed(items: Sequence[str], room: int, conjunction: str = "or") -> str:
 
 
 class Rule:
-    """`loading/fields.py` says what the fields of a reminder mean. The others:
+    """`loading/fields.py` says what the fields of a reminder mean. These are their defaults."""
 
-    Args:
-        scope: the subfolder whose `.cuecard/` it comes from, relative to the project.
-        template: its text, with the tag around it.
-        uses: the names of the values in that text.
-        is_live: one of those values is filled in only when the cue is delivered.
-        trusted: its `run` is the user's own, and needs no `cuecard trust`.
-        learned: for one that `learn` wrote, and that holds or sends back: a digest of its file.
-        write: makes the text from the event, in place of the template.
-    """
+    source = ""
+    scope = ""  # the subfolder whose `.cuecard/` it comes from, relative to the project
+    template = ""  # its text, with the tag around it
+    uses: Sequence[str] = ()  # the names of the values in that text
+    is_live = False  # one of those values is filled in only when the cue is delivered
+    triggers: Sequence[Condition] = ()
+    when: Sequence[Clause] = ()
+    unless: Sequence[Clause] = ()
+    expect: Sequence[Condition] = ()
+    action = "hold"
+    shadow = False
+    learned = ""  # for one that `learn` wrote, and that holds or sends back: a digest of its file
+    run: Sequence[str] = ()
+    trusted = False  # its `run` is the user's own, and needs no `cuecard trust`
+    cooldown: int | None = None
+    once = False
+    every = 0
+    per = "session"
+    priority = 50
+    even_if_asking = False
+    predicate: Callable[[Event], object] | None = None
+    write: Callable[[Event], object] | None = None  # makes the text, in place of the template
 
-    def __init__(
-        self,
-        name: str,
-        *,
-        source: str = "",
-        scope: str = "",
-        template: str = "",
-        uses: Sequence[str] = (),
-        is_live: bool = False,
-        triggers: Sequence[Condition] = (),
-        when: Sequence[Clause] = (),
-        unless: Sequence[Clause] = (),
-        expect: Sequence[Condition] = (),
-        action: str = "hold",
-        shadow: bool = False,
-        learned: str = "",
-        run: Sequence[str] = (),
-        trusted: bool = False,
-        cooldown: int | None = None,
-        once: bool = False,
-        every: int = 0,
-        per: str = "session",
-        priority: int = 50,
-        even_if_asking: bool = False,
-        predicate: Callable[[Event], object] | None = None,
-        write: Callable[[Event], object] | None = None,
-    ) -> None:
+    def __init__(self, name: str, **given: Any) -> None:
         self.name = name
-        self.source = source
-        self.scope = scope
-        self.template = template
-        self.uses = uses
-        self.is_live = is_live
-        self.triggers = triggers
-        self.when = when
-        self.unless = unless
-        self.clauses = [*when, *unless]
-        self.expect = expect
-        self.action = action
-        self.shadow = shadow
-        self.learned = learned
-        self.run = run
-        self.trusted = trusted
-        self.cooldown = cooldown
-        self.once = once
-        self.every = every
-        self.per = per
-        self.priority = priority
-        self.even_if_asking = even_if_asking
-        self.predicate = predicate
-        self.write = write
+        vars(self).update(given)
+        self.clauses = [*self.when, *self.unless]
 
     @property
     def id(self) -> str:
@@ -267,7 +250,7 @@ class Rule:
 
     def guards(self, event: Event) -> bool:
         """Whether it asks about or denies this call. Then it applies each time, however paced."""
-        return self.action in ("ask", "deny") and event.name == "before_tool"
+        return self.action in GUARDS and event.name == "before_tool"
 
     @property
     def interrupts(self) -> bool:
@@ -284,7 +267,7 @@ class Rule:
         return found
 
     def while_running(self) -> list[Condition]:
-        """Those for which a call counts as soon as it is let through. See `running.py`."""
+        """Those for which a call counts as soon as it is let through. See `history.py`."""
         if not any(condition.event == "before_tool" for condition in self.triggers):
             return []
         found = [one for clause in self.when for one in clause.seen]
@@ -303,9 +286,8 @@ class Rule:
 
     def pack(self) -> Packed:
         """Defaults are left out, since each hook reads all of it."""
-        defaults = vars(Rule(""))
-        packed = {name: value for name, value in vars(self).items() if value != defaults[name]}
-        packed.pop("clauses", None)
+        packed = {name: one for name, one in vars(self).items() if one != getattr(Rule, name, None)}
+        del packed["clauses"]
         for name in ("triggers", "expect"):
             packed[name] = _pack(getattr(self, name))
         for name in ("when", "unless"):
@@ -340,3 +322,136 @@ def _unpack(packed: list[Any], fields: Fields) -> list[Condition]:
         Condition(event, wanted, written, words, _unpack(negated, fields), fields, *rest)
         for event, wanted, written, words, negated, *rest in packed
     ]
+
+
+class Rulebook:
+    """The rules of one folder, in firing order. From a cache, each stays packed until needed.
+
+    Args:
+        numbers: each rule's place in `rules`, by its id.
+        senses: the parts of those that the rules use.
+        signals: globs of the signals that a rule listens to.
+        scope: the subfolder that the rules are for.
+        replaces: the names of the rules from above that give way there.
+    """
+
+    nested: Sequence[Rulebook] = ()  # the books of the subfolders that a session has worked in
+
+    def __init__(
+        self,
+        *,
+        rules: list[Rule | bytes],
+        numbers: Mapping[str, int],
+        index: Index,
+        senses: Parts,
+        fields: Fields,
+        signals: Sequence[str],
+        settings: Settings,
+        scope: str,
+        replaces: frozenset[str],
+    ) -> None:
+        self._rules = rules
+        self._numbers = numbers
+        self._index = index
+        self._fields = fields
+        self.senses = senses
+        self.signals = signals
+        self.settings = settings
+        self.scope = scope
+        self.replaces = replaces
+
+    def pack(self) -> dict[str, object]:
+        """Its arguments as plain data, apart from the fields and the settings."""
+        return {
+            "rules": [packed(rule) for rule in self._rules],
+            "numbers": self._numbers,
+            "index": self._index,
+            "senses": self.senses,
+            "signals": self.signals,
+            "scope": self.scope,
+            "replaces": self.replaces,
+        }
+
+    def with_nested(self, books: Sequence[Rulebook]) -> Rulebook:
+        """This book together with those of some subfolders."""
+        stack = Rulebook.__new__(Rulebook)
+        vars(stack).update(vars(self))
+        stack.nested = books
+        stack.senses = self.senses.union(*(book.senses for book in books))
+        stack.signals = [signal for book in (self, *books) for signal in book.signals]
+        return stack
+
+    def rules(self) -> list[Rule]:
+        own = [self._rule(number) for number in range(len(self._rules))]
+        return _in_order(own, [book.rules() for book in self.nested])
+
+    def named(self, id: str) -> Rule | None:
+        for book in (self, *self.nested):
+            if id in book._numbers:
+                return book._rule(book._numbers[id])
+        return None
+
+    def concerned(self, event: Event, filed_as: str = "") -> list[Rule]:
+        """Every rule that the event could fire or count for, and perhaps a few more."""
+        numbers: list[int] = []
+        paths = ""  # a fragment that spans two of them only finds a rule too many
+        for file in event.files:
+            paths += "/".join(file.forms) + "/"
+        for name, shelf in self._index.get(filed_as or event.name, {}).items():
+            for key in _shown_by(event, paths, name, shelf):
+                if key in shelf:
+                    numbers += shelf[key]
+        own = list(map(self._rule, sorted(set(numbers)))) if numbers else []
+        if not self.nested:
+            return own
+        return _in_order(own, [book.concerned(event, filed_as) for book in self.nested])
+
+    def replaced_in(self, rule: Rule) -> Sequence[str]:
+        """The subfolders below a rule's own in which it gives way."""
+        return [
+            book.scope
+            for book in self.nested
+            if rule.name in book.replaces
+            and book.scope != rule.scope
+            and is_under(book.scope, rule.scope)
+        ]
+
+    def _rule(self, number: int) -> Rule:
+        rule = self._rules[number]
+        if isinstance(rule, bytes):
+            rule = self._rules[number] = unpacked(rule, self._fields)
+        return rule
+
+
+def packed(rule: Rule | bytes) -> bytes:
+    return rule if isinstance(rule, bytes) else marshal.dumps(rule.pack())
+
+
+def unpacked(rule: Rule | bytes, fields: Fields) -> Rule:
+    return Rule.unpack(marshal.loads(rule), fields) if isinstance(rule, bytes) else rule
+
+
+def _in_order(own: list[Rule], nested: list[list[Rule]]) -> list[Rule]:
+    rules = [*own, *(rule for rules in nested for rule in rules)]
+    return sorted(rules, key=lambda rule: (rule.priority, rule.name, rule.scope))
+
+
+def _shown_by(event: Event, paths: str, name: str, shelf: Shelf) -> Iterable[str]:
+    """What to look up on a shelf."""
+    if name == "part":
+        return paths.split("/")
+    if name == "tool":
+        return event.names
+    if name == "kind":
+        return {event.kind, *[file.kind for file in event.files]}
+    if name in ("signal", "any"):
+        return (event.signal, "")
+    if name == "outcome":
+        return ("error",) if event.ok is False else ()
+    text = paths if name in ("path", "short path") else "\n".join(event.spellings)
+    if not text:
+        return ()
+    # Look for each key in the text, or look up each fragment of the text: whichever is less work.
+    if len(shelf) < _LOOK_UP_COST * len(text) or len(text) > _LONG_TEXT or name.startswith("short"):
+        return [key for key in shelf if key in text]
+    return {text[at : at + FRAGMENT_CHARS] for at in range(len(text))}

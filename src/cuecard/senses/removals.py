@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from cuecard.calls.edits import deleted_by_sed, new_lines, old_and_new
-from cuecard.core.events import File
 from cuecard.core.matching import Match, Unknown, known, those_known
-from cuecard.core.rules import Field
-from cuecard.core.state import drop, put
+from cuecard.core.rules import field
 from cuecard.core.text import digest
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, drop, put, stored
 from cuecard.senses.additions import whole_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from cuecard.core.events import Event
-    from cuecard.core.values import Regex
+    from cuecard.core.events import Event, File
+    from cuecard.core.matching import Regex
 
 MAX_NOTED = 64
 MAX_IN_FOLDER = 200
 
 
+@field("regexes", about="files", is_fact=True)
 def _removed_regex(patterns: Sequence[Regex], match: Match) -> bool:
+    """A regex that is found in the lines that the edit takes out, and not in those that it keeps or
+    moves.
+    """
     noted = Removals(match.update).removed if match.event.name == "after_tool" else {}
 
     def loses(file: File) -> bool:
@@ -81,12 +83,12 @@ def _earlier_text(match: Match, file: File) -> str:
         return ""
     if not file.path.endswith("/"):
         return known(facts.text(file))
-    paths, project = [file.on_disk.rstrip("/")], match.update.setup.project
+    paths = [file.on_disk.rstrip("/")]
     for path in paths:  # the list grows
         paths += [f"{path}/{name}" for name in facts.listing(path)]
         if len(paths) > MAX_IN_FOLDER:
             raise Unknown
-    return "\n".join(facts.text(File("", path, "", project, project)) or "" for path in paths)
+    return "\n".join(facts.text(match.update.file(path)) or "" for path in paths)
 
 
 def _shows_its_text(event: Event, file: File, text: str) -> bool:
@@ -108,17 +110,7 @@ def _key(patterns: Sequence[Regex], file: File) -> str:
 
 
 class Removals(Sense):
-    fields = (
-        Field(
-            "removed_regex",
-            "regexes",
-            _removed_regex,
-            "A regex that is found in the lines that the edit takes out, and not in those that it"
-            " keeps or moves.",
-            about="files",
-            is_fact=True,
-        ),
-    )
+    fields = (_removed_regex,)
 
     # By file and regexes: whether a running call takes out such a line. The state holds no text.
     removed: Mapping[str, bool] = stored({})
@@ -132,9 +124,7 @@ class Removals(Sense):
         ]
         if not (files and self.update.facts.now()):
             return
-        finished = event.copy()
-        finished.name = "after_tool"
-        for rule in self.update.book.concerned(finished):
+        for rule in self.update.book.concerned(event, "after_tool"):
             conditions = rule.conditions()
             for condition in conditions:  # the list grows, so that each `not` is reached too
                 conditions += condition.negated
@@ -157,6 +147,3 @@ class Removals(Sense):
     def after_tools(self, events: Sequence[Event]) -> None:
         done = {str(digest(file.on_disk)) for event in events for file in event.files}
         self.removed = {key: one for key, one in self.removed.items() if key.split()[0] not in done}
-
-
-SENSE = Removals
