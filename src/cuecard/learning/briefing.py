@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
+from itertools import groupby
 from pathlib import Path
 
 from cuecard.core.text import clipped
@@ -10,9 +11,12 @@ from cuecard.evidence.proof.verdicts import Proof
 from cuecard.evidence.proof.words import evidence
 from cuecard.evidence.schemas import Tool
 from cuecard.follow.history import record
+from cuecard.learning.catalog import Catalog
 from cuecard.learning.drafts import without_key
-from cuecard.learning.passages import REMEMBERED, Passage
-from cuecard.learning.study import Study
+from cuecard.learning.passages import Passage
+
+Proofs = Mapping[str, Proof]  # by the reminder's name
+Refusals = Mapping[Passage, list[str]]  # why, and what the agent had sent
 
 BY_FILE = (
     "Save that JSON in a file outside the project, and run `cuecard {command} --answer FILE`. It"
@@ -20,7 +24,7 @@ BY_FILE = (
     " reminder file yourself."
 )
 BY_REPLY = "Reply with that JSON, and nothing else."
-AGAIN = (
+_AGAIN = (
     "You have answered these passages before, and cuecard has checked and tried your reminders."
     " `quiet` means only that one is within the limits, so read where it fired. Answer again for"
     " each that was refused, is noisy, or fired where its rule was kept or nothing was due. Make a"
@@ -30,7 +34,6 @@ AGAIN = (
 _CODE_LINES = 80
 _LINE_CHARS = 8000
 _CONTEXT_CHARS = 400
-_MARK_CHARS = 14
 _TOOLS_CHARS = 60_000
 
 
@@ -38,21 +41,28 @@ def text_of(name: str) -> str:
     return resources.files("cuecard.learning").joinpath(name).read_text(encoding="utf-8")
 
 
-def brief(material: str, how: str, is_repair: bool = False, tools: str = "") -> str:
+def brief(
+    catalog: Catalog,
+    passages: Sequence[Passage],
+    how: str,
+    proofs: Proofs,
+    refusals: Refusals | None = None,
+) -> str:
+    """`how` says what to do with the answer."""
     text = text_of("brief.md")
-    if f"In {REMEMBERED} " in material:
+    if any(passage.is_remembered for passage in passages):
         text = text.replace("## Look before", f"{text_of('remembered.md')}## Look before")
-    if tools:
-        text = text.replace("## The answer", f"{text_of('policy.md')}\n{tools}\n\n## The answer")
-    again = f"{AGAIN}\n\n" if is_repair else ""
-    return f"{text}{how}\n\n## The passages\n\n{again}{material or 'None is open.'}"
+    if listed := tools(catalog, passages):
+        text = text.replace("## The answer", f"{text_of('policy.md')}\n{listed}\n\n## The answer")
+    shown = material(catalog, passages, proofs, refusals) or "None is open."
+    return f"{text}{how}\n\n## The passages\n\n{shown}"
 
 
-def tools(study: Study, passages: Sequence[Passage]) -> str:
+def tools(catalog: Catalog, passages: Sequence[Passage]) -> str:
     """The tools of the policies among these passages, marked as `material` is."""
     lines = []
     for name, passage in {one.source.tools: one for one in passages if one.source.tools}.items():
-        listed = study.tools_of(passage)
+        listed = catalog.tools_of(passage)
         shown = [_tool(tool, whole=True) for tool in listed]
         if sum(map(len, shown)) > _TOOLS_CHARS:
             shown = [_tool(tool, whole=False) for tool in listed]
@@ -71,41 +81,32 @@ def _tool(tool: Tool, whole: bool) -> str:
 
 
 def material(
-    study: Study,
-    passages: Sequence[Passage],
-    proofs: Mapping[str, Proof],
-    refusals: Mapping[Passage, list[str]],
+    catalog: Catalog, passages: Sequence[Passage], proofs: Proofs, refusals: Refusals | None = None
 ) -> str:
-    """Each line of the project's or of an answer's starts with `|`, so none can pass for ours."""
-    lines: list[str] = []
-    section = None
-    for passage in passages:
-        heading = _section(study, passage)
-        if heading != section:
-            lines += ["", *heading]
-        section = heading
-        lines.append(f"[{passage.id}] | {clipped(passage.text, _LINE_CHARS)}")
-        lines += _marked("\n".join(passage.code[:_CODE_LINES]), indent="    ")
-        if left_out := len(passage.code[_CODE_LINES:]):
-            lines.append(f"    and {left_out} more lines, at {passage.place}")
-        lines += (f"  {line}" for line in _state(study, passage, proofs, refusals.get(passage, [])))
+    """With the `refusals` of an earlier answer, even if there are none, it asks for a repair.
+
+    Each line of the project's or of an answer's starts with `|`, so none can pass for ours.
+    """
+    lines = [] if refusals is None else [_AGAIN]
+    for heading, section in groupby(passages, lambda passage: _section(catalog, passage)):
+        lines += ["", *heading]
+        for passage in section:
+            lines += lines_of(catalog, passage, proofs, (refusals or {}).get(passage, []))
     return "\n".join(lines).strip()
 
 
-def size(study: Study, passage: Passage) -> int:
-    """About how many characters it takes in the material."""
-    shown = [
-        passage.text,
-        *passage.code[:_CODE_LINES],
-        *(one.text for one in study.owned_by(passage)),
-    ]
-    return sum(len(text) + _MARK_CHARS for text in shown)
+def lines_of(catalog: Catalog, passage: Passage, proofs: Proofs, refusals: list[str]) -> list[str]:
+    lines = [f"[{passage.id}] | {clipped(passage.text, _LINE_CHARS)}"]
+    lines += _marked("\n".join(passage.code[:_CODE_LINES]), indent="    ")
+    if left_out := len(passage.code[_CODE_LINES:]):
+        lines.append(f"    and {left_out} more lines, at {passage.place}")
+    return lines + [f"  {line}" for line in _state(catalog, passage, proofs, refusals)]
 
 
-def _section(study: Study, passage: Passage) -> list[str]:
+def _section(catalog: Catalog, passage: Passage) -> list[str]:
     """A passage that stands in several places is shown with each."""
     lines = []
-    for one in study.copies[passage.id]:
+    for one in catalog.copies[passage.id]:
         folder = f", for the folder {one.source.folder}/ only" if one.source.folder else ""
         above = [clipped(text, _CONTEXT_CHARS) for text in (*one.headings, *one.leads)]
         private = " (private: no other file's reminder may repeat it)" * one.source.is_private
@@ -116,7 +117,7 @@ def _section(study: Study, passage: Passage) -> list[str]:
 
 
 def _state(
-    study: Study, passage: Passage, proofs: Mapping[str, Proof], refusals: list[str]
+    catalog: Catalog, passage: Passage, proofs: Proofs, refusals: list[str]
 ) -> Iterator[str]:
     if one := passage.correction:
         yield f"The user said so on {one.date}, in {Path(one.file).name} after step {one.step}:"
@@ -124,17 +125,17 @@ def _state(
     for reason in refusals:
         yield "Refused:"
         yield from _marked(reason)
-    remark = study.remarks.get(passage.id, "")
+    remark = catalog.remarks.get(passage.id, "")
     if not refusals:
         yield from _marked(remark)
-    own = study.owned_by(passage)
+    own = catalog.owned_by(passage)
     for file in own:
         yield "Its earlier wording had this reminder:" if file.is_stale else "It has this reminder:"
         yield from _marked(without_key("shadow", without_key("learned", file.text)).strip())
-    for file in study.reminders_of(passage):
+    for file in catalog.reminders_of(passage):
         if file not in own:
             yield f"The reminder {file.name} quotes it too."
-    for file in study.earlier(passage):
+    for file in catalog.earlier(passage):
         if file.kept:
             yield f"A person edited {file.name} for its earlier wording. Skip it if that serves."
     for name, proof in proofs.items():

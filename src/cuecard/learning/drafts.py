@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from cuecard.core.text import defuse, placeholders, secure_digest
+from cuecard.core.text import defuse, placeholders, printable, secure_digest
 from cuecard.core.values import PREFIXES
 from cuecard.evidence.examples import failed_examples
 from cuecard.evidence.schemas import Tool, misnamed
@@ -34,7 +34,9 @@ class Draft:
     quotes: list[tuple[Passage, str]] = field(default_factory=list)  # the first passage owns it
 
     @classmethod
-    def of(cls, name: str, advice: str, **fields: Any) -> "Draft":
+    def of(cls, name: str, advice: str, fires: object, silent: object, **fields: Any) -> "Draft":
+        """`fires` and `silent` are its two examples."""
+        fields["examples"] = {"fires": [fires], "silent": [silent]}
         plain = json.loads(json.dumps(fields))  # an object that stands twice would be an alias
         front = yaml.safe_dump(
             plain, width=200, default_flow_style=None, sort_keys=False, allow_unicode=True
@@ -57,9 +59,7 @@ class Draft:
             + lines
             + [" ".join([*held, self.advice])]
         )
-        cue = "".join(
-            char if char.isprintable() or char == "\n" else " " for char in "\n".join(lines)
-        )
+        cue = "\n".join(printable(line, len(line)) for line in "\n".join(lines).split("\n"))
         return stamped(f"---\n{front}{learned}---\n{defuse(cue).strip()}\n")
 
     def faults(self, assembly: Assembly, project: str, tools: Sequence[Tool] = ()) -> Iterator[str]:

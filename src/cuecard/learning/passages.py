@@ -1,6 +1,7 @@
 """Cut an instruction file into passages. This takes only Markdown's structure, and no language."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -70,9 +71,9 @@ class Passage:
     @cached_property
     def id(self) -> str:
         """The same wherever it is moved, as long as its lead-in moves along."""
-        words = " ".join((*self.leads, self.text, *self.code)).split()
+        words = _one_line(" ".join((*self.leads, self.text, *self.code)))
         scope = f"/{REMEMBERED}" if self.is_remembered else self.source.folder
-        return secure_digest(f"{scope}\n{' '.join(words)}")[:8]
+        return secure_digest(unicodedata.normalize("NFC", f"{scope}\n{words}"))[:8]
 
     @property
     def place(self) -> str:
@@ -153,15 +154,17 @@ class _Reader:
                 self.leads.append(self.lead())
             case "blockquote_open":
                 self.leads.append(self.lead() or ">")
-            case "thead_close":
+            case "tbody_open":
                 self.leads[-1] = _one_line(f"{self.leads[-1]} | {' | '.join(self.cells)} |")
                 self.cells = []
             case "tr_close" if opener.type == "td_close":
                 self.add(self.passage(" | ".join(self.cells), last)).is_item = True
                 self.cells = []
             case "bullet_list_close" | "ordered_list_close" | "table_close" | "blockquote_close":
+                if self.cells:  # a table with only its header is a way to box a warning
+                    self.add(self.passage(" | ".join(self.cells), last))
                 self.leads.pop()
-                self.last = None
+                self.last, self.cells = None, []
             case "fence" | "code_block":
                 owner = self.last or self.add(self.bare or self.passage("", last))
                 owner.code += token.content.splitlines()

@@ -1,25 +1,33 @@
 """A project's passages, and what has been learned from each. Only `save` writes."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 
 from cuecard import places
 from cuecard.evidence.schemas import Tool, read_tools
-from cuecard.learning import lineage, memory, sources
+from cuecard.learning import memory, sources
 from cuecard.learning.drafts import ONCE_A_SESSION, Draft
 from cuecard.learning.passages import Passage, Source, passages_of
-from cuecard.learning.shelf import EDITED, FOLDER, HIDDEN, OFF, RECORD, Entry, LearnedFile, Shelf
-from cuecard.learning.sight import Sight
+from cuecard.learning.storage import (
+    EDITED,
+    FOLDER,
+    HIDDEN,
+    OFF,
+    RECORD,
+    Entry,
+    LearnedFile,
+    Storage,
+    at_lines,
+)
 from cuecard.loading import personal
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.problems import Problem
 from cuecard.loading.saving import folder_to_write
 
 
-class Study:
+class Catalog:
     """`named` holds the files that the person has named in this run.
 
     With `tools`, the file that lists a service's tools, they are its policy.
@@ -31,18 +39,17 @@ class Study:
         self.project, self.assembly = project, assembly
         for part in (FOLDER, RECORD):
             folder_to_write(project, Path(".cuecard", part))
-        self.team = Shelf(Path(project, ".cuecard"))
-        self.own = Shelf(Path(personal.folder_of(project)))
-        self.problems: list[Problem] = []  # of files that could not be read
+        self.team = Storage(Path(project, ".cuecard"))
+        self.own = Storage(Path(personal.folder_of(project)))
         self.hidden: set[str] = set()  # sources that are out of sight
         self.remarks: dict[str, str] = {}  # on passages, for this run only
         self.covered: dict[str, str] = {}  # passages that another reminder serves, likewise
-        self._sight = Sight(project)
-        if self._sight.hides_any(".cuecard"):
+        self._missing = sources.MissingFiles(project)
+        if self._missing.hide_part_of(".cuecard"):
             cause = "some of it is not checked out, and would be written over; check it out"
             raise Problem(str(self.team.folder), 1, cause)
         self._tools: dict[str, list[Tool]] = {}
-        self.sources = self._read(named, tools)
+        self.sources, self.problems = self._read(named, tools)
         self.everywhere = [passage for source in self.sources for passage in passages_of(source)]
         self.everywhere += memory.passages(project)
         self.copies: dict[str, list[Passage]] = {}  # by their id
@@ -50,14 +57,15 @@ class Study:
             self.copies.setdefault(passage.id, []).append(passage)
         self.passages = {id: copies[0] for id, copies in self.copies.items()}
 
-        self.new = [one for one in self.passages.values() if one.id not in self.shelf(one).entries]
+        passages = self.passages.values()
+        self.new = [one for one in passages if one.id not in self.storage_of(one).entries]
         self.gone = self._forget(self.team)  # the team's entries that have no passage any more
         self._forget(self.own)
         for passage in self.new:
-            self.shelf(passage).entries[passage.id] = Entry(passage.source.name)
-        for shelf in (self.team, self.own):
-            for file in shelf.files:
-                self._locate(file, shelf)
+            self.storage_of(passage).entries[passage.id] = Entry(passage.source.name)
+        for storage in (self.team, self.own):
+            for file in storage.files:
+                self._locate(file, storage)
 
     # What there is
 
@@ -65,11 +73,11 @@ class Study:
     def files(self) -> list[LearnedFile]:
         return [*self.team.files, *self.own.files]
 
-    def shelf(self, passage: Passage) -> Shelf:
+    def storage_of(self, passage: Passage) -> Storage:
         return self.own if passage.source.is_private else self.team
 
     def entry(self, passage: Passage) -> Entry:
-        return self.shelf(passage).entries[passage.id]
+        return self.storage_of(passage).entries[passage.id]
 
     def reminders_of(self, passage: Passage) -> list[LearnedFile]:
         """A file that is switched off goes on serving its passage when that is reworded."""
@@ -131,46 +139,44 @@ class Study:
 
     def waiting(self) -> list[Passage]:
         """What the agent has yet to see."""
-        return [
-            one for one in self.passages.values() if self.is_open(one) or self.is_up_for_review(one)
-        ]
+        passages = self.passages.values()
+        return [one for one in passages if self.is_open(one) or self.is_up_for_review(one)]
 
-    def by_source(self) -> Iterator[list[Passage]]:
-        return (list(ones) for _, ones in groupby(self.everywhere, lambda passage: passage.source))
-
-    def holder_of(self, name: str, shelf: Shelf) -> str:
-        """The reminder that has this name, or nothing. A person's own does not stop the team's."""
-        for file in [*self.team.files, *shelf.files]:
-            if file.name == name:
-                return str(file.path)
+    def is_taken(self, name: str, storage: Storage) -> bool:
+        """Whether a reminder has this name. A person's own does not stop the team's."""
         learned = (self.team.folder / FOLDER, self.own.folder / FOLDER)
-        for item in self.assembly.listed:
-            if item.file.name == name and Path(item.file.source).parent not in learned:
-                return item.file.source
-        return "a built-in" if os.path.exists(os.path.join(places.BUILTIN, f"{name}.md")) else ""
+        loaded = (item.file for item in self.assembly.listed)
+        return (
+            any(file.name == name for file in [*self.team.files, *storage.files])
+            or any(file.name == name and Path(file.source).parent not in learned for file in loaded)
+            or os.path.exists(os.path.join(places.BUILTIN, f"{name}.md"))
+        )
+
+    def is_disabled(self, name: str) -> bool:
+        return name in self.assembly.book.settings.disable
 
     # Changes
 
     def put(self, draft: Draft) -> LearnedFile:
-        shelf = self.shelf(draft.quotes[0][0]) if draft.quotes else self.team
-        file = LearnedFile(shelf.folder / FOLDER / f"{draft.name}.md", draft.text(), draft)
+        storage = self.storage_of(draft.quotes[0][0]) if draft.quotes else self.team
+        file = LearnedFile(storage.folder / FOLDER / f"{draft.name}.md", draft.text(), draft)
         file.ids = list(dict.fromkeys(passage.id for passage, _ in draft.quotes))
-        shelf.files = [other for other in shelf.files if other.path != file.path] + [file]
+        storage.files = [other for other in storage.files if other.path != file.path] + [file]
         return file
 
     def remove(self, file: LearnedFile) -> None:
-        for shelf in (self.team, self.own):
-            shelf.files = [other for other in shelf.files if other is not file]
+        for storage in (self.team, self.own):
+            storage.files = [other for other in storage.files if other is not file]
 
     def follow_changes(self) -> None:
         """A file whose rule was reworded falls silent. One whose rule is gone is removed."""
         for file in self.files:
-            heirs = self._heirs(file) if file.is_stale else []
-            for heir in heirs:
-                entry = self.entry(heir)
+            successors = self._successors(file) if file.is_stale else []
+            for successor in successors:
+                entry = self.entry(successor)
                 if file.name not in entry.was:
                     entry.was, entry.skip = sorted([*entry.was, file.name]), ""
-            if file.is_stale and not (heirs or file.kept):
+            if file.is_stale and not (successors or file.kept):
                 self.remove(file)
             elif file.origins and not file.kept:
                 file.pause(file.is_stale)
@@ -185,7 +191,8 @@ class Study:
 
     # Reading
 
-    def _read(self, named: Sequence[str], tools: str | None) -> list[Source]:
+    def _read(self, named: Sequence[str], tools: str | None) -> tuple[list[Source], list[Problem]]:
+        """The sources, and what is wrong with those that cannot be read."""
         for file in self.team.files if not self.team.entries else ():
             # Release 1.1 kept no record: its files show which sources were named to it.
             imported = [entry.removeprefix("imported ") for entry in file.learned]
@@ -199,71 +206,68 @@ class Study:
         names = {sources.cited_name(path, self.project) for path in named}
         given = dict.fromkeys(names, sources.cited_name(tools, self.project)) if tools else {}
         policies = self.team.tools | self.own.tools | given
-        read = sources.read_sources(paths, self.project, self.problems.append, policies)
+        read, problems = sources.read_sources(paths, self.project, policies)
 
         for source in read:
-            shelf = self.own if source.is_private else self.team
+            storage = self.own if source.is_private else self.team
             if source.name in names and not sources.has_usual_name(source.name):
-                shelf.named.append(source.name)
+                storage.named.append(source.name)
             if source.name in given:
-                shelf.tools[source.name] = source.tools
-        for shelf in (self.team, self.own):
-            shelf.named = [name for name in set(shelf.named) if self._may_exist(name)]
-            shelf.tools = {name: one for name, one in shelf.tools.items() if self._may_exist(name)}
-        return read
-
-    def _may_exist(self, name: str) -> bool:
-        return os.path.exists(os.path.join(self.project, name)) or self._sight.hides(name)
+                storage.tools[source.name] = source.tools
+        may_exist = self._missing.may_exist
+        for storage in (self.team, self.own):
+            storage.named = [name for name in set(storage.named) if may_exist(name)]
+            storage.tools = {name: one for name, one in storage.tools.items() if may_exist(name)}
+        return read, problems
 
     @cached_property
     def _may_miss_imports(self) -> bool:
-        sight = self._sight
-        return bool(self.problems) or sources.may_miss_imports(self.sources, self.project, sight)
+        return bool(self.problems) or self._missing.hide_an_import(self.sources)
 
-    def is_out_of_sight(self, name: str) -> bool:
+    def _is_out_of_sight(self, name: str) -> bool:
         """Whether a source that was not read may still hold, so that nothing of it is dropped."""
-        if any(source.name == name for source in self.sources) or not self._may_exist(name):
+        if any(source.name == name for source in self.sources) or not self._missing.may_exist(name):
             return False
         is_listed = sources.has_usual_name(name) or name in (*self.team.named, *self.own.named)
-        if (is_listed and self._sight.hides(name)) or self._may_miss_imports:
+        if (is_listed and self._missing.is_hidden(name)) or self._may_miss_imports:
             self.hidden.add(name)
         return name in self.hidden
 
-    def _forget(self, shelf: Shelf) -> list[Entry]:
+    def _forget(self, storage: Storage) -> list[Entry]:
         gone = [
             id
-            for id, entry in shelf.entries.items()
-            if not self._stands(id, shelf) and not self.is_out_of_sight(entry.source)
+            for id, entry in storage.entries.items()
+            if not self._stands(id, storage) and not self._is_out_of_sight(entry.source)
         ]
-        return [shelf.entries.pop(id) for id in gone]
+        return [storage.entries.pop(id) for id in gone]
 
-    def _stands(self, id: str, shelf: Shelf) -> bool:
-        return id in self.passages and self.shelf(self.passages[id]) is shelf
+    def _stands(self, id: str, storage: Storage) -> bool:
+        return id in self.passages and self.storage_of(self.passages[id]) is storage
 
-    def _locate(self, file: LearnedFile, shelf: Shelf) -> None:
-        if file.name in self.assembly.book.settings.disable:
+    def _locate(self, file: LearnedFile, storage: Storage) -> None:
+        if self.is_disabled(file.name):
             file.kept = OFF
         for origin in file.origins:
-            found = self.copies.get(origin["digest"]) or lineage.at_lines(origin, self.everywhere)
-            ids = [id for id in dict.fromkeys(one.id for one in found) if self._stands(id, shelf)]
+            found = self.copies.get(origin["digest"]) or at_lines(origin, self.everywhere)
+            ids = [id for id in dict.fromkeys(one.id for one in found) if self._stands(id, storage)]
             file.ids += ids
-            if not ids and self.is_out_of_sight(origin["source"]):
+            if not ids and self._is_out_of_sight(origin["source"]):
                 file.kept = file.kept or HIDDEN
             elif not ids:
                 file.is_stale = True
 
-    def _heirs(self, file: LearnedFile) -> list[Passage]:
+    def _successors(self, file: LearnedFile) -> list[Passage]:
         """The passages that now hold a stale file's rules."""
         if known := [one for one in self.passages.values() if file.name in self.entry(one).was]:
             return known
-        new = [one for one in self.new if file in self.shelf(one).files and not one.is_remembered]
-        reworded = lineage.rewording(file, [one for one in new if not self.reminders_of(one)])
+        new = [one for one in self.new if not (one.is_remembered or self.reminders_of(one))]
+        reworded = file.rewording([one for one in new if file in self.storage_of(one).files])
         return [*(self.passages[id] for id in file.ids), *filter(None, [reworded])]
 
     def _follow_renames(self) -> None:
         for passage in self.passages.values():
             entry = self.entry(passage)
-            if entry.source != passage.source.name and not self._may_exist(entry.source):
+            if entry.source != passage.source.name and not self._missing.may_exist(entry.source):
                 for file in self.reminders_of(passage):
                     file.cite(entry.source, passage.source.name)
                 entry.source = passage.source.name
