@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.release.files import RELEASED, checkout_of
-from tests.support import ROOT, reminder, todos, write
+from tests.support import ROOT, cli, reminder, todos, write
 
 RULES = {
     "verify": "action: deny\ntriggers: [{tool: refund}]\nunless: [{seen: {tool: verify}}]",
@@ -125,3 +125,27 @@ def test_a_session_of_the_old_worker_is_not_taken_for_its_namesake(workers):
         old(stored, "after_tool", "verify")
         assert new(other, "before_tool", "refund") == ["verify"]
         assert new(stored, "before_tool", "refund") == old(stored, "before_tool", "ship") == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"AGENTS.md": "## Never run `git clean`\n\nIt eats data.\n"},
+        {"examples/AGENTS.md": "- Never run `git clean`.\n"},
+        {"AGENTS.md": "- Never run `git clean`.\n", "AGENTS.override.md": "Be brief.\n"},
+    ],
+)
+def test_what_the_last_release_learned_stays_as_long_as_its_rule_does(files, old_source):
+    for name, text in files.items():
+        write(name, text)
+    env = os.environ | {"PYTHONPATH": str(old_source)}
+    subprocess.run([sys.executable, "-P", "-m", "cuecard", "learn"], env=env, check=True)
+    (learned,) = Path().glob("**/learned/*.md")
+    before = learned.read_text("utf-8")
+    assert "kept from 1.1" in cli("learn").output
+    assert learned.read_text("utf-8") == before
+    assert cli("check", "--strict").exit_code == 0
+
+    write(next(iter(files)), "Be kind.\n")
+    cli("learn")
+    assert not learned.exists()

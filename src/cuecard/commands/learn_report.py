@@ -14,7 +14,7 @@ from cuecard.learning.catalog import Catalog
 from cuecard.learning.failed_commands import FailedCommands
 from cuecard.learning.passages import Passage, Prompt
 from cuecard.learning.settling import narrowed
-from cuecard.learning.storage import EDITED, FOLDER, HIDDEN, OFF, LearnedFile
+from cuecard.learning.storage import EDITED, FOLDER, HIDDEN, NO_PASSAGE, OFF, LearnedFile
 from cuecard.places import short
 
 _RULE_CHARS = 70
@@ -23,6 +23,7 @@ _KEPT = {
     EDITED: "you edited it, so it stays as it is",
     OFF: "you switched it off, so it stays as it is",
     HIDDEN: "one of its sources is out of sight, so it stays as it is",
+    NO_PASSAGE: "its rule stands where `learn` no longer looks, so it stays as it is",
 }
 
 

@@ -1,6 +1,7 @@
 """A project's passages, and what has been learned from each. Only `save` writes."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,12 +15,15 @@ from cuecard.learning.storage import (
     EDITED,
     FOLDER,
     HIDDEN,
+    NO_PASSAGE,
     OFF,
     RECORD,
     Entry,
     LearnedFile,
     Storage,
     at_lines,
+    lines_of,
+    text_if_readable,
 )
 from cuecard.loading import personal
 from cuecard.loading.assemble import Assembly
@@ -253,8 +257,20 @@ class Catalog:
             file.ids += ids
             if not ids and self._is_out_of_sight(origin["source"]):
                 file.kept = file.kept or HIDDEN
+            elif not found and self._still_stands(origin, file):
+                file.kept = file.kept or NO_PASSAGE
             elif not ids:
                 file.is_stale = True
+
+    def _still_stands(self, origin: re.Match[str], file: LearnedFile) -> bool:
+        """Release 1.1 also learned from lines that are no passage today, such as a heading."""
+        source = origin["source"]
+        if f"imported {source}" in file.learned and all(one.name != source for one in self.sources):
+            return False
+        path = Path(self.project, source)
+        return places.is_inside(str(path), self.project) and bool(
+            lines_of(origin, text_if_readable(path))
+        )
 
     def _successors(self, file: LearnedFile) -> list[Passage]:
         """The passages that now hold a stale file's rules."""

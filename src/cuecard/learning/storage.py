@@ -19,7 +19,8 @@ from cuecard.loading.textfiles import read_text
 FOLDER, RECORD = Path("reminders", "learned"), Path("learned.jsonl")
 FORMAT = 1
 _RECORD_BYTES = 64 * 1024 * 1024
-OFF, EDITED, HIDDEN = "switched off", "edited", "out of sight"  # why a file is kept as it is
+# Why a file is kept as it is.
+OFF, EDITED, HIDDEN, NO_PASSAGE = "switched off", "edited", "out of sight", "kept from 1.1"
 # An entry of a file's `learned` field. The digest is a passage's id. With release 1.1 it was that
 # of the lines, and "imported docs/db.md" marked a file that counted only while it was imported.
 _ORIGIN = re.compile(r"(?P<source>.+):(?P<first>\d+)(?:-(?P<last>\d+))? (?P<digest>\w{8})")
@@ -100,15 +101,20 @@ def _overlap(one: str, other: str) -> float:
     return len(mine & theirs) / max(min(len(mine), len(theirs)), 1)
 
 
-def at_lines(origin: re.Match[str], passages: Sequence[Passage]) -> list[Passage]:
-    """For a file of release 1.1, which gave the digest of some lines in place of an id."""
-    inside = [passage for passage in passages if passage.source.name == origin["source"]]
-    lines = inside[0].source.text.split("\n") if inside else []
+def lines_of(origin: re.Match[str], text: str) -> range:
+    """Where its rule stands now. Release 1.1 gave the digest of some lines in place of an id."""
+    lines = text.split("\n")
     length = int(origin["last"] or origin["first"]) - int(origin["first"]) + 1
     for at in range(len(lines)):
         if text_digest(" ".join(lines[at : at + length])) == origin["digest"]:
-            return [one for one in inside if one.line <= at + length and one.last_line > at]
-    return []
+            return range(at + 1, at + 1 + length)
+    return range(0)
+
+
+def at_lines(origin: re.Match[str], passages: Sequence[Passage]) -> list[Passage]:
+    inside = [passage for passage in passages if passage.source.name == origin["source"]]
+    lines = lines_of(origin, inside[0].source.text) if inside else range(0)
+    return [one for one in inside if one.line < lines.stop and one.last_line >= lines.start]
 
 
 class Storage:
@@ -119,7 +125,9 @@ class Storage:
         self.entries: dict[str, Entry] = {}  # by the passage's id
         self.record = folder / RECORD
         # Each file's text as it was before this run, and as this run last read or wrote it.
-        self._stored = {path: _text_of(path) for path in sorted((folder / FOLDER).glob("*.md"))}
+        self._stored = {
+            path: text_if_readable(path) for path in sorted((folder / FOLDER).glob("*.md"))
+        }
         self._saved = dict(self._stored)
         self.files = [LearnedFile(path, text) for path, text in self._stored.items()]
         if self.record.is_file():
@@ -141,7 +149,7 @@ class Storage:
         """The record comes last, so that a run which is cut off leaves its passages open."""
         wanted = {file.path: file.text for file in self.files}
         for path in [*self._saved.keys() - wanted.keys(), *wanted]:
-            now = _text_of(path)
+            now = text_if_readable(path)
             if now not in ("", self._saved.get(path)):
                 continue  # a person has edited it while the agent was at work
             if path not in wanted:
@@ -150,7 +158,7 @@ class Storage:
                 saving.save(path, wanted[path])
         self._saved = wanted
         is_needed = self.entries or self.named or self.tools or self.record.is_file()
-        if is_needed and self._record() != _text_of(self.record):
+        if is_needed and self._record() != text_if_readable(self.record):
             saving.save(self.record, self._record())
 
     def _record(self) -> str:
@@ -188,7 +196,7 @@ def _are_texts(*values: object) -> bool:
     return all(isinstance(one, str) and not _IN_NO_PATH.search(one) for one in values)
 
 
-def _text_of(path: Path) -> str:
+def text_if_readable(path: Path) -> str:
     try:
         return read_text(str(path))
     except Problem:
