@@ -189,6 +189,14 @@ def test_state_stops_growing(make_engine):
     assert size_after(range(1500, 3000)) < early * 1.05 < 64 * 1024
 
 
+@pytest.mark.parametrize(("per", "calls"), [("turn", [1]), ("session", [])])
+def test_per_turn_a_cooldown_ends_with_the_turn(session_of, per, calls):
+    session = session_of(Reminder("r", "x", EDIT, cooldown=50, per=per))
+    assert firing_calls(session, 5) == [1]
+    session.prompt("Next.")
+    assert firing_calls(session, 5) == calls
+
+
 def test_callback_and_logging(caplog):
     seen = []
     caplog.set_level("INFO", "cuecard")

@@ -237,7 +237,8 @@ def _resting(state: State, rule: Rule, match: Match) -> str:
     call, turn, epoch, repeats, _ = mark
     remembered = epoch == state.epoch  # after a compaction the model no longer has the cue
     same_turn = turn == state.turn
-    if rule.once and remembered and (same_turn or rule.per != "turn"):
+    still_counts = same_turn or rule.per != "turn"
+    if rule.once and remembered and still_counts:
         return f"once: it fired at call {call}"
     if state.turn - turn < rule.every:
         return f"every: it fired in turn {turn}, and is silent until turn {turn + rule.every}"
@@ -249,7 +250,7 @@ def _resting(state: State, rule: Rule, match: Match) -> str:
         cooldown = COOLDOWN * 2**repeats if same_turn else COOLDOWN
     # The call that is being judged has been counted already if it has finished.
     calls_between = state.calls - call - (1 if after_tool else 0)
-    if cooldown and calls_between < cooldown:
+    if cooldown and calls_between < cooldown and still_counts:
         left = cooldown - calls_between
         return f"cooldown: it fired at call {call}, and is silent for {left} more"
     return ""
