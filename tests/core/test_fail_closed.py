@@ -1,5 +1,6 @@
 """`fail_closed`: what a guard could concern is refused while it cannot be judged."""
 
+import shlex
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -150,6 +151,19 @@ def test_a_context_function_that_raises(closed):
     adapter = Adapter(engine, "test", {}, lambda carried: {"tier": carried["tier"]})
     assert refused(adapter.open("a", {}, None), "refund", "lookup") == ["refund"]
     assert adapter.open("a", {"tier": "gold"}, None).before_tool("refund") == []
+
+
+@pytest.mark.parametrize(
+    ("around", "limit"),
+    [(lambda line: f"sh -c {shlex.quote(line)}", 2), ("x=$({})".format, 16), ("sudo {}".format, 7)],
+)
+def test_a_command_nested_past_a_limit(closed, around, limit):
+    push = closed(guard({"command": "git push"})).session()
+    line = "reboot"
+    for _ in range(limit):
+        line = around(line)
+    assert push.before_tool("Bash", {"command": line}) == []
+    assert names(push.before_tool("Bash", {"command": around(line)})) == REFUSED
 
 
 def test_a_call_past_a_size_limit(closed):

@@ -124,7 +124,9 @@ class _Reader:
                 self.spellings += command.spellings
                 shell.run(command.words)
                 script, its_dialect = _script(command)
-                if script and depth < _MAX_SCRIPTS_DEEP:
+                if script and depth == _MAX_SCRIPTS_DEEP:
+                    command.is_too_deep = True
+                elif script:
                     its_shell = shell.copy()
                     its_shell.folder = command.folder  # as with `uv run --directory api bash -c`
                     self.read(script, its_dialect, its_shell, command, depth + 1)
@@ -166,6 +168,8 @@ def _unwrap(command: Command, dialect: Dialect, shell: _Shell, started_by: list[
         if inner and words[0] in programs.CONTAINERS and inner[0] != words[0]:
             command.remote = True
         words = inner
+    if words:
+        command.is_too_deep = True
     if dialect is not POSIX and not command.remote:
         from cuecard.calls import windows
 

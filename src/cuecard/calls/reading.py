@@ -141,6 +141,8 @@ def unread_part(event: Event, with_text: bool) -> str:
     """What is left out of a call for its size, or nothing. `with_text`: also in what it writes."""
     if len(event.command) > MAX_LINE_CHARS:
         return f"the last {len(event.command) - MAX_LINE_CHARS:,} characters of its command line"
+    if any(command.is_too_deep for command in event.commands):
+        return "the innermost of its nested commands"
     if len(event.files) >= MAX_FILES:
         return f"more than its first {MAX_FILES:,} files"
     if with_text and len(text_of(event.args)) > 2 * WINDOW:

@@ -96,6 +96,10 @@ class _Scanner:
     def _nested(self, closer: str, scope: Scope) -> None:
         if len(scope) < MAX_DEPTH:
             self.commands(closer, (*scope, self.at))
+        elif not (self.found and self.found[-1].is_too_deep):
+            unread = Command(scope)
+            unread.words, unread.source, unread.is_too_deep = ["…"], ["…"], True
+            self.found.append(unread)
 
     def _argument(self, command: Command, closer: str) -> None:
         start = self.at

@@ -63,6 +63,7 @@ class Command:
     writes: tuple[str, ...] = ()
     appends = False  # it writes with `>>`
     assignments: tuple[str, ...] = ()
+    is_too_deep = False  # it runs something that is nested past a limit, and was not read
 
     # The rest is filled in when the whole line is read.
     layers: Sequence[list[str]] = ()  # its words with every launcher, then with one less, ...
