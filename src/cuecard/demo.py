@@ -12,8 +12,7 @@ from typing import Any
 from cuecard.calls.todos import TODO_TOOL
 from cuecard.core.cues import render
 from cuecard.engine import Engine
-from cuecard.follow.courier import todo_text
-from cuecard.follow.follower import Follower
+from cuecard.follow import Follower, todo_text
 from cuecard.follow.formats import chat
 from cuecard.follow.history import Message, record
 from cuecard.session import Session

@@ -10,7 +10,7 @@ from cuecard.calls.todos import TODO_TOOL
 from cuecard.clis.hook.plans import todo_caller
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow.courier import is_todo_error, todo_text
+from cuecard.follow.follower import is_todo_error, todo_text
 from cuecard.version import __version__
 
 with needs("mcp"):

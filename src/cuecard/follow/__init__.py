@@ -1,11 +1,14 @@
-"""For those who write an adapter: see docs/adapters.md.
+"""For those who write an adapter: see docs/adapters.md."""
 
-A `Courier` holds calls and sends stops back. A `Follower` is a courier that also reads the host's
-messages before each request, and says which cues go where.
-"""
-
-from cuecard.follow.courier import Courier, Options, Verdict, todo_text
-from cuecard.follow.follower import Due, Follower, is_marked, without_cues
+from cuecard.follow.follower import (
+    Due,
+    Follower,
+    Options,
+    Verdict,
+    is_marked,
+    todo_text,
+    without_cues,
+)
 from cuecard.follow.formats import Format
 from cuecard.follow.history import (
     MARK,
@@ -45,3 +48,5 @@ __all__ = [
     "todo_text",
     "without_cues",
 ]
+
+Courier = Follower  # its released name, for hosts that show no history

@@ -4,40 +4,58 @@ The history is the truth. Before anything new is told, the state goes back to th
 the request shares with the journal, so that nothing is left of an abandoned answer or branch.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
 from cuecard import stored
 from cuecard.calls.tools import kind_of
-from cuecard.core import running
-from cuecard.core.text import defuse, secure_digest
-from cuecard.follow.history import Batch, Compaction, Prompt
-from cuecard.follow.inputs import Input
+from cuecard.core import history, running
+from cuecard.core.rules import LASTING
+from cuecard.core.state import State, put
+from cuecard.core.text import defuse, is_tagged, secure_digest
+from cuecard.follow.history import Batch, Compaction, HostedCall, Part, Prompt, Reply, result_text
+from cuecard.follow.inputs import Input, read_inputs, without_stored_cues
 from cuecard.follow.journal import MAX_UNDO, Document, Entry, Journal
-from cuecard.follow.past import count_for_new_rules, learn, results, stop_before
-from cuecard.follow.position import Found, locate, locate_after, response_named, snapshot
+from cuecard.follow.position import Found, Position, locate, locate_after, snapshot
 from cuecard.session import PLAN_GIVEN
-from cuecard.step import Step
+from cuecard.step import Step, ToolResult
+
+
+@dataclass
+class Request:
+    """The arguments of `Follower.follow`.
+
+    defuses: a prompt is then a person's, whatever it looks like, unless the host says otherwise.
+    """
+
+    parts: list[Part]
+    after: str | None
+    compacted: bool
+    defuses: bool
+
+    def __post_init__(self) -> None:
+        # Read once, since an update may be tried several times.
+        self._inputs = read_inputs(self.parts) if self.after is None else []
+
+    def inputs(self, journal: Journal) -> list[Input]:
+        inputs = self._inputs
+        if self.after is not None:  # the server holds the calls whose results these are
+            response = journal.response(self.after)
+            calls, id = (response.parts(), response.id) if response else ([], self.after)
+            inputs = read_inputs([Reply(""), *calls, *self.parts], salt=id)
+        return without_stored_cues(inputs, {entry.text for entry in journal.entries if entry.text})
 
 
 class Advance:
     """Finds the request's position when it is made, and goes there with `run`.
 
-    after, compacted: as for `Follower.follow`.
-    defuses: a prompt is then a person's, whatever it looks like, unless the host says otherwise.
     may_switch: the request may lead back to a branch that was set aside.
     """
 
-    def __init__(
-        self,
-        step: Step,
-        journal: Journal,
-        inputs: list[Input],
-        *,
-        after: str | None,
-        compacted: bool,
-        defuses: bool,
-        may_switch: bool,
-    ) -> None:
-        self.step, self.journal, self.inputs = step, journal, inputs
-        self._compacted, self._defuses = compacted, defuses
+    def __init__(self, step: Step, journal: Journal, request: Request, may_switch: bool) -> None:
+        self.step, self.journal, self.request = step, journal, request
+        self.inputs = inputs = request.inputs(journal)
 
         # What happened since the last request must be read before any state is restored.
         now, then = step.state, stored.load(journal.checkpoint)
@@ -45,11 +63,13 @@ class Advance:
         self._sent_back = now.send_backs > then.send_backs  # until a prompt has shown it
         self._given_plan = list(step.plan) if step.note(PLAN_GIVEN) else None
 
-        if after is None:
-            was_cut = compacted or self._told_compaction
+        if not inputs:
+            self._position = Position({}, len(journal.entries) - 1, abandons=False)
+        elif request.after is None:
+            was_cut = request.compacted or self._told_compaction
             self._position = locate(step, journal, inputs, was_cut=was_cut, may_switch=may_switch)
         else:
-            self._position = locate_after(step, journal, inputs, response_named(journal, after))
+            self._position = locate_after(step, journal, inputs, request.after)
         self.found = self._position.found
         self._new = range(max(self.found, default=-1) + 1, len(inputs))
         self.own = {number: self._own_texts(inputs[number]) for number in self._new}
@@ -60,11 +80,13 @@ class Advance:
 
     def run(self) -> bool:
         """Returns whether anything was told. If not, the request was made before."""
+        if not self.inputs:
+            return False
         journal, step, new = self.journal, self.step, self._new
         is_first = not journal.entries
         self._go_back()
         compacted = self._update_entries()
-        count_for_new_rules(step, self._replay)
+        _count_for_new_rules(step, self._replay)
         if not (new or compacted or self._told_compaction):
             return False
 
@@ -77,7 +99,7 @@ class Advance:
         begins = not journal.entries  # also after an edit of the first prompt
         for number in new[:past]:
             if not program_told_it:
-                learn(step, self.inputs[number], self.own[number])
+                _catch_up(step, self.inputs[number], self.own[number])
             self._add(number)
         if begins:
             step.start()
@@ -88,7 +110,7 @@ class Advance:
             self._add(number)
         return True
 
-    def _own_texts(self, one: Input) -> tuple[str, ...]:
+    def _own_texts(self, one: Input) -> list[str]:
         """The digests of the holds and the send-back in a new input."""
         if isinstance(one.part, Batch):
             texts = [text for text in one.outputs() if self.step.is_own(text)]
@@ -100,7 +122,7 @@ class Advance:
             texts = [text] if one.part.ours or is_send_back else []
         else:
             texts = []
-        return tuple(map(secure_digest, texts))
+        return [secure_digest(text) for text in texts]
 
     def _go_back(self) -> None:
         """Undo an abandoned branch, or at a retry what was done with the first answer."""
@@ -113,7 +135,7 @@ class Advance:
             self._restore(journal.checkpoint)
             if journal.checkpoint is None:  # it was too long ago
                 for number, position in sorted(self.found.items()):
-                    learn(self.step, self.inputs[number], journal.entries[position].own)
+                    _catch_up(self.step, self.inputs[number], journal.entries[position].own)
                 journal.checkpoint = snapshot(self.step)
         elif is_retry and journal.checkpoint is not None:
             self._restore(journal.checkpoint)
@@ -131,7 +153,7 @@ class Advance:
         journal = self.journal
         end_replaced = self._position.last_shared < len(journal.entries) - 1
         lost = journal.show_only(set(self.found.values()))
-        if not self._position.whole:
+        if self.request.after is not None:
             lost = []  # the server still holds them
         # What stands in the place of the lost entries.
         stand_ins = [self.inputs[n] for n in range(self._new.start) if n not in self.found]
@@ -141,11 +163,11 @@ class Advance:
             return False
         if end_replaced and self._new:
             stand_ins.append(self.inputs[self._new.start])
-        replaced = self._compacted or end_replaced
-        summarised = is_summarised(lost, stand_ins, replaced)
-        journal.trims.missed |= self._compacted  # some hosts say so at every request
+        replaced = self.request.compacted or end_replaced
+        summarised = _is_summarised(lost, stand_ins, replaced)
+        journal.trims.missed |= self.request.compacted  # some hosts say so at every request
         clock = self.step.state.calls + self.step.state.turn
-        return is_compaction(journal, lost, summarised, clock)
+        return _is_compaction(journal, lost, summarised, clock)
 
     def _insert_entries(self) -> None:
         """Give entries to inputs, such as a summary, that the host has put before known ones."""
@@ -173,21 +195,21 @@ class Advance:
         is_recent = number >= len(self.inputs) - MAX_UNDO
         if isinstance(one.part, Batch):
             entry.outcome = one.outcome() if is_recent else 0
-            entry.wrote_plan = any(kind_of(call.tool) == "plan" for call in one.part.calls)
+            entry.wrote_plan = any(kind_of(call.tool) == "plan" for call in one.calls)
         self.found[number] = len(self.journal.entries)
         self.journal.append(entry, snapshot(self.step) if is_recent else None)
 
     def _tell(self, number: int) -> None:
         one = self.inputs[number]
         if isinstance(one.part, Prompt):
-            text = defuse(one.part.text) if self._defuses else one.part.text
-            stop_before(self.step, one)
+            text = defuse(one.part.text) if self.request.defuses else one.part.text
+            _stop_before(self.step, one)
             self.step.prompt(text, self._is_human(number, one.part))
         elif isinstance(one.part, Compaction):
             self.step.compacted()
         else:
-            self.step.after_tools(results(one, self.own[number], again=False))
-            if isinstance(one.part, Batch) and all(call.result for call in one.part.calls):
+            self.step.after_tools(_results(one, self.own[number], again=False))
+            if isinstance(one.part, Batch) and all(call.result for call in one.calls):
                 running.end_response(self.step.state)
 
     def _is_human(self, number: int, prompt: Prompt) -> bool | None:
@@ -198,19 +220,82 @@ class Advance:
         # A new turn would arm the hold again, and the call could never pass.
         if not self.inputs[number].reply and self.own.get(number - 1):
             return False
-        return True if self._defuses else None
+        return True if self.request.defuses else None
 
     def _replay(self, blank: Step) -> None:
         """Tell another session all that this one knows of the request's history."""
         for number, one in enumerate(self.inputs):
             if number in self.found:
-                learn(blank, one, self.journal.entries[self.found[number]].own)
-            elif one.is_told and not self._position.abandons:
-                learn(blank, one, self.own[number])
+                _catch_up(blank, one, self.journal.entries[self.found[number]].own)
+            elif any(result.told for result in one.results) and not self._position.abandons:
+                _catch_up(blank, one, self.own[number])
             else:
                 if self.step.state.stop_counted:
-                    stop_before(blank, one)
+                    _stop_before(blank, one)
                 return
+
+
+# What a history shows to have happened counts for `when` and `unless`, but fires nothing.
+
+
+def _catch_up(step: Step, one: Input, own: list[str]) -> None:
+    """`own`: the digests of the holds and the send-back in the input."""
+    if isinstance(one.part, Prompt):
+        step.catch_up([partial(_stop_before, step, one)])
+        if one.part.human is not False and not one.part.ours:
+            step.catch_up([one.part.text])
+    else:
+        attempts = [partial(step.attempted, ToolResult(call.tool, call.args)) for call in one.calls]
+        step.catch_up([*attempts, *_results(one, own, again=True)])
+
+
+def _stop_before(step: Step, prompt: Input) -> None:
+    """Count the stop that a prompt follows. A host may never tell of it, and an edit undoes it."""
+    if prompt.follows_stop and step.state.turn and not step.state.stop_counted:
+        step.stopped(prompt.answer)
+    step.state.stop_counted = False
+
+
+def _results(one: Input, own: list[str], again: bool) -> list[ToolResult]:
+    """The calls that ran. `again`: the state has lost those that the adapter told it."""
+    if isinstance(one.part, HostedCall):
+        return [ToolResult(one.part.tool, one.part.args, result_text(one.part.output), one.part.ok)]
+    ran = []
+    for call in one.calls:
+        if call.result and call.result.ran and (again or not call.result.told):
+            text = result_text(call.result.output)
+            if again and is_tagged(text):
+                continue  # a refusal, of which a session that was lost has no digest
+            if not own or secure_digest(text) not in own:
+                ran.append(ToolResult(call.tool, call.args, text, call.result.ok))
+    return ran
+
+
+def _count_for_new_rules(step: Step, replay: Callable[[Step], None]) -> None:
+    """Give a past to the clauses that the session was not counting. Nothing else changes.
+
+    `replay` tells a blank session all that this one has been told.
+    """
+    state = step.state
+    clauses = {clause.key: clause for rule in step.book.rules() for clause in rule.clauses}
+    known = state.history if state.counting is None else state.counting
+    new, state.counting = clauses.keys() - set(known), list(clauses)
+    if not new:
+        return
+    blank = Step(step.book, State(), step.facts, step.setup)
+    blank.silent = True
+    replay(blank)
+    step.records += [record for record in blank.records if record["kind"] == "error"]
+    past = history.as_past(blank.state)
+    for key in sorted(new):
+        # A rule that is back may have counted what the messages have lost. But with `since`,
+        # that may have ended while the rule was away.
+        is_stale = clauses[key].since and not key.startswith(LASTING)
+        tallies = {} if is_stale else dict(state.history.get(key, {}))
+        for binding, tally in past.get(key, {}).items():
+            tallies[binding] = max(tally, tallies.get(binding, tally), key=lambda one: one[0])
+        if tallies or key in state.history:
+            state.history = put(state.history, key, tallies, history.MAX_CLAUSES)
 
 
 # When the loss of old messages counts as a compaction.
@@ -223,7 +308,7 @@ FIRST_PAUSE = 60  # calls and turns. It doubles each time, up to:
 LONGEST_PAUSE = 480
 
 
-def is_summarised(lost: list[Entry], stand_ins: list[Input], replaced: bool) -> bool:
+def _is_summarised(lost: list[Entry], stand_ins: list[Input], replaced: bool) -> bool:
     """Whether the lost entries gave way to a summary, and did not merely drop out.
 
     A text that reads as a summary is enough. Any other must stand for at least two entries.
@@ -235,7 +320,7 @@ def is_summarised(lost: list[Entry], stand_ins: list[Input], replaced: bool) -> 
     return (replaced or has_text) and len(lost) >= 2
 
 
-def is_compaction(journal: Journal, lost: list[Entry], summarised: bool, clock: int) -> bool:
+def _is_compaction(journal: Journal, lost: list[Entry], summarised: bool, clock: int) -> bool:
     """`lost`: the entries that this request no longer shows. `clock`: calls and turns so far."""
     trims = journal.trims
     left = sum(not entry.hidden for entry in journal.entries)

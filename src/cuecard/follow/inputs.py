@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from cuecard.core.text import OWN_TAGS, defuse, digest, secure_digest
 from cuecard.follow.history import (
     Batch,
+    Call,
     Compaction,
     HostedCall,
     Message,
     Part,
     Prompt,
     Reply,
+    Result,
     Status,
     batched,
     result_text,
@@ -58,23 +60,22 @@ class Input:
     stored: tuple[str, ...] = ()
 
     @property
-    def takes_cue(self) -> bool:
-        """Nothing may be added to a message that the model has already answered."""
-        if self.answered:
-            return False
-        if isinstance(self.part, Batch):
-            return all(call.result.takes_cue for call in self.part.calls if call.result)
-        return isinstance(self.part, Prompt)
+    def calls(self) -> list[Call]:
+        return self.part.calls if isinstance(self.part, Batch) else []
 
     @property
-    def is_told(self) -> bool:
-        """Whether the adapter has told the session of these results itself."""
-        calls = self.part.calls if isinstance(self.part, Batch) else []
-        return any(call.result and call.result.told for call in calls)
+    def results(self) -> list[Result]:
+        return [call.result for call in self.calls if call.result]
+
+    @property
+    def takes_cue(self) -> bool:
+        """Nothing may be added to a message that the model has already answered."""
+        if self.answered or not isinstance(self.part, (Prompt, Batch)):
+            return False
+        return all(result.takes_cue for result in self.results)
 
     def outputs(self) -> list[str]:
-        calls = self.part.calls if isinstance(self.part, Batch) else []
-        return [result_text(call.result.output) for call in calls if call.result]
+        return [result_text(result.output) for result in self.results]
 
     def outcome(self) -> int:
         """A digest of the results, never 0. They are defused, as some hosts keep them so."""
@@ -114,20 +115,21 @@ def read_inputs(parts: Iterable[Part], salt: str = "") -> list[Input]:
             inputs.append(Input(part, key, reply, follows_stop, answer if reply else None))
             reply = 0
         elif isinstance(part, HostedCall):
-            inputs.append(
-                Input(part, secure_digest(salt + _spelled([(part.id, part.tool, part.args)])))
-            )
+            inputs.append(Input(part, _key_of_calls([part], salt)))
             reply = reply or NO_WORDS
         elif isinstance(part, Compaction):
             inputs.append(Input(part, secure_digest(salt + part.summary)))
         elif part.at >= 0:
-            # By its calls and not by their output, which hosts shorten or clear as it ages.
-            calls = [(call.id, call.tool, call.args) for call in part.calls]
-            inputs.append(Input(part, secure_digest(salt + _spelled(calls))))
+            inputs.append(Input(part, _key_of_calls(part.calls, salt)))
             reply = 0
     for one in inputs[:answered]:
         one.answered = True
     return inputs
+
+
+def _key_of_calls(calls: Iterable[Call | HostedCall], salt: str) -> str:
+    """Without their output, which hosts shorten or clear as it ages."""
+    return secure_digest(salt + _spelled([(call.id, call.tool, call.args) for call in calls]))
 
 
 def _beside_results(prompt: Prompt, earlier: set[str]) -> Prompt:

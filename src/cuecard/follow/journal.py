@@ -5,10 +5,12 @@ request leaves that line, the part that it leaves is set aside, in case a later 
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, TypeVar
 
+from cuecard.follow.history import Call, HostedCall, Part, result_text
 from cuecard.session import Session
 from cuecard.step import Step
 from cuecard.stores.memory import MemoryStore
@@ -49,11 +51,14 @@ MAX_BRANCHES = 8
 MAX_SET_ASIDE = 1000  # entries in all branches but the newest
 MAX_RESPONSES = 100
 MAX_RESPONSES_WITH_CALLS = 4
+MAX_HOSTED_OUTPUT = 4000  # characters that are kept until the next request
 START = 0  # the id of the place before the first entry
 
 
 @dataclass(slots=True)
 class Entry:
+    """It is stored as a row of its fields, in this order."""
+
     id: int
     key: str  # these two are the input's
     reply: int = 0
@@ -61,7 +66,7 @@ class Entry:
     text: str = ""  # the cues that follow it
     role: str = "user"
     passing: str = ""  # the plan, where it is shown in that one request
-    own: tuple[str, ...] = ()  # seals of texts in it that are our own: a hold, a send-back
+    own: list[str] = field(default_factory=list)  # digests of the holds and the send-back in it
     wrote_plan: bool = False
     hidden: bool = False  # the history no longer shows it
     # A delta from the state after it to the state after the one before. As JSON text, since the
@@ -83,7 +88,21 @@ class Response:
 
     id: str
     entry: int  # the id of the entry that it answers
-    calls: list[dict[str, Any]]
+    calls: list[Document]
+
+    def parts(self) -> list[Part]:
+        return [HostedCall(**row) if "output" in row else Call(**row) for row in self.calls]
+
+
+def call_rows(parts: Iterable[Part]) -> list[Document]:
+    """A response's calls, as they are stored."""
+    rows = []
+    for call in parts:
+        if isinstance(call, (Call, HostedCall)):
+            rows.append({"id": call.id, "tool": call.tool, "args": call.args})
+        if isinstance(call, HostedCall):
+            rows[-1] |= {"output": result_text(call.output)[:MAX_HOSTED_OUTPUT], "ok": call.ok}
+    return rows
 
 
 @dataclass
@@ -116,6 +135,14 @@ class Journal:
         if id == START:
             return -1
         return next((n for n, entry in enumerate(self.entries) if entry.id == id), None)
+
+    def add_response(self, id: str, calls: list[Document]) -> None:
+        if all(response.id != id for response in self.responses):
+            self.responses.append(Response(id, self.id_at(len(self.entries) - 1), calls))
+
+    def response(self, id: str) -> Response | None:
+        """The response of that id if it was seen, or without an id the last one."""
+        return next((one for one in reversed(self.responses) if one.id == id or not id), None)
 
     def show_only(self, positions: set[int]) -> list[Entry]:
         """Hide the entries at all other positions. Returns those that were shown until now."""
@@ -190,6 +217,7 @@ def _undo(state: Document, before: Document) -> str:
 
 NOTE = "journal"
 FORMAT = 2
+_entry_fields = attrgetter(*Entry.__slots__)
 
 
 def dump(journal: Journal) -> Document:
@@ -227,21 +255,11 @@ def load(document: Any) -> Journal:
 
 
 def _rows(entries: list[Entry]) -> list[list[Any]]:
-    return [
-        [
-            *(e.id, e.key, e.reply, e.outcome),
-            *(e.text, e.role, e.passing, list(e.own)),
-            *(e.wrote_plan, e.hidden, e.undo),
-        ]
-        for e in entries
-    ]
+    return [list(_entry_fields(entry)) for entry in entries]
 
 
 def _entries(rows: list[list[Any]]) -> list[Entry]:
-    return [
-        Entry(id, key, reply, outcome, text, role, passing, tuple(own), wrote_plan, hidden, undo)
-        for id, key, reply, outcome, text, role, passing, own, wrote_plan, hidden, undo in rows
-    ]
+    return [Entry(*row) for row in rows]
 
 
 def _from_format_1(document: Document) -> Journal:
@@ -249,12 +267,12 @@ def _from_format_1(document: Document) -> Journal:
     for key, text, role, wrote_plan in document["entries"]:
         entry = journal.new_entry(key, 0)
         entry.text, entry.role, entry.wrote_plan = text, role, wrote_plan
-        entry.own = (key,)  # a prompt's key is its digest: it went out undefused, and must stay so
+        entry.own = [key]  # a prompt's key is its digest: it went out undefused, and must stay so
         journal.entries.append(entry)
     if journal.entries:
         last = journal.entries[-1]
         last.passing = document["passing"]
-        last.own += tuple(document["own"])
+        last.own += document["own"]
     if document["response"]:
         journal.responses.append(Response(document["response"], journal.last_id, document["calls"]))
     return journal
@@ -275,13 +293,14 @@ class JournalStore:
 
     def update(self, session: Session, act: Act[Outcome], late: Act[None]) -> Outcome:
         """Change the state and the journal as one. If that raises, `late` waits for the store."""
-        key, store = session.journal_key, session.engine.store
-        spare = self._spares.get(ascii(session.path)) or {}
+        key, store, name = session.journal_key, session.engine.store, ascii(session.path)
+        spare = self._spares.get(name) or {}
         format_1 = None  # a journal of format 1 has a key of its own, until it is converted
 
         def change(step: Step, act: Act[Any]) -> tuple[Any, Document]:
             journal = load(step.note(NOTE) or format_1)
             outcome = act(step, journal)
+            journal.prune()
             document = dump(journal)
             step.set_note(NOTE, document)
             return outcome, document
@@ -293,12 +312,10 @@ class JournalStore:
             outcome, document = session.transact(lambda step: change(step, act))
         except Exception:
             missed = [*spare.get("missed", ()), late][-_MAX_MISSED:]
-            self._spares.update(
-                ascii(session.path), lambda old: ({**spare, "missed": missed}, None)
-            )
+            self._spares.update(name, lambda old: ({**spare, "missed": missed}, None))
             session.later(lambda step: [change(step, one) for one in missed])
             raise
-        self._spares.update(ascii(session.path), lambda old: ({"journal": document}, None))
+        self._spares.update(name, lambda old: ({"journal": document}, None))
         if format_1 is not None:
             with session.engine.harmless():
                 store.delete(key)

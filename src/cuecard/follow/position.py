@@ -1,27 +1,23 @@
-"""Where a request stands in the journal. If that is on a branch set aside, it is taken up."""
+"""Where a request stands in the journal. If that is on a branch set aside, it is taken up.
+
+A history changes in few ways. It grows. It loses its end to a regenerated answer or an edit, which
+begins a branch. Or it loses its head or middle to a window or a summary. Each takes linear time.
+"""
 
 import json
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
-from cuecard.follow.history import Batch, Call, HostedCall, Part, Prompt, Reply, result_text
-from cuecard.follow.inputs import NO_WORDS, Input, read_inputs
-from cuecard.follow.journal import Branch, Document, Entry, Journal, Response
+from cuecard.follow.history import Batch, Prompt
+from cuecard.follow.inputs import NO_WORDS, Input
+from cuecard.follow.journal import Branch, Document, Entry, Journal
 from cuecard.step import Step
-
-# Which inputs of a request were seen before, and what became of the others.
-#
-# A history changes in few ways. It grows. It loses its end to a regenerated answer or an edit,
-# which begins a branch. Or it loses its head or middle to a window or a summary. Each takes linear
-# time.
 
 Found = dict[int, int]  # an input's position → its entry's position
 
 
-def is_same(entry: Entry, one: Input) -> bool:
+def _is_same(entry: Entry, one: Input) -> bool:
     replies_differ = entry.reply and one.reply and entry.reply != one.reply
     return entry.key == one.key and not replies_differ
 
@@ -31,7 +27,7 @@ def align(entries: list[Entry], inputs: list[Input]) -> Found:
     shown = [position for position, entry in enumerate(entries) if not entry.hidden]
     found: Found = {}
     for number, (position, one) in enumerate(zip(shown, inputs, strict=False)):
-        if not is_same(entries[position], one):
+        if not _is_same(entries[position], one):
             break
         found[number] = position
     answered = sum(one.answered for one in inputs)
@@ -48,7 +44,7 @@ def align(entries: list[Entry], inputs: list[Input]) -> Found:
     number, position = newest
     if number < len(found):
         return found
-    return _before(entries, inputs, number, position) | onward(entries, inputs, number, position)
+    return _before(entries, inputs, number, position) | _onward(entries, inputs, number, position)
 
 
 def _newest_seen(
@@ -59,7 +55,7 @@ def _newest_seen(
         return None
     # Mostly the last request's last input is now answered. Or the request is tried again.
     for number in (answered - 1, len(inputs) - 1):
-        if number >= 0 and is_same(entries[-1], inputs[number]):
+        if number >= 0 and _is_same(entries[-1], inputs[number]):
             return number, len(entries) - 1
     by_key = {entry.key: position for position, entry in enumerate(entries)}
     by_reply = {(entry.key, entry.reply): position for position, entry in enumerate(entries)}
@@ -70,7 +66,7 @@ def _newest_seen(
             continue
         # A host may have shortened the reply. Then the input before must agree.
         follows = number and position and entries[position - 1].key == inputs[number - 1].key
-        if follows or is_same(entries[position], one):
+        if follows or _is_same(entries[position], one):
             return number, position
     return None
 
@@ -88,18 +84,18 @@ def _before(entries: list[Entry], inputs: list[Input], number: int, position: in
     return found
 
 
-def onward(entries: list[Entry], inputs: list[Input], number: int, position: int) -> Found:
+def _onward(entries: list[Entry], inputs: list[Input], number: int, position: int) -> Found:
     """The pairs that directly follow a pair."""
     found: Found = {}
     for entry, one in zip(entries[position + 1 :], inputs[number + 1 :], strict=False):
-        if not is_same(entry, one):
+        if not _is_same(entry, one):
             break
         number, position = number + 1, position + 1
         found[number] = position
     return found
 
 
-def is_branch(entries: list[Entry], inputs: list[Input], found: Found) -> bool:
+def _is_branch(entries: list[Entry], inputs: list[Input], found: Found) -> bool:
     """Whether the entries after the last one found were abandoned, and not summarised or cut."""
     left = entries[max(found.values(), default=-1) + 1 :]
     new = inputs[max(found, default=-1) + 1 :]
@@ -125,7 +121,6 @@ class Position:
     found: Found
     last_shared: int  # the position of the entry that the request goes on from
     abandons: bool  # the entries after that are of another branch
-    whole: bool = True  # the request shows all of the history that the model sees
 
 
 def locate(
@@ -142,22 +137,21 @@ def locate(
         if entry.outcome and entry.undo is not None and entry.outcome != last.outcome():
             del found[len(inputs) - 1]  # the same calls with other results are another branch
             return Position(found, last_shared - 1, abandons=True)
-    return Position(found, last_shared, not was_cut and is_branch(journal.entries, inputs, found))
+    return Position(found, last_shared, not was_cut and _is_branch(journal.entries, inputs, found))
 
 
-def locate_after(
-    step: Step, journal: Journal, inputs: list[Input], response: Response | None
-) -> Position:
+def locate_after(step: Step, journal: Journal, inputs: list[Input], response_id: str) -> Position:
     """For a request that brings only what follows a response. The server holds the rest."""
+    response = journal.response(response_id)
     parent = _position_of(step, journal, response.entry) if response else None
     if parent is None:  # it follows the last request, unless it is that request again
         parent = len(journal.entries) - 1
         keys = [one.key for one in inputs]
         if [entry.key for entry in journal.entries[-len(keys) :]] == keys:
             parent -= len(keys)
-    found = onward(journal.entries, inputs, -1, parent)
+    found = _onward(journal.entries, inputs, -1, parent)
     last_shared = parent + len(found)
-    return Position(found, last_shared, last_shared < len(journal.entries) - 1, whole=False)
+    return Position(found, last_shared, last_shared < len(journal.entries) - 1)
 
 
 def snapshot(step: Step) -> Document:
@@ -175,7 +169,7 @@ def _fork(journal: Journal, inputs: list[Input], found: Found) -> tuple[Branch, 
             continue
         following = numbers[parent] + 1
         leaves_the_line = following < len(inputs) and found.get(following) != parent + 1
-        if leaves_the_line and is_same(branch.entries[0], inputs[following]):
+        if leaves_the_line and _is_same(branch.entries[0], inputs[following]):
             return branch, parent
     return None
 
@@ -188,40 +182,3 @@ def _position_of(step: Step, journal: Journal, id: int) -> int | None:
             step.restore(journal.take_up(branch, parent, snapshot(step)))
             break
     return journal.position_of(id)
-
-
-# A history that the server holds. Each request is chained to a response, and brings only news.
-
-_HOSTED_OUTPUT = 4000  # characters that are kept until the next request
-
-
-def call_rows(parts: Iterable[Part]) -> list[dict[str, Any]]:
-    """A response's calls, as they are stored."""
-    rows = []
-    for call in parts:
-        if isinstance(call, (Call, HostedCall)):
-            rows.append({"id": call.id, "tool": call.tool, "args": call.args})
-        if isinstance(call, HostedCall):
-            rows[-1] |= {"output": result_text(call.output)[:_HOSTED_OUTPUT], "ok": call.ok}
-    return rows
-
-
-def note_response(journal: Journal, id: str, calls: list[dict[str, Any]]) -> None:
-    if all(response.id != id for response in journal.responses):
-        journal.responses.append(Response(id, journal.id_at(len(journal.entries) - 1), calls))
-        journal.prune()
-
-
-def response_named(journal: Journal, id: str) -> Response | None:
-    """The response of that id if it was seen, or without an id the last one."""
-    for response in reversed(journal.responses):
-        if response.id == id or not id:
-            return response
-    return None
-
-
-def inputs_after(journal: Journal, id: str, parts: list[Part]) -> list[Input]:
-    response = response_named(journal, id)
-    rows = response.calls if response else []
-    calls = [HostedCall(**row) if "output" in row else Call(**row) for row in rows]
-    return read_inputs([Reply(""), *calls, *parts], salt=response.id if response else id)

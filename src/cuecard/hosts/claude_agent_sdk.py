@@ -15,8 +15,8 @@ from cuecard.core.holds import report_unasked
 from cuecard.core.text import defuse
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import Courier, Options, edited, todo_text
-from cuecard.follow.courier import is_todo_error
+from cuecard.follow import Follower, Options, edited, todo_text
+from cuecard.follow.follower import is_todo_error
 from cuecard.session import Session, ToolResult
 
 if TYPE_CHECKING:
@@ -47,12 +47,12 @@ def with_cuecard(
             "the Claude Agent SDK places and keeps hook text itself, so it takes neither"
             " delivery='ephemeral' nor inject_role"
         )
-    courier = Courier(engine or Engine(project=given.cwd), "the Claude Agent SDK", options)
-    hooks = _Hooks(courier, can_ask=bool(given.can_use_tool or given.permission_prompt_tool_name))
+    follower = Follower(engine or Engine(project=given.cwd), "the Claude Agent SDK", options)
+    hooks = _Hooks(follower, can_ask=bool(given.can_use_tool or given.permission_prompt_tool_name))
     merged: Any = dict(given.hooks or {})
     for event in _EVENTS:
         merged[event] = [*merged.get(event, ()), HookMatcher(hooks=[hooks.answer])]
-    if not courier.todo_tool:
+    if not follower.todo_tool:
         return replace(given, hooks=merged)
     if not isinstance(given.mcp_servers, dict):
         raise ValueError(
@@ -92,16 +92,16 @@ class _SdkHook(ClaudeCodeHook):
 class _Hooks:
     """The command-line hook's logic, in this process."""
 
-    def __init__(self, courier: Courier, can_ask: bool) -> None:
-        self.courier, self.can_ask = courier, can_ask
+    def __init__(self, follower: Follower, can_ask: bool) -> None:
+        self.follower, self.can_ask = follower, can_ask
         # An MCP tool is not told who calls it, but the hook sees each call first.
         self.callers: deque[tuple[object, Session]] = deque(maxlen=100)
 
     async def answer(self, payload: Any, tool_use_id: str | None, context: Any) -> Any:
         hook = _SdkHook(payload)
         try:
-            with self.courier.engine.harmless():
-                return await self.courier.aside(self._answer, hook)
+            with self.follower.engine.harmless():
+                return await self.follower.aside(self._answer, hook)
         except Exception as error:  # a strict engine's. The host would log it, and run the call.
             if hook.event() != "before_tool":
                 raise
@@ -109,7 +109,7 @@ class _Hooks:
         return {}
 
     async def todo(self, request: dict[str, Any]) -> dict[str, Any]:
-        text = await self.courier.aside(todo_text, self._caller_of(request), request)
+        text = await self.follower.aside(todo_text, self._caller_of(request), request)
         return {"content": [{"type": "text", "text": text}], "is_error": is_todo_error(text)}
 
     def _caller_of(self, request: dict[str, Any]) -> Session:
@@ -121,7 +121,7 @@ class _Hooks:
         return Engine([], builtins=False).session()
 
     def _answer(self, hook: _SdkHook) -> Fields:
-        main, event = self.courier.session(hook.session_id()), hook.event()
+        main, event = self.follower.session(hook.session_id()), hook.event()
         hook.can_ask = self.can_ask
         if event == "prompt" and not main.state().turn:
             main.start(deliver=False)  # the SDK's hooks are not yet attached at SessionStart
@@ -131,16 +131,16 @@ class _Hooks:
         return reply or self._defused(hook)
 
     def _cues(self, main: Session, hook: _SdkHook) -> list[Cue]:
-        courier, event = self.courier, hook.event()
+        follower, event = self.follower, hook.event()
         # Switched off, these two still count the event, and let notes fire.
-        if event == "before_tool" and not courier.holds:
-            courier.verdict(serve.speaker(main, hook), hook.tool(), hook.arguments())
-        elif event == "stop" and not courier.gate:
-            courier.send_back(main, hook.answer())
+        if event == "before_tool" and not follower.holds:
+            follower.verdict(serve.speaker(main, hook), hook.tool(), hook.arguments())
+        elif event == "stop" and not follower.gate:
+            follower.send_back(main, hook.answer())
         elif event:
             cues = serve.serve(main, hook)
             if cues and event == "before_tool" and not self.can_ask:
-                with courier.engine.harmless():
+                with follower.engine.harmless():
                     main.transact(lambda step: report_unasked(step, cues))
             return cues
         return []
@@ -148,7 +148,7 @@ class _Hooks:
     def _defused(self, hook: _SdkHook) -> Fields:
         """A reply that replaces a result in which someone has forged our tags."""
         output = hook.payload.get("tool_response")
-        safe = edited(output, defuse) if self.courier.defuses else output
+        safe = edited(output, defuse) if self.follower.defuses else output
         if safe == output:
             return {}
         return {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": safe}}

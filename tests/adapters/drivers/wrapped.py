@@ -11,7 +11,7 @@ import openai
 from google import genai
 
 import cuecard
-from cuecard.follow.courier import todo_text
+from cuecard.follow import todo_text
 from tests.adapters.drivers import base
 
 TODO = cuecard.TODO_TOOL

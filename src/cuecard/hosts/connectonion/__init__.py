@@ -11,7 +11,7 @@ from cuecard import places
 from cuecard.calls.todos import TODO_TOOL
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import Courier, Follower, Options
+from cuecard.follow import Follower, Options
 from cuecard.hosts.connectonion import original
 from cuecard.hosts.connectonion.conversation import Context, Conversation, Link
 from cuecard.hosts.connectonion.original import reminder_message
@@ -106,7 +106,7 @@ class SystemReminder(list[Handler]):
         if self._options.get("delivery") == "ephemeral":
             # Checked again with the agent's model, which may be one that cannot take it.
             options = self._options | {"model": str(agent.llm.model)}
-            Courier(self._link(agent).follower.engine, "ConnectOnion", options)
+            Follower(self._link(agent).follower.engine, "ConnectOnion", options)
             agent.llm = _PassingPlan(agent)
         if self._options["todo_tool"]:
 

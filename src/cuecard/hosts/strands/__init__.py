@@ -10,7 +10,7 @@ from cuecard.core.text import text_of
 from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import MARK, Options, Verdict, todo_text
-from cuecard.follow.courier import is_todo_error
+from cuecard.follow.follower import is_todo_error
 from cuecard.follow.history import words
 from cuecard.hosts.adapter import REJECTED, Adapter, ContextSource, RunningCall, running_call
 from cuecard.hosts.strands.messages import Message, add_cue, defused, read, without_cues

@@ -11,8 +11,8 @@ from typing import Any
 
 from cuecard.core.cues import Cue
 from cuecard.follow import Follower, Format, Message, Options
-from cuecard.follow.courier import takes_system_turns
 from cuecard.follow.formats import anthropic, chat, responses
+from cuecard.follow.formats.anthropic import takes_system_turns
 from cuecard.follow.history import plain
 from cuecard.hosts.wrap.limits import cannot_follow
 from cuecard.session import Session
