@@ -37,7 +37,7 @@ def test_an_outage_refuses_a_guarded_call_which_then_has_not_run(
 @pytest.mark.parametrize("fail_closed", [True, False])
 @pytest.mark.parametrize(
     ("name", "part"),
-    [("langchain", "last_reply"), ("langchain", "_name"), ("openai_agents", "tools._copy")],
+    [("langchain", "_last_reply"), ("langchain", "_name"), ("openai_agents", "_copy")],
 )
 def test_an_adapter_that_cannot_read_its_framework_lets_no_guarded_call_run(
     name, part, fail_closed, provider, make_engine, errors, monkeypatch

@@ -144,8 +144,12 @@ def test_a_refusal_among_openai_messages_is_no_result(live):
 @pytest.mark.parametrize(
     ("run", "read", "store"),
     [
-        (in_pydantic_ai, lambda ones: pydantic_ai.read(ones, None), STORED["all_messages_json"][1]),
-        (in_langchain, langchain.read, dumps),
+        (
+            in_pydantic_ai,
+            lambda ones: pydantic_ai._read(ones, None),
+            STORED["all_messages_json"][1],
+        ),
+        (in_langchain, langchain._read, dumps),
     ],
 )
 def test_the_stored_form_is_read_as_the_adapter_reads_the_objects(live, run, read, store):

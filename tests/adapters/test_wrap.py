@@ -54,7 +54,7 @@ def test_roles_on_anthropic(provider, engine, model, role, expected):
 
 @pytest.mark.parametrize("api", [wrapped.Chat, wrapped.Responses])
 def test_roles_on_openai_itself(provider, engine, api, monkeypatch):
-    monkeypatch.setattr("cuecard.hosts.wrap.stainless._OPENAI_HOSTS", ("127.0.0.1",))
+    monkeypatch.setattr("cuecard.hosts.wrap._OPENAI_HOSTS", ("127.0.0.1",))
     provider.main.script += WORK
     api(provider, engine).run()
     assert roles(provider) == ["developer", "user"]

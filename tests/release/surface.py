@@ -85,7 +85,7 @@ def protocol(path):
 
 
 def adapters():
-    from cuecard.hosts.amplifier.config import HOOK_KEYS
+    from cuecard.hosts.amplifier.hook import HOOK_KEYS
 
     found = {f"amplifier {key}" for key in HOOK_KEYS}
     for name in ADAPTERS:

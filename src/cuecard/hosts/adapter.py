@@ -8,7 +8,7 @@ from typing import Any
 
 from cuecard.doubt import NO_CONTEXT
 from cuecard.engine import Engine
-from cuecard.follow import Follower, Options
+from cuecard.follow import Call, Follower, Options, Verdict
 from cuecard.session import Session
 
 Values = Mapping[str, object]
@@ -53,6 +53,19 @@ def calling(session: Session, id: str) -> Iterator[None]:
         _running.reset(token)
 
 
+class Proxy:
+    """Takes the place of a host's object. What it does not define is that object's."""
+
+    def __init__(self, inner: Any, **own: Any) -> None:
+        vars(self).update(own, _inner=inner)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_inner"), name)  # a copy has none at first
+
+    def __setattr__(self, name: str, value: object) -> None:
+        setattr(self._inner, name, value)
+
+
 class Adapter(Follower):
     def __init__(
         self,
@@ -86,10 +99,23 @@ class Adapter(Follower):
         return parent.subagent(own_name, context=context, kinds=kinds)
 
     def _values(self, carried: object) -> Values:
+        if not callable(self._context):
+            return dict(self._context or {})
         with self.engine.harmless():
-            given = self._context(carried) if callable(self._context) else self._context
-            return dict(given or {})
+            return dict(self._context(carried) or {})
         return {NO_CONTEXT: True} if self.engine.fail_closed else {}
+
+    async def judge(
+        self, session: Session, call: Call, batch: str | None, can_ask: bool, approved: bool = False
+    ) -> Verdict:
+        """`verdict`, in a thread. A call that a person has `approved` is not asked about again."""
+        verdict = await self.aside(
+            self.verdict, session, call.tool, call.args, batch, can_ask or approved, call.id
+        )
+        if approved and verdict.action == "ask":
+            await self.aside(self.approved, session, call.tool, call.args)
+            return Verdict()
+        return verdict
 
     def may_ask(self) -> bool:
         """Whether any reminder asks for approval. This may read files, so use it `aside`."""

@@ -7,16 +7,28 @@ cannot land between a call and its result.
 import uuid
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from amplifier_core import HookResult
 
 from cuecard.core.cues import Cue, render
 from cuecard.core.text import bare, defuse, is_tagged, shorten, text_of
-from cuecard.follow import Call, Due, Message, Part, Prompt, Result, edited, result_text
+from cuecard.engine import Engine
+from cuecard.follow import (
+    Call,
+    Due,
+    Follower,
+    Message,
+    Options,
+    Part,
+    Prompt,
+    Result,
+    edited,
+    result_text,
+)
 from cuecard.follow.history import words
+from cuecard.hosts.adapter import Proxy
 from cuecard.hosts.amplifier import state
-from cuecard.hosts.amplifier.config import HOOK_KEYS, make_follower, warn_of_unknown_keys
 from cuecard.notices import human_part
 from cuecard.step import Step
 
@@ -24,6 +36,37 @@ __all__ = ["mount"]
 
 __amplifier_module_type__ = "hook"
 Data = dict[str, Any]
+
+_OPTIONS = {
+    "gate": False,
+    "hold": False,
+    "delivery": "ephemeral",
+    "inject_role": "user",
+    "model": "",
+    "defuse": True,
+}
+_ENGINE_KEYS = ("engine", "reminders", "builtins", "store", "namespace", "service", "settings")
+_OWN_KEYS = ("recent_tool_threshold", "plan_every_request", "priority", "context")
+HOOK_KEYS = (*_OPTIONS, *_ENGINE_KEYS, *_OWN_KEYS)
+
+
+def _make_follower(coordinator: Any, config: Data) -> Follower:
+    settings = dict(config.get("settings") or {})
+    if "recent_tool_threshold" in config:
+        settings["stale_after"] = config["recent_tool_threshold"]
+    sources = [config["reminders"]] if "reminders" in config else []
+    engine = config.get("engine") or Engine(
+        *sources,
+        builtins=config.get("builtins"),
+        store=config.get("store"),
+        namespace=config.get("namespace", ""),
+        service=config.get("service", False),
+        project=coordinator.get_capability("session.working_dir"),
+        settings=settings,
+    )
+    options = {key: config.get(key, default) for key, default in _OPTIONS.items()}
+    options["todo_tool"] = "todo" in (coordinator.get("tools") or {})
+    return Follower(engine, "Amplifier", cast(Options, options), ("user", "system", "assistant"))
 
 
 def _stale_plan(step: Step) -> list[Cue]:
@@ -34,7 +77,7 @@ def _stale_plan(step: Step) -> list[Cue]:
 class _Hook:
     def __init__(self, coordinator: Any, config: Data) -> None:
         self.coordinator = coordinator
-        self.follower = make_follower(coordinator, config)
+        self.follower = _make_follower(coordinator, config)
         self.aside = self.follower.aside
         id = getattr(coordinator, "session_id", None) or uuid.uuid4()
         self.session = self.follower.session(id, config.get("context"))
@@ -196,20 +239,8 @@ class _Hook:
                 await self.aside(self.session.set_plan, todos)
 
 
-class _Orchestrator:
+class _Orchestrator(Proxy):
     """Stands in for the mounted one, since no event can veto a stop or change a prompt."""
-
-    _inner: Any
-    _hook: _Hook
-
-    def __init__(self, inner: Any, hook: _Hook) -> None:
-        vars(self).update(_inner=inner, _hook=hook)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._inner, name)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        setattr(self._inner, name, value)
 
     async def execute(self, prompt: str, *args: Any, **rest: Any) -> Any:
         if self._hook.follower.defuses:
@@ -230,7 +261,7 @@ class _Orchestrator:
 
 async def mount(coordinator: Any, config: Data | None = None) -> Callable[[], None]:
     config = config or {}
-    warn_of_unknown_keys("hooks-cuecard", config, HOOK_KEYS)
+    state.warn_of_unknown_keys("hooks-cuecard", config, HOOK_KEYS)
     hook = _Hook(coordinator, config)
 
     def register(event: str, act: Callable[[Data], Awaitable[HookResult | None]]) -> Any:
@@ -253,5 +284,5 @@ async def mount(coordinator: Any, config: Data | None = None) -> Callable[[], No
     orchestrator = coordinator.get("orchestrator")  # none when a module is mounted to validate it
     is_subagent = bool(getattr(coordinator, "parent_id", None))
     if orchestrator and not is_subagent and (hook.follower.gate or hook.follower.defuses):
-        await coordinator.mount("orchestrator", _Orchestrator(orchestrator, hook))
+        await coordinator.mount("orchestrator", _Orchestrator(orchestrator, _hook=hook))
     return cleanup

@@ -1,14 +1,27 @@
-"""What the host keeps: its messages, and `coordinator.todo_state`, the plain list of todos."""
+"""What both modules need of the host: its config, its messages and `coordinator.todo_state`."""
 
-from collections.abc import Iterator
+import difflib
+import logging
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from cuecard.calls import todos
 from cuecard.calls.outcome import settled
 from cuecard.calls.todos import Item
 from cuecard.core.text import text_of
-from cuecard.follow import Call, Message, Part, Reply, Result
+from cuecard.follow import Message, Part, Result
+from cuecard.follow.formats import chat
 from cuecard.follow.history import Batch, as_arguments, batched, record, records, words
+
+
+def warn_of_unknown_keys(module: str, config: Mapping[str, Any], known: Collection[str]) -> None:
+    """Not an error: the host adds keys of its own, and a module that raises is not mounted."""
+    for key in config:
+        if key not in known:
+            close = difflib.get_close_matches(str(key), known, n=1)
+            hint = f"; did you mean {close[0]!r}?" if close else ""
+            message = f"{module} ignores the unknown config key {key!r}{hint}"
+            logging.getLogger("cuecard").warning(message)
 
 
 def publish(coordinator: Any, plan: list[Item]) -> None:
@@ -25,10 +38,7 @@ async def messages(coordinator: Any) -> list[Message]:
 
 def calls_and_results(message: Message, at: int) -> Iterator[Part]:
     if message.get("role") == "assistant":
-        yield Reply(words(message.get("content")))
-        for call in records(message.get("tool_calls")):
-            tool = text_of(call.get("tool") or call.get("name"))
-            yield Call(text_of(call.get("id")), tool, call.get("arguments"))
+        yield from chat.read([message])
     elif message.get("role") == "tool":
         content = message.get("content")
         output, ok = outcome(as_arguments(content))
@@ -54,14 +64,9 @@ async def restore(coordinator: Any) -> None:
         parts += calls_and_results(message, at)
     batches = [batch for batch in batched(parts) if isinstance(batch, Batch)]
     for call in (call for batch in batches for call in batch.calls):
-        if call.tool == "todo" and _worked(call):
+        if call.tool != "todo" or not (call.result and call.result.ran):
+            continue
+        if settled(call.tool, call.result.output, call.result.ok) is not False:
             plan, _ = todos.run(record(call.args), [])
             if plan is not None:
                 publish(coordinator, plan)
-
-
-def _worked(call: Call) -> bool:
-    result = call.result
-    if result is None or not result.ran:
-        return False
-    return settled(call.tool, result.output, result.ok) is not False

@@ -7,7 +7,6 @@ from amplifier_core import HookResult, ToolResult
 
 from cuecard.calls import todos
 from cuecard.hosts.amplifier import state
-from cuecard.hosts.amplifier.config import warn_of_unknown_keys
 
 __all__ = ["mount"]
 
@@ -38,7 +37,7 @@ async def mount(coordinator: Any, config: dict[str, Any] | None = None) -> Calla
         unregister()
         coordinator.todo_state = []
 
-    warn_of_unknown_keys("tool-cuecard", config or {}, ())
+    state.warn_of_unknown_keys("tool-cuecard", config or {}, ())
     coordinator.todo_state = []
     unregister = coordinator.hooks.register("session:resume", resumed, name="tool-cuecard")
     await coordinator.mount("tools", TodoTool(coordinator), name=TodoTool.name)

@@ -1,19 +1,32 @@
 """Strands: `Agent(..., plugins=[Cuecard()])`."""
 
 import copy
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
 from cuecard.calls.todos import TODO_TOOL
-from cuecard.core.text import text_of
+from cuecard.core.text import is_tagged, secure_digest, text_of
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import MARK, Options, Verdict, todo_text
-from cuecard.follow.follower import is_todo_error
+from cuecard.follow import (
+    MARK,
+    Call,
+    Compaction,
+    Edit,
+    Options,
+    Part,
+    Prompt,
+    Reply,
+    Result,
+    Verdict,
+    edited,
+    todo_text,
+)
+from cuecard.follow.follower import is_todo_error, shown
 from cuecard.follow.history import words
 from cuecard.hosts.adapter import REJECTED, Adapter, ContextSource, RunningCall, running_call
-from cuecard.hosts.strands.messages import Message, add_cue, defused, read, without_cues
 from cuecard.session import Session
 
 with needs("strands"):
@@ -31,6 +44,8 @@ with needs("strands"):
 
 __all__ = ["Cuecard", "without_cues"]
 
+Message = Any
+_CUES = "cuecard_blocks"  # in a message's metadata: the digests of the text blocks that are cues
 _ASKS = "cuecard_asks"  # in the agent's state: call id → the reminder's text
 
 
@@ -103,13 +118,13 @@ class Cuecard(Plugin):
 
     def _remind(self, run: _Run, agent: Any) -> None:
         model = text_of(agent.model.get_config().get("model_id"))
-        due = self._adapter.follow(run.session, read(agent.messages), model=model)
+        due = self._adapter.follow(run.session, _read(agent.messages), model=model)
         last = agent.messages[-1]
         if due.new and last["role"] == "user":
-            add_cue(last, due.new)
+            _add_cue(last, due.new)
         for message in agent.messages:
             if message["role"] == "user":
-                content = defused(message, due.defuse)
+                content = _defused(message, due.defuse)
                 if due.passing and message is last:
                     content.append({"text": due.passing})
                 if content != message["content"]:
@@ -123,29 +138,21 @@ class Cuecard(Plugin):
     async def hold(self, event: BeforeToolCallEvent) -> None:
         if event.cancel_tool:
             return
-        run, id = self._run(event.agent, event.invocation_state), event.tool_use["toolUseId"]
-        verdict = await self._verdict(run.session, event.agent, event.tool_use)
+        agent, use = event.agent, event.tool_use
+        run = self._run(agent, event.invocation_state)
+        call = Call(use["toolUseId"], use["name"], use["input"])
+        if asked := (agent.state.get(_ASKS) or {}).get(call.id):
+            verdict = Verdict("ask", asked)
+        else:
+            batch = agent.messages[-1].get("tracking_id") if agent.messages else None
+            verdict = await self._adapter.judge(run.session, call, batch, agent in self._runs)
         if verdict.action != "ask":
             event.cancel_tool = verdict.text or False
         elif _approved(event, verdict.text):
-            call = event.tool_use["name"], event.tool_use["input"]
-            await self._adapter.aside(self._adapter.approved, run.session, *call)
+            await self._adapter.aside(self._adapter.approved, run.session, call.tool, call.args)
         else:
             event.cancel_tool = REJECTED
-        run.calls[id] = RunningCall(run.session, id).enter()
-
-    async def _verdict(self, session: Session, agent: Any, use: Any) -> Verdict:
-        if text := (agent.state.get(_ASKS) or {}).get(use["toolUseId"]):
-            return Verdict("ask", text)
-        return await self._adapter.aside(
-            self._adapter.verdict,
-            session,
-            use["name"],
-            use["input"],
-            batch=agent.messages[-1].get("tracking_id") if agent.messages else None,
-            can_ask=agent in self._runs,
-            id=use["toolUseId"],
-        )
+        run.calls[call.id] = RunningCall(run.session, call.id).enter()
 
     @hook
     async def finish_call(self, event: AfterToolCallEvent) -> None:
@@ -168,7 +175,7 @@ class Cuecard(Plugin):
             answer = words(result.message["content"])
             if text := await self._adapter.aside(self._adapter.send_back, run.session, answer):
                 message: Message = {"role": "user", "content": []}
-                add_cue(message, text)
+                _add_cue(message, text)
                 event.resume = [message]
 
 
@@ -179,3 +186,71 @@ def _approved(event: BeforeToolCallEvent, text: str) -> bool:
     state.set(_ASKS, {**(state.get(_ASKS) or {}), use["toolUseId"]: text})
     reason = {"tool": use["name"], "input": use["input"], "text": text}
     return default_evaluate(event.interrupt(MARK, reason))
+
+
+# Strands' messages: ours, and how to read the others. A cue is a block inside a message.
+
+
+def without_cues(messages: Iterable[Message]) -> list[Message]:
+    """The history to show to a person. Give the agent the whole one."""
+    stripped = (
+        {**one, "content": [block for block in one["content"] if not _is_cue(one, block)]}
+        for one in messages
+    )
+    return shown(stripped, lambda one: one["role"] == "user" and not one["content"])
+
+
+def _add_cue(message: Message, text: str) -> None:
+    custom = message.setdefault("metadata", {}).setdefault("custom", {})
+    custom[_CUES] = [*custom.get(_CUES, ()), secure_digest(text)]
+    if not message["content"]:
+        custom[MARK] = True  # the whole message is ours
+    message["content"].append({"text": text})
+
+
+def _is_cue(message: Message, block: Any) -> bool:
+    digests = message.get("metadata", {}).get("custom", {}).get(_CUES)
+    return bool(digests) and "text" in block and secure_digest(block["text"]) in digests
+
+
+def _defused(message: Message, defuse: Edit) -> list[Any]:
+    blocks = message["content"]
+    return [block if _is_cue(message, block) else edited(block, defuse) for block in blocks]
+
+
+def _read(messages: list[Message]) -> Iterator[Part]:
+    for at, message in enumerate(messages):
+        if message["role"] != "assistant":
+            yield from _read_user(message, at)
+            continue
+        yield Reply(words(message["content"]))
+        for use in (block["toolUse"] for block in message["content"] if "toolUse" in block):
+            yield Call(use["toolUseId"], use["name"], use["input"])
+
+
+def _read_user(message: Message, at: int) -> Iterator[Part]:
+    theirs: list[Any] = []
+    cues: list[Prompt] = []
+    for block in message["content"]:
+        if _is_cue(message, block):
+            cues.append(Prompt(block["text"], at, ours=True))
+        elif theirs and is_tagged(block.get("text", "")):
+            # Version 1.0 did not mark its cues. The journal knows whether this is one.
+            cues.append(Prompt(block["text"], at, human=False))
+        else:
+            theirs.append(block)
+    if results := [block["toolResult"] for block in theirs if "toolResult" in block]:
+        yield from (_result(result, at) for result in results)
+    elif summaries := [block["summary"] for block in theirs if "summary" in block]:
+        yield Compaction(text_of(summaries))
+    elif theirs:
+        yield Prompt(words(theirs), at)
+    yield from cues
+
+
+def _result(result: Any, at: int) -> Result:
+    structures = [block["json"] for block in result["content"] if "json" in block]
+    text = words(result["content"])
+    output = structures[0] if structures else text
+    ok = False if result["status"] == "error" else None
+    return Result(result["toolUseId"], output, ok, at, ran=text != REJECTED)

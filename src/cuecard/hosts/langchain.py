@@ -5,6 +5,7 @@ graph, and would use up steps of the `recursion_limit`.
 """
 
 import uuid
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, NotRequired, Unpack
 
@@ -12,21 +13,41 @@ from cuecard.calls.todos import TODO_TOOL
 from cuecard.core.text import secure_digest
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import Options, Verdict, todo_text
+from cuecard.follow import (
+    MARK,
+    Call,
+    Compaction,
+    Edit,
+    Options,
+    Part,
+    Prompt,
+    Reply,
+    Result,
+    Verdict,
+    edited,
+    is_marked,
+    todo_text,
+)
+from cuecard.follow.follower import shown
 from cuecard.follow.history import words
-from cuecard.hosts.adapter import Adapter, ContextSource, RunningCall, calling, running_call
+from cuecard.hosts.adapter import (
+    REJECTED,
+    Adapter,
+    ContextSource,
+    RunningCall,
+    calling,
+    running_call,
+)
 from cuecard.session import Session
 
 with needs("langchain"):
     from langchain.agents.middleware import AgentMiddleware, AgentState
     from langchain.agents.middleware.types import ExtendedModelResponse, PrivateStateAttr
-    from langchain_core.messages import AIMessage, BaseMessage
+    from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
     from langchain_core.tools import StructuredTool
+    from langgraph.config import get_config
     from langgraph.managed.is_last_step import RemainingStepsManager
-    from langgraph.types import Command
-
-    from cuecard.hosts.langchain.messages import cue_message, defused, read, without_cues
-    from cuecard.hosts.langchain.stops import can_ask, judge, last_reply, result_message, stand_in
+    from langgraph.types import Command, interrupt
 
 __all__ = ["Cuecard", "without_cues"]
 
@@ -77,30 +98,32 @@ class Cuecard(AgentMiddleware[CuecardState, Any]):
 
     def wrap_tool_call(self, request: Any, handler: Any) -> Any:
         session = _session(self._adapter, request)
-        verdict = self._verdict(session, request)
-        if stopped := stand_in(request, verdict):
-            return stopped
-        if verdict:
-            self._adapter.approved(session, request.tool_call["name"], request.tool_call["args"])
-        if request.tool is self._todo:
-            return result_message(request, todo_text(session, request.tool_call["args"]))
+        if result := self._own_result(session, request):
+            return result
         with calling(session, request.tool_call["id"]):
             return handler(request)
 
     async def awrap_tool_call(self, request: Any, handler: Any) -> Any:
         session = _session(self._adapter, request)
-        aside = self._adapter.aside
-        verdict = await aside(self._verdict, session, request)
-        if stopped := stand_in(request, verdict):
-            return stopped
-        if verdict:
-            call = request.tool_call
-            await aside(self._adapter.approved, session, call["name"], call["args"])
-        if request.tool is self._todo:
-            text = await aside(todo_text, session, request.tool_call["args"])
-            return result_message(request, text)
+        if result := await self._adapter.aside(self._own_result, session, request):
+            return result
         with calling(session, request.tool_call["id"]):
             return await handler(request)
+
+    def _own_result(self, session: Session, request: Any) -> ToolMessage | Command[Any] | None:
+        """That of a call which is refused, or of the todo tool. None lets the call run."""
+        call, verdict = request.tool_call, self._verdict(session, request)
+        if verdict.action == "ask":
+            decision = _ask(call, verdict.text)
+            if decision.get("type") != "approve":
+                text = f"{REJECTED} {decision.get('message') or ''}".strip()
+                return _go_on(request, _result(call, text, status="error"))
+            self._adapter.approved(session, call["name"], call["args"])
+        elif verdict:
+            return _go_on(request, _result(call, verdict.text))
+        if request.tool is self._todo:
+            return _result(call, todo_text(session, call["args"]))
+        return None
 
     def _verdict(self, session: Session, request: Any) -> Verdict:
         call = request.tool_call
@@ -108,7 +131,7 @@ class Cuecard(AgentMiddleware[CuecardState, Any]):
             if saved := request.state.get("cuecard_verdicts", {}).get(call["id"]):
                 return Verdict(*saved)
             # `session` may be a blank stand-in, in which every `when` would be false.
-            return judge(self._adapter, _open(self._adapter, request), call, last_reply(request))
+            return _judge(self._adapter, _open(self._adapter, request), call, _last_reply(request))
         return self._adapter.unjudged(session, call["name"], call["args"])
 
 
@@ -123,13 +146,13 @@ class _ModelStep:
 
     def next_request(self) -> Any:
         with self.adapter.engine.harmless():
-            history = read([*self.request.state["messages"], *self.added])
+            history = _read([*self.request.state["messages"], *self.added])
             model = str(getattr(self.request.model, "model", ""))
             due = self.adapter.follow(self.session, history, model=model)
             if due.new:
-                self.added.append(cue_message(due.new))
-            messages = [defused(message, due.defuse) for message in self.request.messages]
-            passing = [cue_message(due.passing)] if due.passing else []
+                self.added.append(_cue_message(due.new))
+            messages = [_defused(message, due.defuse) for message in self.request.messages]
+            passing = [_cue_message(due.passing)] if due.passing else []
             return self.request.override(messages=[*messages, *self.added, *passing])
         return self.request.override(messages=[*self.request.messages, *self.added])
 
@@ -145,14 +168,14 @@ class _ModelStep:
             if self.request.state["cuecard_steps_left"] < _STEPS_FOR_A_SEND_BACK:
                 return False
             if text := self.adapter.send_back(self.session, words(reply.content)):
-                self.added.append(cue_message(text))
+                self.added.append(_cue_message(text))
                 return True
         return False
 
     def _save_verdicts(self, reply: AIMessage) -> None:
-        if can_ask() and self.adapter.may_ask():
+        if _can_ask() and self.adapter.may_ask():
             for call in reply.tool_calls:
-                if verdict := judge(self.adapter, self.session, call, reply):
+                if verdict := _judge(self.adapter, self.session, call, reply):
                     self.verdicts[call["id"] or ""] = [verdict.action, verdict.text]
 
     def result(self, response: Any) -> Any:
@@ -191,3 +214,91 @@ def _open(adapter: Adapter, request: Any) -> Session:
     if caller and place:
         return adapter.open(secure_digest(place), carried, caller)
     return adapter.open(name, carried, None)
+
+
+# Keeping a call from running: a hold, a denial, or a pause for approval.
+
+
+def _can_ask() -> bool:
+    """An interrupt can be resumed only from a checkpoint."""
+    return get_config()["configurable"].get("__pregel_checkpointer") is not None
+
+
+def _judge(adapter: Adapter, session: Session, call: Any, reply: AIMessage | None) -> Verdict:
+    batch = reply.id if reply else None
+    return adapter.verdict(session, call["name"], call["args"], batch, _can_ask(), call["id"])
+
+
+def _last_reply(request: Any) -> AIMessage | None:
+    messages = reversed(request.state["messages"])
+    return next((message for message in messages if isinstance(message, AIMessage)), None)
+
+
+def _ask(call: Mapping[str, Any], text: str) -> Mapping[str, Any]:
+    """Pause as `HumanInTheLoopMiddleware` does, so that the same screens can answer."""
+    action = {"name": call["name"], "args": call["args"], "description": text}
+    review = {"action_name": call["name"], "allowed_decisions": ["approve", "reject"]}
+    match interrupt({"action_requests": [action], "review_configs": [review]}):
+        case {"decisions": [dict() as decision]} | ({"type": _} as decision):
+            return decision
+        case _:
+            return {}
+
+
+def _result(call: Mapping[str, Any], text: str, **fields: Any) -> ToolMessage:
+    return ToolMessage(text, tool_call_id=call["id"], name=call["name"], **fields)
+
+
+def _go_on(request: Any, result: ToolMessage) -> ToolMessage | Command[Any]:
+    """A batch of `return_direct` tools ends the run, and our text would be its answer."""
+    direct = {tool.name for tool in request.runtime.tools if tool.return_direct}
+    reply = _last_reply(request)
+    if reply and all(call["name"] in direct for call in reply.tool_calls):
+        return Command(update={"messages": [result]}, goto="model")
+    return result
+
+
+# LangChain's messages: ours, and how to read the others.
+
+
+def without_cues(messages: Iterable[BaseMessage]) -> list[BaseMessage]:
+    """The history to show to a person. Give the agent the whole one."""
+    return shown(messages, _is_cue, _role)
+
+
+def _role(message: BaseMessage) -> str:
+    if isinstance(message, AIMessage):
+        return "assistant"
+    return "user" if isinstance(message, HumanMessage) else message.type
+
+
+def _cue_message(text: str) -> HumanMessage:
+    return HumanMessage(text, additional_kwargs={"lc_source": "cuecard", MARK: True})
+
+
+def _is_cue(message: BaseMessage) -> bool:
+    return is_marked(message) or message.additional_kwargs.get("lc_source") == "cuecard"
+
+
+def _read(messages: list[BaseMessage]) -> Iterator[Part]:
+    for at, message in enumerate(messages):
+        text = words(message.content)
+        source = message.additional_kwargs.get("lc_source")
+        if source == "summarization":
+            yield Compaction(text)
+        elif isinstance(message, HumanMessage):
+            yield Prompt(text, at, False if source else None, ours=_is_cue(message))
+        elif isinstance(message, AIMessage):
+            yield Reply(text)
+            for call in message.tool_calls:
+                yield Call(call["id"] or "", call["name"], call["args"])
+        elif isinstance(message, ToolMessage):
+            ok = False if message.status == "error" else None
+            yield Result(message.tool_call_id, text, ok, at, ran=not text.startswith(REJECTED))
+
+
+def _defused(message: BaseMessage, defuse: Edit) -> BaseMessage:
+    if not isinstance(message, (HumanMessage, ToolMessage)) or _is_cue(message):
+        return message
+    safe = edited(message.content, defuse)
+    return message if safe == message.content else message.model_copy(update={"content": safe})

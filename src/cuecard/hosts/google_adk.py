@@ -1,14 +1,16 @@
 """Google ADK: `App(..., plugins=[Cuecard()])`. For the gate, run it with this module's `Runner`."""
 
-from collections.abc import AsyncGenerator
-from dataclasses import dataclass, field
+from collections.abc import AsyncGenerator, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from cuecard.calls.todos import TODO_TOOL
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import MARK, Options, is_marked
+from cuecard.follow import MARK, Call, Message, Options, Part, Prompt, Result, is_marked
+from cuecard.follow.follower import shown
+from cuecard.follow.formats import gemini
 from cuecard.hosts.adapter import (
     CALLS_FOR_A_SEND_BACK,
     REJECTED,
@@ -27,9 +29,9 @@ with needs("google-adk"):
     from google.adk.tools.base_tool import BaseTool
     from google.genai import types
 
-    from cuecard.hosts.google_adk.messages import View, text_in, without_cues
-
 __all__ = ["Cuecard", "Runner", "without_cues"]
+
+_RETOLD = "For context: "  # how ADK starts its account of what another agent did
 
 
 @dataclass
@@ -74,10 +76,10 @@ class Cuecard(BasePlugin):
             if run := self._runs.get((theirs.user_id, theirs.id)):
                 run.sessions[callback_context.agent_name] = session
                 run.model_calls += 1
-            view = View(list(theirs.events), callback_context.agent_name)
-            await self._adapter.aside(self._add_cues, session, view, llm_request)
+            await self._adapter.aside(self._add_cues, session, callback_context, llm_request)
 
-    def _add_cues(self, session: Session, view: View, request: Any) -> None:
+    def _add_cues(self, session: Session, context: Any, request: Any) -> None:
+        view = _View(list(context.session.events), context.agent_name)
         before = [content.model_dump(exclude_none=True) for content in request.contents]
         after = self._adapter.rewrite(session, view, before, model=request.model or "")
         request.contents = [
@@ -92,18 +94,15 @@ class Cuecard(BasePlugin):
         events, answer = tool_context.session.events, tool_context.tool_confirmation
         if answer and not answer.confirmed and _we_asked(events, id):
             return {"error": REJECTED}
-        can_ask = answer is not None or running_call() is None  # an `AgentTool` cannot pause
-        verdict = await self._adapter.aside(
-            self._adapter.verdict, session, tool.name, tool_args, _batch(events, id), can_ask, id
-        )
-        if verdict.action == "ask" and answer is None:
+        call, batch = Call(id, tool.name, tool_args), _batch(events, id)
+        can_ask = running_call() is None  # an `AgentTool` cannot pause
+        verdict = await self._adapter.judge(session, call, batch, can_ask, answer is not None)
+        if verdict.action == "ask":
             tool_context.request_confirmation(hint=verdict.text, payload={MARK: True})
             tool_context.actions.skip_summarization = True
             return {"error": "This call is waiting for approval."}
-        if verdict and verdict.action != "ask":
-            return {"error": verdict.text}
         if verdict:
-            await self._adapter.aside(self._adapter.approved, session, tool.name, tool_args)
+            return {"error": verdict.text}
         self._calls[tool_context] = RunningCall(session, id).enter()
         return None
 
@@ -167,7 +166,7 @@ class Runner(runners.Runner):
             if not _is_answer(last) or (limited and calls_left < CALLS_FOR_A_SEND_BACK):
                 return
             adapter, session = plugin._adapter, run.sessions[last.author]
-            if not (text := await adapter.aside(adapter.send_back, session, text_in(last))):
+            if not (text := await adapter.aside(adapter.send_back, session, _text_in(last))):
                 return
             changes = {
                 "custom_metadata": {**(config.custom_metadata or {}), MARK: True},
@@ -188,4 +187,68 @@ def _temporary(state: dict[str, Any]) -> dict[str, Any]:
 
 def _is_answer(event: Event) -> bool:
     failed_or_paused = event.error_code or event.get_function_calls()
-    return not failed_or_paused and event.is_final_response() and bool(text_in(event))
+    return not failed_or_paused and event.is_final_response() and bool(_text_in(event))
+
+
+# ADK's requests and events: which are ours, and how to read the others.
+
+
+def without_cues(events: Iterable[Event]) -> list[Event]:
+    """The session's events to show to a person."""
+    return shown(events, is_marked, lambda event: event.content and event.content.role)
+
+
+def _text_in(event: Event) -> str:
+    parts = event.content.parts if event.content else None
+    return "\n".join(part.text for part in parts or () if part.text and not part.thought)
+
+
+@dataclass
+class _View:
+    """Gemini's format, with what only the session's events can tell about one agent's request."""
+
+    events: list[Event]
+    agent: str
+
+    defused = staticmethod(gemini.defused)
+    place = staticmethod(gemini.place)
+
+    def read(self, messages: Iterable[Message]) -> Iterator[Part]:
+        users = [event for event in self.events if event.author == "user"]
+        ours = {_text_in(event) for event in users if is_marked(event)}
+        typed = {_text_in(event) for event in users} - ours
+        others = self._calls_of_others()
+        for part in gemini.read(messages):
+            if isinstance(part, Result):
+                yield replace(part, ran=part.output != REJECTED)
+            elif not isinstance(part, Prompt) or part.text in typed:
+                yield part
+            elif part.text.startswith(_RETOLD):
+                yield from _retold(part, others)
+            else:
+                yield replace(part, ours=part.text in ours)
+
+    def _calls_of_others(self) -> list[Call]:
+        """An identity that was verified before a transfer is still verified after it."""
+        calls: dict[str | None, Call] = {}
+        for event in self.events:
+            if event.author not in ("user", self.agent):
+                for made in event.get_function_calls():
+                    calls[made.id] = Call(made.id or "", made.name or "", made.args)
+                for response in event.get_function_responses():
+                    if response.id in calls:
+                        call = calls[response.id]
+                        call.result = Result(call.id, response.response or {})
+        return [call for call in calls.values() if call.result and call.tool != "todo"]
+
+
+def _retold(prompt: Prompt, others: list[Call]) -> Iterator[Part]:
+    """The calls whose results this text quotes. Each is taken out of `others`."""
+    yield replace(prompt, human=False)
+    for call in list(others):
+        output: Any = call.result.output if call.result else None
+        if f"`{call.tool}` tool returned" in prompt.text and str(output) in prompt.text:
+            others.remove(call)
+            yield Call(call.id, call.tool, call.args)
+            value = output["result"] if list(output) == ["result"] else output  # ADK wraps a value
+            yield Result(call.id, value, False if output.get("error") else None, prompt.at)

@@ -1,26 +1,23 @@
 """LiteLLM: `litellm.callbacks = [Cuecard()]` in the SDK, or a callback in its proxy's config."""
 
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Unpack
 
-from cuecard.core.text import text_of
+from cuecard.core.text import secure_digest, text_of
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import Follower, Format, Message, Options
+from cuecard.follow import Call, Follower, Format, Message, Options, Prompt, Reply
 from cuecard.follow.formats import anthropic, chat, gemini, responses
 from cuecard.follow.history import plain, record, records
-from cuecard.hosts.litellm.callers import (
-    CONTEXT,
-    SESSION,
-    Caller,
-    proxy_caller,
-    sdk_caller,
-    session_of,
-)
+from cuecard.follow.journal import fork
+from cuecard.session import Session
 
 with needs("litellm"):
     from litellm.integrations.custom_logger import CustomLogger
 
-__all__ = ["Cuecard", "callback"]
+__all__ = ["Cuecard", "callback"]  # noqa: F822 (`__getattr__` makes it)
 
 _DONE, _WRITTEN = "cuecard", "cuecard_written"  # keys in LiteLLM's record of a call
 
@@ -42,6 +39,16 @@ _UNFOLLOWED = {
     "_aresponses_websocket": "/responses over a WebSocket",
 }
 _PASS_THROUGH = ("pass_through_endpoint", "allm_passthrough_route")
+_SESSION, _CONTEXT = "cuecard_session", "cuecard_context"  # keys of a request's metadata
+_SESSION_HEADERS = ("x-cuecard-session", "x-litellm-session-id")
+
+
+@dataclass
+class _Caller:
+    scope: str  # the proxy's key. No name that a client gives reaches outside it.
+    name: str  # empty if the client gave none
+    user: str
+    context: Mapping[str, object]
 
 
 class Cuecard(CustomLogger):  # type: ignore[misc]
@@ -61,7 +68,7 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
         """In the proxy: once for each request, after its key was checked."""
         with self._follower.engine.harmless():
             if call_type in _CALLS:
-                caller = proxy_caller(data, user_api_key_dict)
+                caller = _proxy_caller(data, user_api_key_dict)
                 data |= await self._follower.aside(self._changes, data, *_CALLS[call_type], caller)
             elif route := _unfollowed_route(call_type, data):
                 self._follower.engine.report(
@@ -88,7 +95,7 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
             # An attempt starts either from the caller's history, or from the one that we returned.
             given = _contents(kwargs[key])
             if given.isdisjoint(details.get(_WRITTEN, ())):
-                caller = sdk_caller(kwargs)
+                caller = _sdk_caller(kwargs)
                 changes = await self._follower.aside(self._changes, kwargs, format, key, caller)
                 details[_WRITTEN] = list(_contents(changes.get(key)) - given)
                 return kwargs | changes
@@ -112,17 +119,19 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
                     " use acompletion or the proxy"
                 )
                 return
-            caller = sdk_caller({**params, "user": kwargs.get("user")})
+            caller = _sdk_caller({**params, "user": kwargs.get("user")})
             body.update(self._changes({**body, "model": model}, *found, caller))
             kwargs[_DONE] = body
 
-    def _changes(self, request: Message, format: Format, key: str, caller: Caller) -> Message:
+    def _changes(self, request: Message, format: Format, key: str, caller: _Caller) -> Message:
         """The fields of a request that get new values."""
         changes: Message = {}
         metadata = record(request.get("metadata"))
         # In a chat call the metadata is LiteLLM's. In others it goes on to the provider.
-        if format is not chat and (SESSION in metadata or CONTEXT in metadata):
-            changes["metadata"] = {k: v for k, v in metadata.items() if k not in (SESSION, CONTEXT)}
+        if format is not chat and (_SESSION in metadata or _CONTEXT in metadata):
+            changes["metadata"] = {
+                k: v for k, v in metadata.items() if k not in (_SESSION, _CONTEXT)
+            }
         if request.get("previous_response_id") or request.get("conversation"):
             self._follower.engine.report(
                 "through LiteLLM, cuecard cannot follow a history that the provider holds"
@@ -135,7 +144,7 @@ class Cuecard(CustomLogger):  # type: ignore[misc]
         if not isinstance(messages, list) or not all(isinstance(m, dict) for m in messages):
             return changes  # LiteLLM will say what is wrong with it
         changes[key] = self._follower.rewrite(
-            session_of(self._follower.engine, caller, format, messages),
+            _session_of(self._follower.engine, caller, format, messages),
             format,
             messages,
             model=text_of(request.get("model")),
@@ -179,6 +188,82 @@ def _provider_format(call: Message, provider: object) -> tuple[Format, str] | No
     ):
         return chat, "messages"
     return None
+
+
+# Whose conversation a request belongs to, and so which session.
+
+
+def _sdk_caller(request: Message) -> _Caller:
+    metadata = {**record(request.get("metadata")), **record(request.get("litellm_metadata"))}
+    name = metadata.get(_SESSION) or metadata.get("session_id") or request.get("litellm_session_id")
+    return _Caller("", text_of(name), text_of(request.get("user")), record(metadata.get(_CONTEXT)))
+
+
+def _proxy_caller(data: Message, key: Any) -> _Caller:
+    caller = _sdk_caller(data)
+    sent = record(record(data.get("proxy_server_request")).get("headers"))
+    headers = {name.lower(): value for name, value in sent.items()}
+    if caller.name == headers.get("x-litellm-trace-id"):  # it may be new with every request
+        caller.name = ""
+    names = [headers[name] for name in _SESSION_HEADERS if headers.get(name)]
+    # What the operator has set for the team or the key overrides what a client claims.
+    context = dict(caller.context)
+    for metadata in (key.team_metadata, key.metadata):
+        context |= record(record(metadata).get(_CONTEXT))
+    return _Caller(
+        scope=_name(key.api_key, key.team_id, key.user_id),
+        name=names[0] if names else caller.name,
+        user=caller.user or text_of(key.end_user_id),
+        context=context,
+    )
+
+
+def _session_of(
+    engine: Engine, caller: _Caller, format: Format, messages: list[Message]
+) -> Session:
+    def session(name: str) -> Session:
+        return engine.session(
+            f"{caller.scope}/{name}" if caller.scope else name,
+            context=caller.context,
+            watch_files=not caller.scope,  # a proxy's clients have their files elsewhere
+        )
+
+    if caller.name:
+        return session(caller.name)
+    # Many conversations open alike. From the model's first turn on, each has its own session.
+    opening, first_turn, turns = _start(format, messages)
+    start = _name(caller.user, caller.context, opening)
+    if not turns:
+        return session(start)
+    own = session(_name(start, first_turn))
+    if turns == 1:
+        with engine.harmless():
+            fork(session(start), own)
+    return own
+
+
+def _start(format: Format, messages: list[Message]) -> tuple[list[str], list[object], int]:
+    """The prompts before the model's first turn, that turn, and its turns: 0, 1, or 2 for more."""
+    opening: list[str] = []
+    first_turn: list[object] = []
+    turns, speaking = 0, False
+    for part in format.read(messages):
+        was_speaking, speaking = speaking, isinstance(part, (Reply, Call))
+        if speaking and opening and not was_speaking:
+            turns += 1
+        if turns > 1:
+            break
+        if isinstance(part, Prompt) and not turns:
+            opening.append(part.text)
+        elif isinstance(part, Reply) and turns:
+            first_turn.append(part.text)
+        elif isinstance(part, Call) and turns:
+            first_turn.append([part.id, part.tool])
+    return opening, first_turn, turns
+
+
+def _name(*facts: object) -> str:
+    return secure_digest(json.dumps(facts, sort_keys=True, default=str))
 
 
 def __getattr__(name: str) -> Cuecard:

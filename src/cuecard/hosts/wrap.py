@@ -1,21 +1,52 @@
-"""The `anthropic` and `openai` clients, which are built alike.
+"""`cuecard.wrap`: reminders for a hand-written loop around a provider's own client."""
 
-Every helper of theirs (`stream`, `parse`, the tool runner, raw responses) ends in the client's
-`post` with the whole request, so that is the one method to extend.
-"""
-
+import copy
 import functools
 import inspect
 from collections.abc import AsyncIterator, Iterator
-from typing import Any
+from typing import Any, TypeVar, Unpack, cast
 
 from cuecard.core.cues import Cue
 from cuecard.follow import Follower, Format, Message, Options
-from cuecard.follow.formats import anthropic, chat, responses
+from cuecard.follow.formats import anthropic, chat, gemini, responses
 from cuecard.follow.formats.anthropic import takes_system_turns
 from cuecard.follow.history import plain
-from cuecard.hosts.wrap.limits import cannot_follow
 from cuecard.session import Session
+
+Client = TypeVar("Client")
+
+
+def wrap(client: Client, session: Session, **options: Unpack[Options]) -> Client:
+    """A copy of an `anthropic`, `openai` or `google-genai` client that adds cues to requests.
+
+    Use it for one conversation. Your messages are not changed: cues go into the outgoing request,
+    each in the same place every time. It takes `delivery`, `inject_role`, `model` and `defuse`.
+    """
+    if mine := [name for name in ("gate", "hold", "todo_tool") if name in options]:
+        raise TypeError(
+            f"wrap has no option {mine[0]!r}: your loop runs the tools, so it calls"
+            " session.stop, session.before_tool and session.todo itself"
+        )
+    packages = {kind.__module__.split(".")[0] for kind in type(client).__mro__}
+    if packages & {"anthropic", "openai"}:
+        return cast(Client, _wrap_stainless(client, session, options, "anthropic" in packages))
+    if "google" in packages and hasattr(client, "aio"):
+        return cast(Client, _wrap_genai(client, session, options))
+    raise TypeError(f"wrap takes an anthropic, openai or google-genai client, not {type(client)}")
+
+
+def _cannot_follow(session: Session, what: str) -> None:
+    """Where a wrapped client works as a plain one, the person must hear of it."""
+    session.engine.report(
+        f"wrap cannot follow {what}, so reminders are missed there."
+        " Call the session's own methods for it: see docs/python.md."
+    )
+
+
+# The `anthropic` and `openai` clients, which Stainless generates alike.
+#
+# Every helper of theirs (`stream`, `parse`, the tool runner, raw responses) ends in the client's
+# `post` with the whole request, so that is the one method to extend.
 
 _NO_SYSTEM_TURNS = "it rejects or ignores a system message in mid-conversation"
 # Requests that reach a model, but not with a history in them. By how their route ends.
@@ -68,7 +99,7 @@ class _Requests:
                 format: Format = anthropic if route.endswith("/v1/messages") else chat
                 return {**body, "messages": self._with_cues(format, plain(body["messages"]), body)}
             if name := _UNFOLLOWED.get(route) or _UNFOLLOWED.get("/" + route.rpartition("/")[2]):
-                cannot_follow(self.session, name)
+                _cannot_follow(self.session, name)
         return body
 
     def _with_cues(self, format: Format, messages: list[Message], body: Message) -> list[Message]:
@@ -76,7 +107,7 @@ class _Requests:
         if not after and body.get("conversation"):
             after = ""
         if after is not None and self.missed_a_reply:
-            cannot_follow(self.session, "a chain of responses that are read raw")
+            _cannot_follow(self.session, "a chain of responses that are read raw")
         role = functools.partial(self._role, model)
         return self.follower.rewrite(
             self.session, format, messages, model=model, after=after, role=role
@@ -120,7 +151,7 @@ def _watching_connect(base: Any, name: str, session: Session) -> Any:
         made = getattr(base, name).func(client)
 
         def connect(*args: Any, **options: Any) -> Any:
-            cannot_follow(session, f"{name}.connect()")
+            _cannot_follow(session, f"{name}.connect()")
             return type(made).connect(made, *args, **options)
 
         made.connect = connect
@@ -129,7 +160,7 @@ def _watching_connect(base: Any, name: str, session: Session) -> Any:
     return functools.cached_property(resource)
 
 
-def wrap_client(client: Any, session: Session, options: Options, is_anthropic: bool) -> Any:
+def _wrap_stainless(client: Any, session: Session, options: Options, is_anthropic: bool) -> Any:
     requests = _Requests(session, options, is_anthropic, client.base_url.host)
     base = getattr(client, "_without_cuecard", type(client))  # wrapping twice must not nest
 
@@ -158,6 +189,71 @@ def wrap_client(client: Any, session: Session, options: Options, is_anthropic: b
     for name in _CONNECTING:
         if hasattr(base, name):
             members[name] = _watching_connect(base, name, session)
-    copy = client.copy()
-    copy.__class__ = type(base.__name__, (base,), members)
-    return copy.copy()  # resources that were already made hold the old `post`
+    twin = client.copy()
+    twin.__class__ = type(base.__name__, (base,), members)
+    return twin.copy()  # resources that were already made hold the old `post`
+
+
+# The `google-genai` client.
+#
+# Chats and automatic function calling make their requests below the public methods, so the cues go
+# in one layer down, where each request is plain JSON.
+
+
+def _wrap_genai(client: Any, session: Session, options: Options) -> Any:
+    original = getattr(client, "_without_cuecard", client)  # wrapping twice must not nest
+    api = _Api(original._api_client, session, Follower(session.engine, "Gemini", options))
+    wrapped = _borrowed(original, api, session)
+    wrapped._aio = _borrowed(original.aio, api, session)
+    wrapped._without_cuecard = original
+    return wrapped
+
+
+class _Api:
+    """Stands in for the client's `_api_client`, and adds the cues to each request."""
+
+    def __init__(self, inner: Any, session: Session, follower: Follower) -> None:
+        self._inner, self._session, self._follower = inner, session, follower
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(self._inner, name)
+
+        def send(method: str, path: str, body: Any, *args: Any, **rest: Any) -> Any:
+            return member(method, path, self._rewritten(path, body), *args, **rest)
+
+        async def send_async(method: str, path: str, body: Any, *args: Any, **rest: Any) -> Any:
+            body = await self._follower.aside(self._rewritten, path, body)
+            return await member(method, path, body, *args, **rest)
+
+        if name in ("request", "request_streamed"):
+            return send
+        return send_async if name in ("async_request", "async_request_streamed") else member
+
+    def _rewritten(self, path: str, body: Any) -> Any:
+        if "batchgeneratecontent" in path.lower():
+            _cannot_follow(self._session, "batches.create")
+        if "generatecontent" not in path.lower() or not isinstance(body.get("contents"), list):
+            return body
+        return {**body, "contents": self._follower.rewrite(self._session, gemini, body["contents"])}
+
+
+def _borrowed(owner: Any, api: _Api, session: Session) -> Any:
+    """A copy that shares the connections, and so must not close them when it is collected."""
+    members: dict[str, Any] = {"__del__": lambda self: None}
+    for name in ("interactions", "live"):  # they make their requests by another way
+        if hasattr(type(owner), name):
+            members[name] = _reporting(owner, name, session)
+    twin = copy.copy(owner)
+    twin.__class__ = type(type(owner).__name__, (type(owner),), members)
+    twin._models = type(owner.models)(api)
+    return twin
+
+
+def _reporting(owner: Any, name: str, session: Session) -> property:
+    """The owner's resource of that name. Using it tells the person that it gets no cues."""
+
+    def resource(twin: Any) -> Any:
+        _cannot_follow(session, f"the `{name}` API")
+        return getattr(owner, name)
+
+    return property(resource)
