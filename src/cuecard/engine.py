@@ -11,7 +11,7 @@ from cuecard.log import to_logging
 from cuecard.reporting import Reporter
 from cuecard.runtime import OWNER, Runtime
 from cuecard.session import Session
-from cuecard.stores import open_store
+from cuecard.stores import store_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class Engine:
         elif store == "shared":
             store = settings.store or "sqlite:///" + os.path.join(places.state_folder(), "state.db")
         if isinstance(store, str):  # a session that starts afresh would forget what a guard needs
-            return open_store(store, self.report, repair=not self.fail_closed)
+            return store_at(store, self.report, repair=not self.fail_closed)
         return store
 
     @property

@@ -28,13 +28,13 @@ class StoreError(Exception):
     """The store cannot be used just now. Nothing in it was changed."""
 
 
-def open_store(
-    url: str, report: Callable[[str], None] = lambda message: None, *, repair: bool = True
-) -> Store:
-    """Nothing is read or connected until first use. `report` hears of damage that was repaired.
+def open_store(url: str, report: Callable[[str], None] = lambda message: None) -> Store:
+    """Nothing is read or connected until first use. `report` hears of damage that was repaired."""
+    return store_at(url, report, repair=True)
 
-    Without `repair`, what is damaged stays as it is, and an update of it raises `StoreError`.
-    """
+
+def store_at(url: str, report: Callable[[str], None], repair: bool) -> Store:
+    """Without `repair`, what is damaged stays as it is, and an update of it raises `StoreError`."""
     scheme, _, rest = url.partition("://")
     if scheme == "memory":
         from cuecard.stores.memory import MemoryStore
