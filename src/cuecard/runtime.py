@@ -183,7 +183,10 @@ class Runtime:
 
 def _is_ambiguous(path: Path) -> bool:
     """A slash may lead to a subagent, and a backslash may spell half a character."""
-    return len(path) > 1 or any(sign in "/\\" or "\ud800" <= sign <= "\udfff" for sign in path[0])
+    id = path[0]
+    if len(path) > 1 or "/" in id or "\\" in id:
+        return True
+    return not id.isascii() and any("\ud800" <= sign <= "\udfff" for sign in id)
 
 
 def _is_owner(path: Path, document: Document) -> bool:
