@@ -117,13 +117,22 @@ class Cuecard(AgentMiddleware[CuecardState, Any]):
             decision = _ask(call, verdict.text)
             if decision.get("type") != "approve":
                 text = f"{REJECTED} {decision.get('message') or ''}".strip()
-                return _go_on(request, _result(call, text, status="error"))
+                return self._go_on(request, _result(call, text, status="error"))
             self._adapter.approved(session, call["name"], call["args"])
         elif verdict:
-            return _go_on(request, _result(call, verdict.text))
+            return self._go_on(request, _result(call, verdict.text))
         if request.tool is self._todo:
             return _result(call, todo_text(session, call["args"]))
         return None
+
+    def _go_on(self, request: Any, refusal: ToolMessage) -> ToolMessage | Command[Any]:
+        """A batch of `return_direct` tools ends the run, and our text would be its answer."""
+        with self._adapter.engine.harmless():
+            direct = {tool.name for tool in request.runtime.tools if tool.return_direct}
+            reply = _last_reply(request)
+            if reply and all(call["name"] in direct for call in reply.tool_calls):
+                return Command(update={"messages": [refusal]}, goto="model")
+        return refusal
 
     def _verdict(self, session: Session, request: Any) -> Verdict:
         call = request.tool_call
@@ -247,15 +256,6 @@ def _ask(call: Mapping[str, Any], text: str) -> Mapping[str, Any]:
 
 def _result(call: Mapping[str, Any], text: str, **fields: Any) -> ToolMessage:
     return ToolMessage(text, tool_call_id=call["id"], name=call["name"], **fields)
-
-
-def _go_on(request: Any, result: ToolMessage) -> ToolMessage | Command[Any]:
-    """A batch of `return_direct` tools ends the run, and our text would be its answer."""
-    direct = {tool.name for tool in request.runtime.tools if tool.return_direct}
-    reply = _last_reply(request)
-    if reply and all(call["name"] in direct for call in reply.tool_calls):
-        return Command(update={"messages": [result]}, goto="model")
-    return result
 
 
 # LangChain's messages: ours, and how to read the others.
