@@ -62,6 +62,15 @@ def test_a_picture_is_left_out(picture):
 
 
 @pytest.mark.parametrize(
+    "start", ["data:text/csv;base64,", "iVBORw0KGg", "/9j/", "R0lGOD", "UklGR", "JVBERi0"]
+)
+def test_an_encoded_file_is_left_out_of_a_text(start):
+    assert result_text(f"Saved {start}{'A' * 60} here.") == "Saved  here."
+    other = f"Saved {start[1:]}{'A' * 60} here."
+    assert result_text(other) == other
+
+
+@pytest.mark.parametrize(
     "text", ["", "a < b", "[1/3] done [ok]", "{not json}", '[{"type": "file", "name": "a"}]']
 )
 def test_a_tools_own_text_stays(text):

@@ -233,8 +233,9 @@ def _pair(result: Result, waiting: list[Call]) -> None:
 _MAX_DEPTH = 40
 _MAX_REPR = 100_000  # characters; Python's parser is slow
 # A data URL, or base 64 that starts as a PNG, JPEG, GIF, WebP or PDF file does.
+_FILE_STARTS = ("iVBORw0KGg", "/9j/", "R0lGOD", "UklGR", "JVBERi0")
 _ENCODED_FILE = re.compile(
-    r"data:[\w/+.-]{1,100};base64,[\w+/=]*|(?:iVBORw0KGg|/9j/|R0lGOD|UklGR|JVBERi0)[\w+/=-]{60,}"
+    rf"data:[\w/+.-]{{1,100}};base64,[\w+/=]*|(?:{'|'.join(_FILE_STARTS)})[\w+/=-]{{60,}}"
 )
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
 _MEDIA_BLOCKS = (
@@ -251,7 +252,7 @@ def result_text(output: object) -> str:
     if isinstance(output, str) and ("{" in output or "[" in output):
         output = _parsed(output)
     if type(output) is str:  # by far the most common
-        return _ENCODED_FILE.sub("", output)
+        return _without_files(output)
     value = _plain(output, ())
     if (
         isinstance(value, dict)
@@ -264,6 +265,13 @@ def result_text(output: object) -> str:
     if value is None or _is_media(value):
         return ""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _without_files(text: str) -> str:
+    for sign in (";base64,", *_FILE_STARTS):  # eight times as fast as the regex at finding nothing
+        if sign in text:
+            return _ENCODED_FILE.sub("", text)
+    return text
 
 
 def _parsed(text: str) -> object:
@@ -300,7 +308,7 @@ def _plain(value: Any, within: tuple[int, ...]) -> Any:
         return {text_of(key): _plain(inner, within) for key, inner in value.items()}
     if isinstance(value, (list, tuple, set, frozenset)):
         return [_plain(inner, within) for inner in value]
-    return _ENCODED_FILE.sub("", text_of(value))
+    return _without_files(text_of(value))
 
 
 def _fields(value: Any) -> Any:
