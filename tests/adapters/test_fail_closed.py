@@ -57,3 +57,19 @@ def test_an_adapter_that_cannot_read_its_framework_lets_no_guarded_call_run(
         assert sorted(driver.ran) == (["a.py"] if fail_closed else ["a.py", "prod.py"])
     assert set(errors) == {"AttributeError: it has moved"}
     errors.clear()
+
+
+@pytest.mark.parametrize("fail_closed", [True, False])
+def test_connectonion_refuses_a_guarded_call_when_the_context_function_raises(
+    fail_closed, provider, make_engine, errors
+):
+    from tests.adapters.drivers.connectonion import Driver
+
+    guard = Reminder("free", "No!", {**PROD, "context": {"tier": "free"}}, action="deny")
+    engine = make_engine(guard, service=True, fail_closed=fail_closed)
+    driver = Driver(provider, engine, context=lambda agent: 1 / 0)
+    provider.main.script += [work("prod.py", "a.py")]
+    driver.run()
+    assert driver.ran == (["a.py"] if fail_closed else ["prod.py", "a.py"])
+    assert set(errors) == {"ZeroDivisionError: division by zero"}
+    errors.clear()

@@ -242,6 +242,8 @@ class _Hook:
 class _Orchestrator(Proxy):
     """Stands in for the mounted one, since no event can veto a stop or change a prompt."""
 
+    _hook: _Hook
+
     async def execute(self, prompt: str, *args: Any, **rest: Any) -> Any:
         if self._hook.follower.defuses:
             prompt = edited(prompt, defuse)

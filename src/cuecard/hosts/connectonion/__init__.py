@@ -3,18 +3,22 @@
 import functools
 import logging
 import os
-import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, Unpack
+from weakref import WeakKeyDictionary
 
 from cuecard import places
 from cuecard.calls.todos import TODO_TOOL
+from cuecard.core.cues import render
+from cuecard.core.globs import any_match
 from cuecard.engine import Engine
 from cuecard.extras import needs
-from cuecard.follow import Follower, Options
-from cuecard.hosts.connectonion import original
-from cuecard.hosts.connectonion.conversation import Context, Conversation, Link
-from cuecard.hosts.connectonion.original import reminder_message
+from cuecard.follow import Options
+from cuecard.hosts.adapter import ContextSource, Proxy
+from cuecard.hosts.connectonion.conversation import AgentAdapter, Conversation
+from cuecard.loading import frontmatter
+from cuecard.loading.reminder import Reminder
 
 with needs("connectonion"):
     import connectonion
@@ -33,22 +37,13 @@ class HeldCall(Exception):
     """Raising is how a ConnectOnion plugin refuses a call."""
 
 
-class _PassingPlan:
+class _PassingPlan(Proxy):
     """Stands in for the agent's model, to add text that must not enter the history."""
-
-    def __init__(self, agent: Any) -> None:
-        vars(self).update(_agent=agent, _llm=agent.llm)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(object.__getattribute__(self, "_llm"), name)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        setattr(self._llm, name, value)
 
     def complete(self, messages: list[Any], *args: Any, **options: Any) -> Any:
         text = (self._agent.current_session or {}).get("cuecard", {}).pop("passing", "")
         extra = [{"role": "user", "content": text}] if text else []
-        return self._llm.complete([*messages, *extra], *args, **options)
+        return self._inner.complete([*messages, *extra], *args, **options)
 
 
 def _refuse_if_held(agent: Any) -> None:
@@ -76,42 +71,46 @@ class SystemReminder(list[Handler]):
         engine: Engine | None = None,
         /,
         *,
-        context: Context = None,
+        context: ContextSource = None,
         **options: Unpack[Options],
     ) -> None:
         self._engine, self._context, self._options = engine, context, _QUIET | options
-        self._links: weakref.WeakKeyDictionary[Any, Link] = weakref.WeakKeyDictionary()
-        if options:
-            self._new_follower()  # refuse bad options now
+        self._adapters: WeakKeyDictionary[Any, AgentAdapter] = WeakKeyDictionary()
+        if options or context is not None:
+            self._new_adapter(self._options)  # refuse bad options now
         events = [*_EVENTS, "after_iteration"] if self._options["gate"] else _EVENTS
         ready = connectonion.on_agent_ready(lambda agent: self._ready(agent))
         super().__init__([ready, *map(self._handler, events)])
 
     def __call__(
-        self, engine: Engine | None = None, *, context: Context = None, **options: Unpack[Options]
+        self,
+        engine: Engine | None = None,
+        *,
+        context: ContextSource = None,
+        **options: Unpack[Options],
     ) -> "SystemReminder":
         return SystemReminder(engine, context=context, **options)
 
-    def _new_follower(self) -> Follower:
+    def _new_adapter(self, options: Options) -> AgentAdapter:
         engine = self._engine or _default_engine(os.getcwd(), places.user_folder())
-        return Follower(engine, "ConnectOnion", self._options)
+        return AgentAdapter(engine, "ConnectOnion", options, self._context)
 
-    def _link(self, agent: Any) -> Link:
-        link = self._links.get(agent)
-        if link is None:
-            link = self._links[agent] = Link(self._new_follower(), self._context)
-        return link
+    def _adapter(self, agent: Any) -> AgentAdapter:
+        adapter = self._adapters.get(agent)
+        if adapter is None:
+            adapter = self._adapters[agent] = self._new_adapter(self._options)
+        return adapter
 
     def _ready(self, agent: Any) -> None:
         if self._options.get("delivery") == "ephemeral":
             # Checked again with the agent's model, which may be one that cannot take it.
             options = self._options | {"model": str(agent.llm.model)}
-            Follower(self._link(agent).follower.engine, "ConnectOnion", options)
-            agent.llm = _PassingPlan(agent)
+            self._adapters[agent] = self._new_adapter(options)
+            agent.llm = _PassingPlan(agent.llm, _agent=agent)
         if self._options["todo_tool"]:
 
             def todo(agent: Any, action: str = "", todos: Any = None) -> str:
-                conversation = Conversation(agent, self._link(agent))
+                conversation = Conversation(agent, self._adapter(agent))
                 return conversation.todo({"action": action, "todos": todos})
 
             tool = connectonion.create_tool_from_function(todo)
@@ -125,12 +124,14 @@ class SystemReminder(list[Handler]):
 
         def handler(agent: Any) -> None:
             try:
-                link = self._link(agent)
+                adapter = self._adapter(agent)
             except Exception as error:
                 logging.getLogger("cuecard").warning("cuecard could not start: %r", error)
                 return
-            with link.follower.engine.harmless():
-                act(Conversation(agent, link))
+            try:  # not `harmless()`, which would add a microsecond to each event
+                act(Conversation(agent, adapter))
+            except Exception as error:
+                adapter.engine.failed(error)
             if event == "before_each_tool":
                 _refuse_if_held(agent)
 
@@ -139,12 +140,48 @@ class SystemReminder(list[Handler]):
 
 system_reminder = SystemReminder()
 
-# The rest of the original's module, under its names there.
+# The rest of the original's module, under its names there, for code and tests that use them.
 
-_parse_frontmatter = original.parse_frontmatter
-_matches_pattern = original.matches_pattern
-_find_reminder = original.find_reminder
-_REMINDERS = original.bundled()
+Reminders = Mapping[str, Mapping[str, Any]]  # by name, each with `content` and `triggers`
+
+
+def reminder_message(text: str) -> dict[str, Any]:
+    """A reminder as a message of its own, which the host's UI hides."""
+    content = f"<system-reminder>\n{text.strip()}\n</system-reminder>"
+    return {"role": "user", "content": content, "internal": True}
+
+
+def _parse_frontmatter(text: str) -> tuple[dict[str, Any], str]:
+    parts = frontmatter.split(text)
+    if parts is None:
+        return {}, text
+    return frontmatter.parse(parts.front, "<text>", parts.front_line).data or {}, parts.body
+
+
+def _matches_pattern(pattern: str | list[str] | None, value: str | None) -> bool:
+    globs = [pattern] if isinstance(pattern, str) else pattern
+    return bool(globs and value and any_match(globs, [value]))
+
+
+def _bundled() -> Reminders:
+    reminders = {}
+    for path in places.CONNECTONION_BUILTINS:
+        fields, body = _parse_frontmatter(Path(path).read_text("utf-8"))
+        reminders[fields["name"]] = {"content": body, "triggers": fields["triggers"]}
+    return reminders
+
+
+def _find_reminder(reminders: Reminders, tool_name: str, args: object) -> str | None:
+    """What these reminders say after one call, in a session of its own."""
+    given = [
+        Reminder(name, reminder["content"], reminder["triggers"])
+        for name, reminder in reminders.items()
+    ]
+    session = Engine(list(given), builtins=False).session()
+    return render(session.after_tool(tool_name, args)) or None
+
+
+_REMINDERS = _bundled()
 
 
 def inject_reminder(agent: Any) -> None:

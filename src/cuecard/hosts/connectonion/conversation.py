@@ -1,7 +1,7 @@
 """What the plugin does at each of the host's events."""
 
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,6 @@ from cuecard.core.cues import Cue, render
 from cuecard.core.text import bare, defuse, is_tagged, text_of
 from cuecard.follow import (
     Due,
-    Follower,
     Message,
     Part,
     Prompt,
@@ -22,40 +21,36 @@ from cuecard.follow import (
     todo_text,
 )
 from cuecard.follow.formats import chat
-from cuecard.follow.history import record, words
+from cuecard.follow.history import words
+from cuecard.hosts.adapter import Adapter
 from cuecard.session import Session
 
-Context = Mapping[str, object] | Callable[[Any], Mapping[str, object]] | None
 _REJECTED = "Rejected by user"  # the host's own words for a call that a person refused
 
 
-class Link:
-    """What the plugin keeps for one agent. It holds no agent, so that the agent can be freed."""
+class AgentAdapter(Adapter):
+    """The adapter of one agent. It holds no agent, so that the agent can be freed."""
 
-    def __init__(self, follower: Follower, context: Context) -> None:
-        self.follower = follower
-        self._context = context
-        self._latest: Session | None = None
+    _latest: Session | None = None
 
-    def session(self, agent: Any, id: str) -> Session:
+    def session_of(self, agent: Any, id: str) -> Session:
         """The one from the last event, while it still fits."""
-        context = self._context(agent) if callable(self._context) else self._context
-        session = self._latest
-        if session is None or session.id != id or session.context != (context or {}):
-            session = self._latest = self.follower.session(id, context)
+        context, session = self._values(agent), self._latest
+        if session is None or session.id != id or session.context != context:
+            session = self._latest = self.session(id, context)
         return session
 
 
 class Conversation:
     """An agent's current session. Our notes travel inside it, as JSON: the host may copy it."""
 
-    def __init__(self, agent: Any, link: Link) -> None:
-        self.agent, self.follower, self.host = agent, link.follower, agent.current_session
+    def __init__(self, agent: Any, adapter: AgentAdapter) -> None:
+        self.agent, self.adapter, self.host = agent, adapter, agent.current_session
         if "cuecard" not in self.host:
             self.host["cuecard"] = {"id": uuid.uuid4().hex}
         self.notes: dict[str, Any] = self.host["cuecard"]
         self.messages: list[Message] = self.host["messages"]
-        self.session = link.session(agent, self.notes["id"])
+        self.session = adapter.session_of(agent, self.notes["id"])
 
     def after_user_input(self) -> None:
         if not self.session.state().turn:  # new, or restored where the store does not know it
@@ -75,13 +70,13 @@ class Conversation:
             self._say(self._follow(compacted=True).new)
 
     def after_llm(self) -> None:
-        percent = self._latest("llm_result").get("context_percent")
+        percent = self._traced("llm_result").get("context_percent")
         self.session.observe(mode=self.host.get("mode"), context_used=percent and percent / 100)
 
     def before_each_tool(self) -> None:
         call, io = self.host["pending_tool"], self.agent.io
         batch = f"{self.host['turn']}.{self.host['iteration']}"
-        verdict = self.follower.verdict(
+        verdict = self.adapter.verdict(
             self.session, call["name"], call["arguments"], batch, can_ask=io is not None
         )
         if verdict.action == "ask":
@@ -93,7 +88,7 @@ class Conversation:
 
     def after_each_tool(self) -> None:
         """Told as it comes: to read the whole history after each call would take far longer."""
-        call, held = self._latest("tool_result"), self.notes.pop("held", "")
+        call, held = self._traced("tool_result"), self.notes.pop("held", "")
         message = self._message_of(call["tool_id"])
         if len(self.messages) > self.notes.get("length", 0):
             self.notes["length"] = len(self.messages)
@@ -109,16 +104,16 @@ class Conversation:
             call["name"], call["args"], result_text(output), ok, deliver=message is not None
         )
         if message and isinstance(message["content"], str):
-            if self.follower.defuses:
+            if self.adapter.defuses:
                 message["content"] = defuse(message["content"])
             if cues:
                 self._add(cues, message)
 
     def after_iteration(self) -> None:
-        answered = self._latest("llm_result").get("tool_calls_count") == 0
+        answered = self._traced("llm_result").get("tool_calls_count") == 0
         if answered and not (self.host.get("stop_signal") or self.host.get("_continue_iteration")):
             answer = next(m for m in reversed(self.messages) if m["role"] == "assistant")
-            if text := self.follower.send_back(self.session, answer.get("content")):
+            if text := self.adapter.send_back(self.session, answer.get("content")):
                 self._say(text)
                 self.host["_continue_iteration"] = True
                 self._say(self._follow().new)
@@ -136,14 +131,14 @@ class Conversation:
         parts = list(_read(self.messages, self.host["trace"]))
         while parts and isinstance(parts[-1], Reply):  # another plugin's note, not an answer
             parts.pop()
-        due = self.follower.follow(self.session, parts, compacted=compacted)
+        due = self.adapter.follow(self.session, parts, compacted=compacted)
         self.notes["length"] = len(self.messages)
         if due.passing:
             self.notes["passing"] = due.passing
         return due
 
     def _add(self, cues: list[Cue], message: Message) -> None:
-        kept, passing = self.follower.split(cues)
+        kept, passing = self.adapter.split(cues)
         if kept:
             message["content"] += f"\n\n{render(kept)}"
         if passing:
@@ -153,10 +148,11 @@ class Conversation:
         if text:
             self.messages.append({"role": "user", "content": text, "internal": True})
 
-    def _latest(self, kind: str) -> dict[str, Any]:
-        for entry in reversed(self.host["trace"]):
+    def _traced(self, kind: str) -> Message:
+        trace: list[Message] = self.host["trace"]
+        for entry in reversed(trace):
             if entry.get("type") == kind and entry.get("source") != "llm_do":
-                return record(entry)
+                return entry
         return {}
 
     def _message_of(self, call_id: str) -> Message | None:
@@ -178,7 +174,7 @@ class Conversation:
         }
         self.notes["forms"] = {item["content"]: forms.get(item["content"]) for item in plan}
         self.notes["mirrored"] = [dict(item) for item in plan]
-        with self.follower.engine.harmless():
+        with self.adapter.engine.harmless():
             self.session.set_plan(
                 [{**item, "activeForm": forms.get(item["content"])} for item in plan]
             )
