@@ -14,7 +14,7 @@ from cuecard.core.cues import render
 from cuecard.engine import Engine
 from cuecard.follow import Follower, todo_text
 from cuecard.follow.formats import chat
-from cuecard.follow.history import Message, record
+from cuecard.follow.history import Message, as_arguments, record
 from cuecard.session import Session
 
 # The demo agent's tools. They work on one scratch folder.
@@ -153,11 +153,12 @@ def scripted() -> Model:
 def endpoint(url: str, model: str) -> Model:
     # A variable of our own, so that a key meant for one provider is never sent to another.
     key = os.environ.get("CUECARD_API_KEY", "none")
-    headers = {"Content-Type": "application/json", "Authorization": f"Bearer {key}"}
+    headers = {"Content-Type": "application/json"}
 
     def ask(messages: list[Message]) -> Message:
         body = json.dumps({"model": model, "messages": messages, "tools": TOOLS}).encode()
         request = urllib.request.Request(url.rstrip("/") + "/chat/completions", body, headers)
+        request.add_unredirected_header("Authorization", f"Bearer {key}")
         with urllib.request.urlopen(request, timeout=300) as response:
             reply = json.load(response)["choices"][0]["message"]
         return {key: reply[key] for key in ("role", "content", "tool_calls") if reply.get(key)}
@@ -187,7 +188,7 @@ def run(model: Model, folder: Path) -> Iterator[Message]:
         shown = len(history)
         yield reply
         for call in reply.get("tool_calls", ()):
-            output = workspace.run(call["function"]["name"], arguments(call))
+            output = workspace.run(*called(call))
             history.append({"role": "tool", "tool_call_id": call["id"], "content": output})
         if "tool_calls" not in reply:
             if not (cues := session.stop(reply.get("content", ""))):
@@ -195,8 +196,6 @@ def run(model: Model, folder: Path) -> Iterator[Message]:
             history.append({"role": "user", "content": render(cues)})
 
 
-def arguments(call: Message) -> Message:
-    try:
-        return record(json.loads(call["function"]["arguments"]))
-    except ValueError:
-        return {}
+def called(call: Message) -> tuple[str, Message]:
+    """Its tool and its arguments."""
+    return call["function"]["name"], record(as_arguments(call["function"]["arguments"]))

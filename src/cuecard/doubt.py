@@ -4,13 +4,11 @@ from collections.abc import Collection
 
 from cuecard.calls.reading import call_event, unread_part
 from cuecard.core.cues import Cue, Firing
-from cuecard.core.events import Event
-from cuecard.core.holds import MAX_HOLDS
+from cuecard.core.events import Event, remembered
+from cuecard.core.holds import note_text
 from cuecard.core.matching import Match, match_event
-from cuecard.core.rulebook import Rulebook
-from cuecard.core.rules import Condition, Rule
-from cuecard.core.state import append
-from cuecard.core.text import inert, secure_digest
+from cuecard.core.rules import Condition, Rule, Rulebook
+from cuecard.core.text import inert
 from cuecard.core.update import Update
 from cuecard.senses.basics import Basics
 from cuecard.settings import REFUSAL
@@ -21,6 +19,12 @@ NO_CONTEXT = "cuecard: unknown"  # a key in a context that the program failed to
 _WITHOUT_STATE = {field.name for field in Basics.fields}
 _WITHOUT_FILES = {"tool", "context"}  # or without the end of the command line, which may name some
 _WITHOUT_TEXT = {*_WITHOUT_FILES, "kind", "path_pattern", "exclude_path", "command"}
+
+
+def fail_closed(update: Update) -> None:
+    update.fail_closed = True
+    # A call may have been refused while nothing could be stored. It must not count as run.
+    note_text(update.state, _refusal(update.book, "", "", "").text)
 
 
 def settle(update: Update, event: Event, cues: list[Cue]) -> list[Cue]:
@@ -67,13 +71,6 @@ def _refusal(book: Rulebook, session: str, tool: str, because: str) -> Cue:
     return Cue(rule, firing, {}, session, "deny")
 
 
-def know_refusal(update: Update) -> None:
-    """A call may have been refused while nothing could be stored. It must not count as run."""
-    state, text = update.state, secure_digest(_refusal(update.book, "", "", "").text)
-    if text not in state.hold_texts:
-        state.hold_texts = append(state.hold_texts, text, MAX_HOLDS)
-
-
 def _refuse(update: Update, event: Event, because: str) -> list[Cue]:
     cue = _refusal(update.book, update.setup.id, event.tool, because)
     shown = ("name", "source", "event", "reason", "because", "text", "action")
@@ -91,9 +88,7 @@ def _guards(update: Update, event: Event, every: bool = False) -> list[Rule]:
 
 
 def _is_cut(event: Event) -> bool:
-    if "is_cut" not in event.memo:
-        event.memo["is_cut"] = bool(unread_part(event, with_text=True))
-    return bool(event.memo["is_cut"])
+    return remembered(event, "is cut", lambda: bool(unread_part(event, with_text=True)))
 
 
 def _could_concern(update: Update, rule: Rule, event: Event) -> bool:

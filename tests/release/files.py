@@ -2,14 +2,29 @@
 
 import json
 import os
+import subprocess
 import sys
+import zipfile
 from hashlib import sha256
 from pathlib import Path
+from zlib import crc32
 
-from tests.support import write
+from tests.conftest import missing, program
+from tests.support import ROOT, reminder, write
 
 HERE = Path(__file__).parent
 RELEASES = sorted(HERE.glob("v[0-9]*"))
+RELEASED = ("603276a", "e8d3a9b")  # the commits of the earlier releases
+
+
+def checkout_of(commit, folder, *paths):
+    archive = folder.with_suffix(".zip")
+    command = [program("git"), "archive", "-o", archive, commit, *paths]
+    if subprocess.run(command, cwd=ROOT, capture_output=True).returncode:
+        missing(f"the commit {commit}")
+    with zipfile.ZipFile(archive) as files:
+        files.extractall(folder)
+    return folder
 
 
 def having(name):
@@ -28,8 +43,10 @@ def _folders():
 
 def _stand_ins():
     found = {name: folder.as_posix() for name, folder in _folders().items()}
-    # A trust record and a receipt are named by a digest of a path. That is part of their format.
+    # Trust, receipts and personal files are named by a digest of a path, as part of their format.
     found["trust/DIGEST"] = f"trust/{_digest(Path.cwd().resolve())[:32]}"
+    key = os.fsencode(Path.cwd().resolve() / ".git")
+    found["projects/DIGEST"] = f"projects/{crc32(key):08x}{crc32(key[::-1]):08x}"
     for label, base in (("PROJECT", Path.cwd()), ("HOME", Path.home())):
         for name in ".claude .codex .gemini .qwen .github .copilot .cursor .opencode".split():
             found[f"DIGEST-{label}{name}"] = _digest(base / name)[:24]
@@ -97,3 +114,8 @@ def save(path, document):
 
 def load(path):
     return json.loads(local(path.read_text("utf-8")))
+
+
+def hold_every_hard_reset():
+    """As the built-in did in the first two releases. Today it would ask git what is at stake."""
+    reminder("destructive-command", "triggers: [{event: before_tool, command: git reset --hard}]")

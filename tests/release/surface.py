@@ -54,8 +54,8 @@ def python():
         found |= arguments(path, pkgutil.resolve_name(path))
     found |= exports("cuecard.follow") | exports("cuecard.stores")
     found |= members("cuecard:Session.aio", cuecard.Engine().session().aio)
-    for kind in (follow.Courier, follow.Follower):
-        found |= members(f"cuecard.follow:{kind.__name__}", kind(None, "host", {}))
+    for name in ("Courier", "Follower"):
+        found |= members(f"cuecard.follow:{name}", getattr(follow, name)(None, "host", {}))
     for instance in (follow.Due(), follow.Verdict()):
         found |= members(f"cuecard.follow:{type(instance).__name__}", instance)
     for path in ("cuecard.follow:Format", "cuecard.stores:Store"):

@@ -5,11 +5,19 @@ The shell's reader is imported only for a call that has a command, which spares 
 
 from __future__ import annotations
 
-from cuecard.calls.tools import AMBIGUOUS, TOOLS, classify
+from cuecard.calls.tools import TOOLS, classify, is_namesake
 from cuecard.core import paths
-from cuecard.core.events import MAX_FILES, MAX_LINE_CHARS, MAX_PATH_CHARS, Event, File
+from cuecard.core.events import (
+    MAX_FILES,
+    MAX_LINE_CHARS,
+    MAX_PATH_CHARS,
+    WINDOW,
+    Event,
+    File,
+    remembered,
+)
 from cuecard.core.text import digest, text_of
-from cuecard.core.values import WINDOW
+from cuecard.cpython import json_or_none
 from cuecard.data import tools
 from cuecard.settings import OwnTool
 
@@ -68,7 +76,7 @@ def call_event(
         _read_command(event, _line(given.get("command")) or _line(given.get("cmd")), project, cwd)
     elif family == "tests":  # a tool that runs the tests counts as a test command
         _read_command(event, "run_tests", project, cwd)
-    if lower in AMBIGUOUS and own is None and not AMBIGUOUS[lower](event):
+    if lower in tools.EVERYDAY_NAMES and own is None and is_namesake(lower, event):
         event.family, event.kind, event.names = "", "", [lower]
     return event
 
@@ -95,7 +103,7 @@ def _read_command(event: Event, line: str, project: str, cwd: str) -> None:
     from cuecard.calls.commands import parse
     from cuecard.calls.files import files_of
 
-    event.command = event.line = line
+    event.command = event._line = line
     event.spellings, event.commands = parse(line, _dialect(event, cwd))
     if event.kind == "shell":
         for name in tools.FOLDERS:
@@ -144,11 +152,13 @@ def written_text(event: Event, file: File | None) -> str:
     """The text that a call writes, to one of its files or at all."""
     if file is not None and file.text is not None:
         return text_of(file.text)
-    if "written" not in event.memo:
-        names, parts = event.content_names or tools.WRITTEN, edit_parts(event.args)
-        values = [value for part in parts for key, value in part.items() if key in names]
-        event.memo["written"] = text_of(values[0] if len(values) == 1 else values)
-    return str(event.memo["written"])
+    return remembered(event, "written", lambda: _written_in_arguments(event))
+
+
+def _written_in_arguments(event: Event) -> str:
+    names, parts = event.content_names or tools.WRITTEN, edit_parts(event.args)
+    values = [value for part in parts for key, value in part.items() if key in names]
+    return text_of(values[0] if len(values) == 1 else values)
 
 
 def edit_parts(args: Mapping[str, Any]) -> list[Mapping[str, Any]]:
@@ -185,23 +195,16 @@ def may_run_scripts(event: Event, tests: Sequence[str]) -> bool:
         return True
     if event.kind != "shell":
         return False
-    from cuecard.calls.effects import scripts_in
+    from cuecard.calls.effects import is_open_ended, scripts_in
 
     written = [file.path for file in event.files if file.kind != "read"]
-    is_open_ended = any("*" in path or "$" in path for path in written)
-    return is_open_ended or bool(scripts_in(event.commands, tests))
+    return any(map(is_open_ended, written)) or bool(scripts_in(event.commands, tests))
 
 
 def _mapping(args: object) -> dict[str, Any]:
     if isinstance(args, str):
-        if args.lstrip().startswith("{"):
-            import json
-
-            try:
-                return dict(json.loads(args))
-            except (ValueError, RecursionError):
-                pass
-        return {"input": args}
+        parsed = json_or_none(args) if args.lstrip().startswith("{") else None
+        return {"input": args} if parsed is None else parsed
     try:
         return dict(args)  # type: ignore[call-overload, no-any-return]
     except Exception:
@@ -231,7 +234,7 @@ def _line(command: object) -> str:
     """A command line, also from a list of words such as `["bash", "-lc", "ls"]`."""
     if not isinstance(command, (list, tuple)):
         return command if isinstance(command, str) else ""
-    from cuecard.calls.launchers import script_of
+    from cuecard.calls.commands import script_of
 
     words = [text_of(word) for word in command]
     return script_of(words) or " ".join(map(_quoted, words))

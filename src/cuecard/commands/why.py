@@ -11,6 +11,7 @@ from cuecard.core.events import EVENTS, KINDS
 from cuecard.core.facts import REPO_STATES
 from cuecard.evidence.examples import Sample
 from cuecard.evidence.why import describe, explain
+from cuecard.session import path_of
 
 
 @click.command()
@@ -55,9 +56,7 @@ from cuecard.evidence.why import describe, explain
     help="Assume that the checkout is in this state, and in no other. Default: as it is.",
 )
 @click.option("--signal", help="A signal's name.")
-@options.session("Take this session's history and cooldowns into account")
-@options.store
-@options.namespace
+@options.stored_session("Take this session's history and cooldowns into account")
 @options.reads_reminders
 @options.as_json
 def why(
@@ -88,7 +87,7 @@ def why(
         )
     engine, stored = make_engine(store=store, namespace=namespace), None
     if session_id:
-        _, stored = engine.runtime.locate(options.chosen_session(engine, session_id).path)
+        _, stored = engine.runtime.locate(path_of(options.chosen_session(engine, session_id)))
     answers = []
     if fields:
         fields |= {"args": options.key_values(pairs), "context": options.key_values(context)}

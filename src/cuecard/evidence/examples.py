@@ -11,10 +11,8 @@ from cuecard.core.facts import IGNORED, UNTRACKED, Work
 from cuecard.core.globs import any_match
 from cuecard.core.judge import Judgement
 from cuecard.core.paths import is_under
-from cuecard.core.rulebook import Rulebook
-from cuecard.core.rules import Rule
-from cuecard.core.state import State
-from cuecard.core.update import Setup
+from cuecard.core.rules import Rule, Rulebook
+from cuecard.core.update import Setup, State
 from cuecard.loading.assemble import Assembly
 from cuecard.loading.compile import compiled
 from cuecard.loading.forms import globs
@@ -104,12 +102,10 @@ class Sample:
         return [name for name, kind in known.items() if kind in kinds] or ["tool"]
 
     def _kinds(self) -> list[str]:
-        if self.command is not None and self.path is None:
+        if self.command is not None and (self.path is None or not self.kind):
             return ["shell"]  # also for a command that edits or reads
         if self.kind:
             return [self.kind]
-        if self.command is not None:
-            return ["shell"]
         if self.content is not None:
             return ["edit"]
         return ["edit", "read"] if self.path is not None else []

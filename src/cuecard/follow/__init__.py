@@ -1,4 +1,4 @@
-"""For those who write an adapter: see docs/adapters.md."""
+"""For those who write an adapter: see docs/python.md."""
 
 from cuecard.follow.follower import (
     Due,

@@ -10,10 +10,10 @@ from functools import partial
 
 from cuecard import stored
 from cuecard.calls.tools import kind_of
-from cuecard.core import history, running
+from cuecard.core import history
 from cuecard.core.rules import LASTING
-from cuecard.core.state import State, put
 from cuecard.core.text import defuse, is_tagged, secure_digest
+from cuecard.core.update import State, put
 from cuecard.follow.history import Batch, Compaction, HostedCall, Part, Prompt, Reply, result_text
 from cuecard.follow.inputs import Input, read_inputs, without_stored_cues
 from cuecard.follow.journal import MAX_UNDO, Document, Entry, Journal
@@ -210,7 +210,7 @@ class Advance:
         else:
             self.step.after_tools(_results(one, self.own[number], again=False))
             if isinstance(one.part, Batch) and all(call.result for call in one.calls):
-                running.end_response(self.step.state)
+                history.end_response(self.step.state)
 
     def _is_human(self, number: int, prompt: Prompt) -> bool | None:
         if self.own[number]:

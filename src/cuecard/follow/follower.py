@@ -21,7 +21,7 @@ from cuecard.follow.history import MARK, Batch, Call, Message, Part, Prompt, wor
 from cuecard.follow.inputs import Input, leading_summaries
 from cuecard.follow.journal import NOTE, Entry, Journal, JournalStore, call_rows, load
 from cuecard.follow.position import Found, align, snapshot
-from cuecard.session import Session, ToolResult
+from cuecard.session import Session, ToolResult, unjudged
 from cuecard.step import Step
 
 Arguments = ParamSpec("Arguments")
@@ -184,7 +184,7 @@ class Follower:
 
     def unjudged(self, session: Session, tool: str, args: object) -> Verdict:
         """In place of a verdict that could not be had. Only `fail_closed` makes it a refusal."""
-        return _verdict_of(session.unjudged(tool, args) if self.holds else [])
+        return _verdict_of(unjudged(session, tool, args) if self.holds else [])
 
     def approved(self, session: Session, tool: str, args: object) -> None:
         """A call whose verdict was `ask` is about to run. It counts even if the run crashes."""

@@ -11,7 +11,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from cuecard.follow.history import Call, HostedCall, Part, result_text
-from cuecard.session import Session
+from cuecard.session import Session, path_of
 from cuecard.step import Step
 from cuecard.stores.memory import MemoryStore
 
@@ -293,7 +293,7 @@ class JournalStore:
 
     def update(self, session: Session, act: Act[Outcome], late: Act[None]) -> Outcome:
         """Change the state and the journal as one. If that raises, `late` waits for the store."""
-        key, store, name = session.journal_key, session.engine.store, ascii(session.path)
+        key, store, name = session.journal_key, session.engine.store, ascii(path_of(session))
         spare = self._spares.get(name) or {}
         format_1 = None  # a journal of format 1 has a key of its own, until it is converted
 
@@ -332,7 +332,7 @@ class JournalStore:
 
     def spare(self, session: Session) -> Journal:
         """The journal as this process last stored it."""
-        return load((self._spares.get(ascii(session.path)) or {}).get("journal"))
+        return load((self._spares.get(ascii(path_of(session))) or {}).get("journal"))
 
 
 def fork(source: Session, target: Session) -> None:

@@ -8,13 +8,13 @@ from cuecard import senses
 from cuecard.core import delivery
 from cuecard.core.globs import names_in
 from cuecard.core.holds import ACTIONS
-from cuecard.core.rules import LASTING, Clause, Condition, Rule
+from cuecard.core.rules import GUARDS, LASTING, Clause, Condition, Rule
 from cuecard.core.text import placeholders, secure_digest, tagged
-from cuecard.core.wanted import names_of
 from cuecard.loading.forms import Patterns, compile_value
 from cuecard.loading.raising import text_for_action
 from cuecard.loading.reminder import Reminder
 from cuecard.loading.wording import words
+from cuecard.senses.comparing import lenient, names_of
 
 Trigger = dict[str, Any]  # as validated
 FIELDS = senses.fields()
@@ -34,7 +34,7 @@ def compiled(
     event = default_event(given)
     triggers = [{**implied, **one, "event": events_of(one, event)} for one in given["triggers"]]
     may_be_demoted = "learned" in given and given.get("action", "hold") == "hold"
-    guards = given.get("action") in ("ask", "deny")
+    guards = given.get("action") in GUARDS
     when, unless = given.get("when", ()), given.get("unless", ())
     plain = lone_names(reminder)
     return Rule(
@@ -50,7 +50,7 @@ def compiled(
         expect=_conditions(given.get("expect", ()), patterns, plain),
         learned=secure_digest(repr((given, reminder.text)))[:16] if may_be_demoted else "",
         trusted=trusted,
-        predicate=reminder.predicate,
+        predicate=reminder.predicate and lenient(reminder.predicate),
         write=reminder.write,
         **{name: given[name] for name in _COPIED if name in given},
     )

@@ -10,17 +10,15 @@ from __future__ import annotations
 
 from cuecard.calls.reading import call_event, may_run_scripts
 from cuecard.core import history
-from cuecard.core.events import File
 from cuecard.core.paths import is_under
-from cuecard.core.state import append, put
-from cuecard.core.update import Sense, stored
+from cuecard.core.update import Sense, append, put, stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import TypedDict
 
-    from cuecard.core.events import Event
+    from cuecard.core.events import Event, File
     from cuecard.core.rules import Rule
 
     class Script(TypedDict):
@@ -68,8 +66,9 @@ class Changes(Sense):
     def will_run(self, event: Event) -> None:
         self.start()
         # Calls that run side by side share the first one's start.
-        if not self.writing_since and may_run_scripts(event, self.update.book.settings.tests):
-            self.writing_since = self.update.facts.now()
+        now = 0 if self.writing_since else self.update.facts.now()
+        if now and may_run_scripts(event, self.update.book.settings.tests):
+            self.writing_since = now
 
     def after_tools(self, events: Sequence[Event]) -> None:
         now = self.update.facts.now()
@@ -79,16 +78,16 @@ class Changes(Sense):
         began = self.writing_since or self.noticed_until
         for event in events:
             if may_run_scripts(event, self.update.book.settings.tests):
-                event.began, self.writing_since = began, 0  # for a subagent's parent too
+                event._began, self.writing_since = began, 0  # for a subagent's parent too
                 self._note_script(event, now)
         self._note_visible_edits(events, now)
 
     def delegated(self, event: Event) -> None:
         now = self.update.facts.now()
-        if event.began:
+        if event._began:
             self._note_script(event, now)
         if now:
-            self.noticed_until = self.noticed_until or event.began or now
+            self.noticed_until = self.noticed_until or event._began or now
             self._note_visible_edits([event], now)
 
     def stop(self, event: Event) -> None:
@@ -101,7 +100,7 @@ class Changes(Sense):
         # In `cd worktree && make && cd .. && ls`, the place to look is where `make` ran.
         writers = scripts_in(event.commands, self.update.book.settings.tests)
         script: Script = {
-            "began": event.began,
+            "began": event._began,
             "ended": now,
             "clock": self.state.clock,
             "folder": writers[-1].folder if writers else event.folder,
@@ -142,13 +141,12 @@ class Changes(Sense):
 
     def _unseen(self, path: str, time: int) -> list[File]:
         """The file, unless a call has visibly made that change or a later one."""
-        project = self.update.setup.project
         if self.update.facts.changed_at(path) == 0:
             deleted = [key for key in self.edited if key.endswith("/")]
             kind, was_seen = "delete", any(is_under(path, key) for key in deleted)
         else:
             kind, was_seen = "edit", self.edited.get(path, 0) >= time
-        return [] if was_seen else [File(kind, path, "", project, project)]
+        return [] if was_seen else [self.update.file(path, kind)]
 
     def _count(self, script: Script, files: list[File]) -> None:
         """The event keeps the call's line, so that a reminder can leave out a formatter's edits."""
@@ -162,6 +160,3 @@ class Changes(Sense):
 
     def _start_afresh(self, now: int) -> None:
         self.noticed_until, self.edited, self.scripts = now, {}, ()
-
-
-SENSE = Changes

@@ -1,18 +1,12 @@
 """The plan, where a host keeps it in files, and where our MCP server needs to find it."""
 
-from __future__ import annotations
-
 import time
 
 from cuecard.calls.todos import validated
-from cuecard.clis.base import text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from cuecard.clis.base import Hook
-    from cuecard.engine import Engine
-    from cuecard.session import Session
-    from cuecard.step import Step
+from cuecard.clis.base import Hook, text
+from cuecard.engine import Engine, session_at
+from cuecard.session import Session, path_of
+from cuecard.step import Step
 
 _CALLER = "todo-caller:"
 _CALLER_SECONDS = 3600  # a call may wait for approval; an older note is from hooks that are gone
@@ -41,7 +35,7 @@ def follow(step: Step, hook: Hook) -> None:
 
 def note_caller(session: Session) -> None:
     engine = session.engine
-    note = {"session": session.id, "path": list(session.path), "time": time.time()}
+    note = {"session": session.id, "path": list(path_of(session)), "time": time.time()}
     engine.store.update(_CALLER + engine.project, lambda old: (note, None))
 
 
@@ -49,4 +43,4 @@ def todo_caller(engine: Engine) -> Session | None:
     """The session that last called our todo tool in this project, as the hook saw it."""
     note = engine.store.get(_CALLER + engine.project)
     is_fresh = note and time.time() - note["time"] < _CALLER_SECONDS
-    return engine.session_at(note.get("path") or [note["session"]]) if note and is_fresh else None
+    return session_at(engine, note.get("path") or [note["session"]]) if note and is_fresh else None

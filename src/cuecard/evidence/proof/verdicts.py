@@ -1,7 +1,7 @@
 """What a project's past shows of one reminder, and the verdict on that."""
 
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
@@ -42,7 +42,7 @@ class Place:
     def as_json(self) -> dict[str, Any]:
         names = ("commit", "date", "older") if self.commit else ("file", "run", "step")
         return {
-            **{name: value for name, value in asdict(self).items() if name in names},
+            **{name: getattr(self, name) for name in names},
             "what": _shown(self.what),
             "matched": [_shown(piece) for piece in self.matched],
         }
@@ -110,7 +110,8 @@ class Proof:
         fired, judges = len(commits.fired), len(commits.reached)
         one_in = _COMMITS if self.interrupts else _COMMITS_FOR_A_NOTE
         if _is_too_often(fired, judges, one_in):
-            return f"it would {self._does} {fired} of the {judges} commits that can judge it"
+            does = "interrupt" if self.interrupts else "speak at"
+            return f"it would {does} {fired} of the {judges} commits that can judge it"
         # How often a guard is needed depends on the customers, so it goes by its occasions alone.
         is_a_guard = self.is_about_own_tools and self.interrupts
         if not is_a_guard and _is_too_often(sessions.interrupted, sessions.calls, _CALLS):
@@ -121,10 +122,6 @@ class Proof:
         if self.interrupts and occasions >= _FEWEST_OCCASIONS and breaks >= _NEARLY_ALL * occasions:
             return f"it finds a break at {breaks} of {occasions} occasions"
         return ""
-
-    @property
-    def _does(self) -> str:
-        return "interrupt" if self.interrupts else "speak at"
 
     def samples(self) -> list[Place]:
         """A few of its firings, from commits and from different sessions. Else a few occasions."""

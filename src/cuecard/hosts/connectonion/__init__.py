@@ -128,10 +128,8 @@ class SystemReminder(list[Handler]):
             except Exception as error:
                 logging.getLogger("cuecard").warning("cuecard could not start: %r", error)
                 return
-            try:  # not `harmless()`, which would add a microsecond to each event
+            with adapter.engine.harmless():
                 act(Conversation(agent, adapter))
-            except Exception as error:
-                adapter.engine.failed(error)
             if event == "before_each_tool":
                 _refuse_if_held(agent)
 
