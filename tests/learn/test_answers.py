@@ -147,6 +147,19 @@ def test_accents_are_the_same_however_they_are_stored():
         assert cli("learn", "--check").exit_code == status
 
 
+@pytest.mark.parametrize(
+    ("text", "quote"),
+    [
+        ("Ship so:\n\n```sh\nmake deploy\nmake deploy --force\n```\n", "`make deploy`"),
+        ("Run the checks. On a tag, never run the checks.", "Run the checks."),
+    ],
+)
+def test_a_whole_line_or_sentence_is_not_taken_for_a_part_of_another(text, quote):
+    write("AGENTS.md", text)
+    answer({"id": ids()[0], "reminders": [card(text=f"> {quote}\nPlease do.")]})
+    assert f"\n> {quote} (AGENTS.md:1)" in written()["no-deploy"]
+
+
 def test_a_quotation_keeps_its_joiners_and_loses_its_controls():
     spelt = "\u0645\u06cc\u200c\u0631\u0648\u062f \U0001f468\u200d\U0001f52c"
     write("AGENTS.md", f"{spelt}\x1b!")

@@ -176,7 +176,8 @@ def _open(catalog: Catalog) -> Iterator[str]:
     if left[_MOST_LISTED:]:
         yield f"  and {len(left) - _MOST_LISTED} more, which `--json` lists"
     if left or to_review:
-        yield "Your own agent can settle them: `cuecard learn --with HOST`, or give it `--prompt`."
+        job = "settle them" if left else "review what the templates wrote"
+        yield f"Your own agent can {job}: `cuecard learn --with HOST`, or give it `--prompt`."
 
 
 def _print_breaks(catalog: Catalog, proofs: Proofs, failures: FailedCommands) -> None:
