@@ -183,6 +183,15 @@ def test_a_teams_logs_are_pooled_and_nothing_counts_twice(home):
     assert "either logs or" in cli("stats", "team", write("s.jsonl", claude())).stderr
 
 
+def test_zeros_at_the_start_of_a_file_cost_only_that_line():
+    record = '{"format":1,"time":1,"kind":"cue","name":"a","session":"s"}\n'
+    for command, text in (("stats", record), ("replay", claude(("Edit", {"path": "a.py"})))):
+        whole = cli(command, write("a.jsonl", text), "--json").stdout
+        damaged = cli(command, write("a.jsonl", "\0" * 512 + "\n" + text), "--json")
+        assert (damaged.exit_code, damaged.stdout) == (0, whole)
+        assert "a.jsonl:1: warning" in damaged.stderr
+
+
 def test_escape_codes_never_reach_the_terminal():
     code = "\x1b]0;title\x07\x9b2J"
     reminder(f"a{code}".encode().hex(), "triggers: [{tool: '*'}]", "${tool_name}")

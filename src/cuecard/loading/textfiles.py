@@ -6,7 +6,11 @@ import os
 from cuecard.loading.problems import Problem, Unreadable
 
 MAX_BYTES = 256 * 1024
-encoding_of = json.detect_encoding  # by how the bytes start. It knows nothing of JSON.
+
+
+def encoding_of(start: bytes) -> str:
+    """Zeros are no sign of UTF-32: a crash leaves them in place of what was not yet written."""
+    return json.detect_encoding(start) if any(start[:4]) else "utf-8"
 
 
 def decode(data: bytes, path: str) -> str:
