@@ -221,6 +221,17 @@ def test_an_unreadable_source_is_named_and_loses_nothing():
     assert len(written()) == 2
 
 
+@pytest.mark.parametrize("has_record", [False, True])
+def test_an_origin_that_can_be_no_path_is_passed_over(has_record):
+    write("AGENTS.md", RULES)
+    if has_record:
+        cli("learn")
+    text = '---\nname: a\ntriggers: [{command: ls}]\nlearned: ["a\\0.md:1 abcdefgh"]\n---\nLook.\n'
+    write(Path(FOLDER, "a.md"), text)
+    assert cli("check").exit_code == cli("learn").exit_code == 0
+    assert Path(FOLDER, "a.md").read_text("utf-8") == text
+
+
 def test_without_a_file_it_says_what_it_looked_for():
     result = cli("learn")
     assert result.exit_code == 1

@@ -23,7 +23,7 @@ _RECORD_BYTES = 64 * 1024 * 1024
 OFF, EDITED, HIDDEN, NO_PASSAGE = "switched off", "edited", "out of sight", "kept from 1.1"
 # An entry of a file's `learned` field. The digest is a passage's id. With release 1.1 it was that
 # of the lines, and "imported docs/db.md" marked a file that counted only while it was imported.
-_ORIGIN = re.compile(r"(?P<source>.+):(?P<first>\d+)(?:-(?P<last>\d+))? (?P<digest>\w{8})")
+_ORIGIN = re.compile(r"(?P<source>[^\0\n]+):(?P<first>\d+)(?:-(?P<last>\d+))? (?P<digest>\w{8})")
 _PAUSE = "shadow: true  # its rule has changed, so it is silent until that is learned again\n"
 _IN_NO_PATH = re.compile(r"[\0\ud800-\udc7f\udd00-\udfff]")
 _ALIKE = 0.4  # the share of their letter triples that two wordings of one rule have in common
