@@ -135,7 +135,8 @@ def test_a_session_of_the_old_worker_is_not_taken_for_its_namesake(workers):
         {"AGENTS.md": "- Never run `git clean`.\n", "AGENTS.override.md": "Be brief.\n"},
     ],
 )
-def test_what_the_last_release_learned_stays_as_long_as_its_rule_does(files, old_source):
+@pytest.mark.parametrize("later", ["Be kind.\n", "Be kind.\n\n<!--\n{}-->\n"])
+def test_what_the_last_release_learned_stays_as_long_as_its_rule_does(files, later, old_source):
     for name, text in files.items():
         write(name, text)
     env = os.environ | {"PYTHONPATH": str(old_source)}
@@ -146,6 +147,7 @@ def test_what_the_last_release_learned_stays_as_long_as_its_rule_does(files, old
     assert learned.read_text("utf-8") == before
     assert cli("check", "--strict").exit_code == 0
 
-    write(next(iter(files)), "Be kind.\n")
+    name, text = next(iter(files.items()))
+    write(name, later.format(text))
     cli("learn")
     assert not learned.exists()

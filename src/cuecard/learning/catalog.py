@@ -10,7 +10,7 @@ from cuecard import places
 from cuecard.evidence.schemas import Tool, read_tools
 from cuecard.learning import memory, sources
 from cuecard.learning.drafts import ONCE_A_SESSION, Draft
-from cuecard.learning.passages import Passage, Source, passages_of
+from cuecard.learning.passages import Passage, Source, passages_of, without_comments
 from cuecard.learning.storage import (
     EDITED,
     FOLDER,
@@ -268,9 +268,8 @@ class Catalog:
         if f"imported {source}" in file.learned and all(one.name != source for one in self.sources):
             return False
         path = Path(self.project, source)
-        return places.is_inside(str(path), self.project) and bool(
-            lines_of(origin, text_if_readable(path))
-        )
+        text = text_if_readable(path) if places.is_inside(str(path), self.project) else ""
+        return bool(lines_of(origin, without_comments(text)))
 
     def _successors(self, file: LearnedFile) -> list[Passage]:
         """The passages that now hold a stale file's rules."""

@@ -89,9 +89,7 @@ class Passage:
 def passages_of(source: Source) -> list[Passage]:
     text = _ODD_SPACE.sub(" ", source.text)
     front_matter = _FRONT_MATTER.match(text)
-    text = _CODE_OR_COMMENT.sub(
-        lambda found: found[0] if found[1] else _blank(found), _FRONT_MATTER.sub(_blank, text)
-    )
+    text = without_comments(_FRONT_MATTER.sub(_blank, text))
     reader = _Reader(source)
     tokens = _PARSER.parse(_TAG_LINE.sub("", text))
     for at, token in enumerate(tokens):
@@ -103,6 +101,11 @@ def passages_of(source: Source) -> list[Passage]:
     for passage in reader.passages:
         passage.headings = (*source.above, *above, *passage.headings, *tags[passage.line - 1])
     return reader.passages
+
+
+def without_comments(text: str) -> str:
+    """The other lines keep their numbers."""
+    return _CODE_OR_COMMENT.sub(lambda found: found[0] if found[1] else _blank(found), text)
 
 
 def _blank(found: re.Match[str]) -> str:
