@@ -8,14 +8,14 @@ from __future__ import annotations
 from cuecard.calls.arguments import Arguments
 from cuecard.calls.commands import paths_for
 from cuecard.calls.effects import scripts_in
-from cuecard.core.events import MAX_LINE_CHARS, File
+from cuecard.core.events import MAX_LINE_CHARS
 from cuecard.core.matching import Unknown, known
 from cuecard.core.paths import inside
 from cuecard.data import programs, tools
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cuecard.core.events import Command, Event
+    from cuecard.core.events import Command, Event, File
     from cuecard.core.update import Update
 
 GAP = "\0"  # stands for a title or a body that the call leaves as it is
@@ -113,10 +113,10 @@ class _Line:
         """What a file holds when the command runs."""
         if word in ("-", "/dev/stdin"):
             return self._input(command)
-        paths, project = paths_for(word, command.variables), self._update.setup.project
+        paths = paths_for(word, command.variables)
         if len(paths) != 1 or command.remote:
             raise Unknown
-        file = File("read", inside(command.folder, paths[0]), "", project, project)
+        file = self._update.file(inside(command.folder, paths[0]), "read")
         return self._text_before(file, self._position(command))
 
     def _text_before(self, file: File, position: int) -> str:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any, TextIO
 
+from cuecard.cpython import json_or_none
 from cuecard.loading.problems import Problem
 from cuecard.loading.textfiles import encoding_of
 
@@ -48,7 +49,7 @@ def _is_line_based(file: TextIO) -> bool:
     try:
         for _ in range(3):
             line = next(filter(str.strip, iter(file.readline, "")), "")
-            if line.startswith(("{", "[")) and _parsed(line) is not None:
+            if line.startswith(("{", "[")) and json_or_none(line) is not None:
                 return True
             if line.strip() in ("{", "[", "[{"):
                 break
@@ -57,20 +58,13 @@ def _is_line_based(file: TextIO) -> bool:
         file.seek(0)
 
 
-def _parsed(line: str) -> Any:
-    try:
-        return json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-
-
 def _lines(
     file: TextIO, path: str, warn: Callable[[Problem], None], progress: Callable[[int], object]
 ) -> Iterator[Any]:
     skipped = 0
     for number, line in enumerate(file, 1):
         progress(len(line))
-        if (value := _parsed(line)) is not None:
+        if (value := json_or_none(line)) is not None:
             yield value
         elif line.strip() and skipped < _MAX_WARNINGS:
             skipped += 1

@@ -82,13 +82,8 @@ class CodexSetup(Setup):
         names = self.user_config().get("mcp_servers", ())
         servers = ",".join(f"{json.dumps(name)}={{enabled=false}}" for name in names)
         settings = (f"mcp_servers={{{servers}}}", "notify=[]", "web_search=disabled")
-        arguments = [
-            "exec",
-            "--json",
-            "--ephemeral",
-            "--skip-git-repo-check",
-            "--sandbox=read-only",
-        ]
+        arguments = ["exec", "--json", "--ephemeral"]
+        arguments += ["--skip-git-repo-check", "--sandbox=read-only"]
         arguments += [f"--config={setting}" for setting in (*settings, "approval_policy=never")]
         arguments += [f"--config=features.{feature}=false" for feature in _FEATURES]
         return Launch(arguments, can_read=False)

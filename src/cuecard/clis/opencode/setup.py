@@ -55,9 +55,7 @@ class OpencodeSetup(Setup):
         arguments = ["run", "--format=json", "--pure", "--agent=cuecard", "--title=cuecard"]
         return Launch(
             [*arguments, "--print-logs", "--log-level=ERROR"],  # only the log says why it retries
-            {
-                "OPENCODE_DISABLE_PROJECT_CONFIG": "0"
-            },  # without our agent, it would use its usual one
+            {"OPENCODE_DISABLE_PROJECT_CONFIG": "0"},  # else it would use its usual agent
             {"opencode.json": config},
         )
 
