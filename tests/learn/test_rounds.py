@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -92,7 +93,7 @@ def test_the_rounds_are_bounded(consult):
 
 
 def interrupt(prompt):
-    os.kill(os.getpid(), 2)
+    os.kill(os.getpid(), signal.SIGINT)
     return 500
 
 
@@ -103,6 +104,7 @@ def interrupt(prompt):
 def test_a_failure_is_told_and_what_is_done_is_kept(consult, failure, told):
     if failure is interrupt and os.name == "nt":
         pytest.skip("needs a signal")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     write("AGENTS.md", "\n\n".join(f"Hat {n} is {'very ' * 200}nice." for n in range(40)))
     result, _ = consult(skip_all, failure)
     assert (result.exit_code, told in result.stderr) == (1, True)

@@ -53,8 +53,9 @@ def after_an_edit(host, is_users):
         node = [program("node"), "--input-type=module", "-e", CALL_PLUGIN]
         return output_of([*node, plugin.as_uri()])
     payload = setup.sample_edit(os.getcwd(), "a.txt")
-    hooks = json.loads((folder / setup.hooks_file).read_bytes())["hooks"]
-    (entry,) = hooks[payload["hook_event_name"]]
+    plugin = folder / "skills/cuecard-hooks/.claude-plugin/plugin.json"
+    wiring = json.loads((plugin if plugin.exists() else folder / setup.hooks_file).read_bytes())
+    (entry,) = wiring["hooks"][payload["hook_event_name"]]
     (hook,) = entry.get("hooks", [entry])
     if hook.get("type") != "mcp_tool":
         line = hook.get("command") or hook["bash"]
@@ -63,9 +64,11 @@ def after_an_edit(host, is_users):
     if host == "codex":
         servers = tomllib.loads((folder / "config.toml").read_text("utf-8"))["mcp_servers"]
     else:
-        servers = json.loads(Path(".mcp.json").read_bytes())["mcpServers"]
+        servers = (
+            wiring.get("mcpServers") or json.loads(Path(".mcp.json").read_bytes())["mcpServers"]
+        )
         payload["tool_input"] = json.dumps(payload["tool_input"])  # it sends only text
-    server = servers[hook["server"]]
+    server = servers[hook["server"].rpartition(":")[2]]
     params = {
         "name": hook["tool"],
         "arguments": {key: payload.get(key, "") for key in hook["input"]},
