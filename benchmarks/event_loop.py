@@ -149,7 +149,7 @@ def row(host, url, with_cuecard):
     cues, engine = [], None
     if with_cuecard:
         options = {"store": url, "namespace": host.__name__, "log": lambda record: None}
-        engine = cuecard.Engine(REMINDERS, on_cue=cues.append, **options)
+        engine = cuecard.Engine(REMINDERS, service=True, on_cue=cues.append, **options)
     watch = asyncio.run(watch_serving(host, engine, url))
     blocks = sorted(watch.blocks)
     percentile = blocks[len(blocks) * 99 // 100]

@@ -12,8 +12,9 @@ from tests.servers import Valkey
 SECONDS = 2
 
 
-def rate(url, worker, bare):
-    engine, client = cuecard.Engine([], store=url), redis.Redis.from_url(url)
+def rate(url, project, worker, bare):
+    """The project has no git, or each new session would mostly time `git status`."""
+    engine, client = cuecard.Engine([], store=url, project=project), redis.Redis.from_url(url)
     start, events = time.perf_counter(), 0
     while time.perf_counter() - start < SECONDS:
         key = f"{worker} {events % 100}"
@@ -37,7 +38,9 @@ def run(scratch, args):
         for workers in (1, 2, 4):
             with multiprocessing.get_context("spawn").Pool(workers) as pool:
                 rates = [
-                    sum(pool.starmap(rate, [(server.url, n, bare) for n in range(workers)]))
+                    sum(
+                        pool.starmap(rate, [(server.url, scratch, n, bare) for n in range(workers)])
+                    )
                     for bare in (False, True)
                 ]
             yield workers, *(f"{one:,.0f}" for one in rates)
