@@ -36,6 +36,8 @@ def test_a_learned_and_a_remembered_rule_reach_the_model(programs, tmp_path):
     subprocess.run(["git", "init", "-q", project], check=True)
     rules = re.search(r"<!-- file: AGENTS.md -->\n```markdown\n(.*?)```", README, re.S)[1]
     (project / "AGENTS.md").write_text(rules)
+    (project / "migrations").mkdir()
+    (project / "migrations/0.py").touch()
     install, learn, remember = re.findall(r"(?m)^(?:\$ )?(cuecard (?:install|learn|rem).*)", README)
 
     def person_types(line):
