@@ -97,7 +97,7 @@ class _Scanner:
         if len(scope) < MAX_DEPTH:
             self.commands(closer, (*scope, self.at))
         elif not (self.found and self.found[-1].is_too_deep):
-            unread = Command(scope)
+            unread = Command(scope)  # a stand-in, with a word since a command without is dropped
             unread.words, unread.source, unread.is_too_deep = ["…"], ["…"], True
             self.found.append(unread)
 

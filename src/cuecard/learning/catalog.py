@@ -266,7 +266,7 @@ class Catalog:
         """Release 1.1 also learned from lines that are no passage today, such as a heading."""
         source = origin["source"]
         if f"imported {source}" in file.learned and all(one.name != source for one in self.sources):
-            return False
+            return False  # its source counted only while it was imported
         path = Path(self.project, source)
         text = text_if_readable(path) if places.is_inside(str(path), self.project) else ""
         return bool(lines_of(origin, without_comments(text)))

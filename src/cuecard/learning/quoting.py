@@ -55,10 +55,11 @@ def _find(fragment: str, passages: Sequence[Passage]) -> tuple[Passage, list[int
     """The passage that has these words, and which of its pieces they touch."""
     for wanted in (_bare(fragment), _bare(_CITATION.sub("", fragment))):
         for passage in passages:
-            whole = [at for at, piece in enumerate(_pieces(passage)) if _bare(piece) == wanted]
+            written = _pieces(passage)
+            whole = [at for at, piece in enumerate(written) if _bare(piece) == wanted]
             if wanted and whole:  # the same words may also be a part of another piece
                 return passage, whole[-1:]
-            pieces = [_bare(piece, keep_end=True) for piece in _pieces(passage)]
+            pieces = [_bare(piece, keep_end=True) for piece in written]
             start = "".join(pieces).rfind(wanted)
             if start >= 0 and len(wanted) >= min(_FEWEST_CHARS, len(_bare(passage.text)) or 1):
                 ends = accumulate(map(len, pieces))
