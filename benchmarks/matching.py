@@ -1,6 +1,7 @@
 """A call that matches nothing, beside ConnectOnion's own plugin."""
 
 import importlib
+import itertools
 import statistics
 import time
 
@@ -43,12 +44,13 @@ def measure(folder):
     session, with_builtins = engine.session(), cuecard.Engine(folder).session()
     handler = next(h for h in system_reminder(engine) if h._event_type == "after_each_tool")
     assert session.after_tool("write_file", {"path": "src/area1/a.py"})
+    results = map(str, itertools.count())  # the same one each time would be a loop, and fire
     return microseconds(
         [
             lambda: original.inject_reminder(agent),
             lambda: session.after_tool("write_file", ARGS, "ok"),
             lambda: handler(agent),
-            lambda: with_builtins.after_tool("write_file", ARGS, "ok"),
+            lambda: with_builtins.after_tool("write_file", ARGS, next(results)),
         ]
     )
 
