@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cuecard.core.text import text_of
+from cuecard.cpython import json_or_none
 
 # Reading and copying what is in a message. It is someone else's JSON, so no shape is assumed.
 
@@ -24,12 +25,9 @@ Edit = Callable[[str], str]
 
 def as_arguments(args: Any) -> Any:
     """A call's arguments, parsed if they come as the text of a JSON object."""
-    if not isinstance(args, str) or not args.lstrip().startswith("{"):
-        return args
-    try:
-        return json.loads(args)
-    except (ValueError, RecursionError):
-        return args
+    is_text = isinstance(args, str) and args.lstrip().startswith("{")
+    parsed = json_or_none(args) if is_text else None
+    return args if parsed is None else parsed
 
 
 def records(value: object) -> list[Message]:
