@@ -333,6 +333,7 @@ def test_the_hooks_path_imports_nothing_slow():
             "logging",
             "yaml",
             "regex",
+            "cuecard.senses.word",  # a built-in has its fields, but no call here tests them
         }
     assert logged_errors() == []
 

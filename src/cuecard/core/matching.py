@@ -172,7 +172,7 @@ def match_event(
     match.in_history = in_history
     if (rule.scope or update.book.nested) and not _confine(match, rule, from_above):
         return Miss(f"scope: it applies only in {rule.scope or 'other folders'}")
-    if miss := _test(match, condition.cheap_fields, condition.cheap_negated):
+    if miss := _test(match, late=False):
         return miss
     return _by_binding(match)
 
@@ -182,20 +182,21 @@ def narrow_by_facts(match: Match) -> Miss | None:
     condition = match.condition
     if condition.compared:
         match.bindings = [{**dict.fromkeys(condition.compared, UNKNOWN), **match.binding}]
-    return _test(match, condition.fact_fields, condition.fact_negated)
+    return _test(match, late=True)
 
 
-def _test(match: Match, fields: Sequence[Field], negated: Sequence[Condition]) -> Miss | None:
-    wanted, field = match.condition.wanted, None
+def _test(match: Match, late: bool) -> Miss | None:
+    """By what the event itself shows, or if `late` by the rest."""
+    condition, field = match.condition, None
     try:
-        for field in fields:
-            reasons = match.reasons
-            if not field.test(wanted[field.name], match):
+        for name in condition.fact_fields if late else condition.cheap_fields:
+            field, reasons = condition.known[name], match.reasons
+            if not field.test(condition.wanted[name], match):
                 match.reasons = match.reasons[len(reasons) :]  # only this field's
                 return _miss(match, field) if match.update.explain else NO_MATCH
         field = None
-        for other in negated:
-            if not _without(other, match):
+        for other in condition.negated:
+            if other.is_late == late and not _without(other, match):
                 return _miss(match, None)
     except Unknown:
         return _miss(match, field, is_unknown=True)
@@ -246,8 +247,7 @@ def _trial(other: Condition, match: Match) -> Match:
 
 
 def _holds(trial: Match) -> bool:
-    condition = trial.condition
-    misses = [_test(trial, condition.cheap_fields, condition.cheap_negated)]
+    misses = [_test(trial, late=False)]
     if not misses[0]:
         misses = [narrow_by_facts(one) for one in _by_binding(trial)]
     if None not in misses and any(isinstance(miss, _UnknownFact) for miss in misses):

@@ -108,23 +108,30 @@ class Condition:
         self.written = written
         self.words = words
         self.negated = negated
-        self.fields = [fields[name] for name in wanted]
-        self._known = fields
-        self.cheap_fields = [field for field in self.fields if not field.is_fact]
+        self.known = fields
+        used = self.fields
+        self.cheap_fields = [field.name for field in used if not field.is_fact]
         # A comparison with a name is tested again with the facts, when `when` has bound it too.
         self.fact_fields = [
-            field for field in self.fields if field.is_fact or (compared and field.form == "values")
+            field.name for field in used if field.is_fact or (compared and field.form == "values")
         ]
-        subjects = {field.about for field in self.fields if not field.only_excludes}
+        subjects = {field.about for field in used if not field.only_excludes}
         self.about_commands = "commands" in subjects
         kinds = set(wanted.get("kind", ()))
         self.about_files = "files" in subjects or bool(kinds and kinds <= _FILE_KINDS)
-        self.kinds = kinds.union(*[field.kinds for field in self.fields])  # none: any
-        self.fact_negated = [one for one in negated if one.needs_facts or one.has_names]
-        self.cheap_negated = [one for one in negated if one not in self.fact_negated]
-        self.needs_facts: bool = bool(self.fact_fields or self.fact_negated)
+        self.kinds = kinds.union(*[field.kinds for field in used])  # none: any
+        self.needs_facts: bool = bool(self.fact_fields) or any(one.is_late for one in negated)
         self.needs_command = "command" in wanted or "command_pattern" in wanted
         self.has_names: bool = bool(bound) or "<" in "".join(wanted.get("path_pattern", ()))
+
+    @property
+    def fields(self) -> list[Field]:
+        return [self.known[name] for name in self.wanted]
+
+    @property
+    def is_late(self) -> bool:
+        """Under a `not`: whether it can be tested only with the facts, when its names are bound."""
+        return self.needs_facts or self.has_names
 
     def may_match(self, event: Event) -> bool:
         """A quick look, which rules out most events without a test of any field."""
@@ -136,7 +143,7 @@ class Condition:
 
     def rank(self, name: str) -> int:
         """How late a field is tested, among all that there are. `not` comes last."""
-        return [*self._known, "not"].index(name)
+        return [*self.known, "not"].index(name)
 
     @property
     def counts_edits(self) -> bool:
@@ -320,18 +327,18 @@ class Rule:
         return cls(**given)
 
 
-def _pack(conditions: Sequence[Condition]) -> list[Any]:
-    return [
-        (c.event, c.wanted, c.written, c.words, _pack(c.negated), c.bound, c.compared, c.in_doubt)
-        for c in conditions
-    ]
+def _pack(conditions: Sequence[Condition]) -> list[Packed]:
+    """With what was worked out from their fields, so that a hook imports only those it tests."""
+    return [{**vars(one), "negated": _pack(one.negated), "known": None} for one in conditions]
 
 
-def _unpack(packed: list[Any], fields: Fields) -> list[Condition]:
-    return [
-        Condition(event, wanted, written, words, _unpack(negated, fields), fields, *rest)
-        for event, wanted, written, words, negated, *rest in packed
-    ]
+def _unpack(packed: list[Packed], fields: Fields) -> list[Condition]:
+    conditions = []
+    for given in packed:
+        condition = Condition.__new__(Condition)
+        vars(condition).update(given, negated=_unpack(given["negated"], fields), known=fields)
+        conditions.append(condition)
+    return conditions
 
 
 class Rulebook:
