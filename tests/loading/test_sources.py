@@ -103,6 +103,15 @@ def test_the_cache_is_used_repaired_and_never_inside_the_project(
     assert not (project / "state").exists()
 
 
+def test_a_cache_in_another_format_is_not_read(make_engine, monkeypatch):
+    reminder("r")
+    with monkeypatch.context() as patch:
+        patch.setattr("cuecard.loading.cache.FORMAT", 1)
+        patch.setattr("cuecard.core.rules._pack", lambda conditions: [("an", "earlier", "form")])
+        make_engine(cache=True)
+    assert names(edit(make_engine(cache=True))) == ["r"]
+
+
 def test_relative_paths_start_where_the_program_did(make_engine, monkeypatch):
     reminder("r", "triggers: [{path_pattern: 'src/*'}]")
     monkeypatch.chdir(write("src/a.txt", "").parent)

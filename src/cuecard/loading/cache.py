@@ -22,6 +22,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+FORMAT = (
+    2  # of what is packed. A pull changes the code of an editable install, but not its version.
+)
 _MAX_FILES = 256
 
 
@@ -81,7 +84,7 @@ class Cache:
                 os.unlink(path)
 
     def _label(self) -> Any:
-        return RUNNING, __version__, sys.hexversion, self._owner
+        return FORMAT, RUNNING, __version__, sys.hexversion, self._owner
 
 
 def _checksum(data: bytes) -> bytes:
