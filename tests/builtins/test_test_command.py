@@ -59,6 +59,23 @@ def test_the_command(project, files, edited, command):
     assert find_test_command(str(project), edited) == command
 
 
+@pytest.mark.parametrize(
+    ("top", "inner", "edited", "command"),
+    [
+        ("pyproject.toml", "conftest.py", "test_a.py", "pytest"),
+        ("pyproject.toml", "pyproject.toml", "test_a.py", "cd tests && pytest"),
+        ("README.md", "conftest.py", "test_a.py", "cd tests && pytest"),
+        ("CMakeLists.txt", "CMakeLists.txt", "a.c", "ctest"),
+        ("README.md", "CMakeLists.txt", "a.c", "cd tests && ctest"),
+        ("meson.build", "meson.build", "a.c", "meson test"),
+    ],
+)
+def test_a_folder_of_a_package_is_no_package(project, top, inner, edited, command):
+    for name in (top, f"tests/{inner}", f"tests/{edited}"):
+        write(name, "")
+    assert find_test_command(str(project), f"tests/{edited}") == command
+
+
 def test_a_search_that_gives_up_knows_nothing(project, monkeypatch):
     monkeypatch.setattr(testing, "MAX_ENTRIES", 3)
     for number in range(4):

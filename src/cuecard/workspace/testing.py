@@ -57,6 +57,8 @@ _MANIFESTS = {
     "dart": (("pubspec.yaml", "dart test"),),
     "c": (("meson.build", "meson test"), ("CMakeLists.txt", "ctest")),
 }
+# These may stand in every folder of a package, so only the outermost manifest is its own.
+_IN_ANY_FOLDER = ("conftest.py", "meson.build", "CMakeLists.txt")
 # For test files that have no manifest above them.
 _USUAL = {
     "python": "pytest",
@@ -128,7 +130,7 @@ class _Search:
     def _implied(self, folder: str) -> str:
         """The tool's own command. A manifest alone does not say that anybody wrote a test."""
         for name, command in _MANIFESTS.get(self.language, ()):
-            if self._exists(folder, name):
+            if self._exists(folder, name) and not self._is_part_of_a_package(folder, name):
                 if not self._has_test_files(folder):
                     return ""
                 if name == "manage.py" and "pytest" in self._text(folder, "pyproject.toml"):
@@ -137,6 +139,11 @@ class _Search:
                     command = "flutter test"
                 return self._in_environment(command)
         return ""
+
+    def _is_part_of_a_package(self, folder: str, name: str) -> bool:
+        above = self.folders[self.folders.index(folder) + 1 :] if name in _IN_ANY_FOLDER else []
+        manifests = [manifest for manifest, _ in _MANIFESTS[self.language]]
+        return any(self._exists(one, manifest) for one in above for manifest in manifests)
 
     def _make_target(self, folder: str) -> str:
         targets: set[str] = set()
