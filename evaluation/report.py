@@ -42,7 +42,7 @@ def _rows(tasks: list[Trials]) -> dict[str, list[Trials]]:
     rows = {}
     for title, groups in _GROUPS.items():
         rows[title] = [trials for trials in tasks if trials["file"].group in groups]
-        if groups == ("call",):
+        if groups == _RULES:
             rows[_HELD] = [trials for trials in rows[title] if trials["cuecard"].was_held]
     return {title: tasks for title, tasks in rows.items() if tasks}
 
