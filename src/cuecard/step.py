@@ -360,9 +360,13 @@ class Step(Update):
         for sense in self.senses["will_run"]:
             sense(self).will_run(event)
         rules = self.book.concerned(event, RUNNING) if batch else []
+        needs_place = False  # if it is judged again, only the calls before it may count
         if not isinstance(batch, str):  # it is slow to find out, and only a refusal is worth that
             rules = [rule for rule in rules if rule.guards(event)]
-        if rules and (effects := history.effects_of(self, rules, event)) and (id := id_of(batch)):
+        elif batch and self.event_id:
+            needs_place = any(rule.while_running() for rule in self.book.concerned(event))
+        effects = history.effects_of(self, rules, event) if rules else {}
+        if (effects or needs_place) and (id := id_of(batch)):
             history.begin_call(self, identity(event), id, asked, effects)
 
     def _is_hold(self, text: object) -> bool:

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from cuecard import Reminder
+from cuecard import Reminder, Session
 from tests.adapters import test_contract
 from tests.adapters.test_contract import DRIVERS, work
 from tests.support import write
@@ -156,6 +156,29 @@ def test_two_of_three_refunds_in_one_response_run(kind, provider, engine, turn, 
     turn(driver, "Go.", work(*(name + path for path in paths)))
     assert len(driver.ran) == 2
     assert [provider.main.texts().count(text) for text in ("did refund", "Mind two!")] == [2, 1]
+
+
+@without("connectonion", "amplifier", "wrapped")  # there the order is the host's, or the loop's
+@pytest.mark.parametrize(
+    ("calls", "ran"), [("bank refund", "bank"), ("refund bank", "bank refund")]
+)
+def test_the_calls_of_one_response_are_judged_in_their_order(
+    kind, provider, engine, turn, monkeypatch, calls, ran
+):
+    first, judge, overtaken = calls.split()[0], Session.before_tool, threading.Event()
+
+    def slow_at_first(session, tool, args, **more):
+        if first in str(args):
+            overtaken.wait(0.3)
+        cues = judge(session, tool, args, **more)
+        overtaken.set()
+        return cues
+
+    monkeypatch.setattr(Session, "before_tool", slow_at_first)
+    guard = rule("bank", f"action: deny\n{REFUND}\nwhen: [{{seen: {{path_pattern: bank}}}}]")
+    driver = kind(provider, engine(guard))
+    turn(driver, "Go.", work(*calls.split()))
+    assert sorted(driver.ran) == ran.split()
 
 
 @without("connectonion")

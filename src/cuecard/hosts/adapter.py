@@ -1,11 +1,14 @@
 """What the frameworks' adapters share: whose session a run is, and what it knows of its user."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakValueDictionary
 
+from cuecard.core.rules import Rule
 from cuecard.doubt import NO_CONTEXT
 from cuecard.engine import Engine, session_at
 from cuecard.follow import Call, Follower, Options, Verdict
@@ -66,6 +69,14 @@ class Proxy:
         setattr(self._inner, name, value)
 
 
+_queues: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
+
+
+def in_order(response: object) -> asyncio.Lock:
+    """Lets a response's calls be judged as they arrive, since the earlier count for the later."""
+    return _queues.setdefault((asyncio.get_running_loop(), response), asyncio.Lock())
+
+
 class Adapter(Follower):
     def __init__(
         self,
@@ -109,9 +120,10 @@ class Adapter(Follower):
         self, session: Session, call: Call, batch: str | None, can_ask: bool, approved: bool = False
     ) -> Verdict:
         """`verdict`, in a thread. A call that a person has `approved` is not asked about again."""
-        verdict = await self.aside(
-            self.verdict, session, call.tool, call.args, batch, can_ask or approved, call.id
-        )
+        async with in_order((path_of(session), batch)):
+            verdict = await self.aside(
+                self.verdict, session, call.tool, call.args, batch, can_ask or approved, call.id
+            )
         if approved and verdict.action == "ask":
             await self.aside(self.approved, session, call.tool, call.args)
             return Verdict()
@@ -119,8 +131,13 @@ class Adapter(Follower):
 
     def may_ask(self) -> bool:
         """Whether any reminder asks for approval. This may read files, so use it `aside`."""
+        return self._has_rule(lambda rule: rule.action == "ask" and rule.interrupts)
+
+    def minds_order(self) -> bool:
+        """Likewise, whether one call of a response can count for the verdict on the next."""
+        return self._has_rule(lambda rule: rule.interrupts and bool(rule.while_running()))
+
+    def _has_rule(self, test: Callable[[Rule], bool]) -> bool:
         with self.engine.harmless():
-            return self.holds and any(
-                r.action == "ask" and r.interrupts for r in self.engine.rulebook().rules()
-            )
+            return self.holds and any(map(test, self.engine.rulebook().rules()))
         return False

@@ -17,6 +17,7 @@ from cuecard.engine import Engine
 from cuecard.extras import needs
 from cuecard.follow import Follower, Options, edited, todo_text
 from cuecard.follow.follower import is_todo_error
+from cuecard.hosts.adapter import in_order
 from cuecard.session import Session, ToolResult
 
 if TYPE_CHECKING:
@@ -101,7 +102,8 @@ class _Hooks:
         hook = _SdkHook(payload)
         try:
             with self.follower.engine.harmless():
-                return await self.follower.aside(self._answer, hook)
+                async with in_order((hook.session_id(), hook.field("agent_id"))):
+                    return await self.follower.aside(self._answer, hook)
         except Exception as error:  # a strict engine's. The host would log it, and run the call.
             if hook.event() != "before_tool":
                 raise

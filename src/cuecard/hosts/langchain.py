@@ -182,7 +182,9 @@ class _ModelStep:
         return False
 
     def _save_verdicts(self, reply: AIMessage) -> None:
-        if _can_ask() and self.adapter.may_ask():
+        """The tools' own threads start in any order, and start again after a pause."""
+        needs_order = len(reply.tool_calls) > 1 and self.adapter.minds_order()
+        if needs_order or (_can_ask() and self.adapter.may_ask()):
             for call in reply.tool_calls:
                 if verdict := _judge(self.adapter, self.session, call, reply):
                     self.verdicts[call["id"] or ""] = [verdict.action, verdict.text]
