@@ -21,7 +21,10 @@ FIELDS = senses.fields()
 VALUES = (*delivery.VALUES, *senses.values())  # those that any text may use
 _AT_PROMPTS = {"not", *(name for name, field in FIELDS.items() if "prompt" in field.events)}
 # A built-in's clause that was reworded keeps its key, which earlier releases count under.
-_EARLIER_KEYS = {"688e49c7008b": "20caedf2f98e"}  # untested-changes, `unless`
+_EARLIER_KEYS = {
+    "688e49c7008b": "20caedf2f98e",  # untested-changes, `unless`
+    "abe4c6961b06": "7d84ddf32e08",  # lock-file
+}
 _COPIED = "action cooldown even_if_asking every once per priority run shadow".split()
 
 
