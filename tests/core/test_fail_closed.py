@@ -202,6 +202,23 @@ def test_a_file_that_has_never_loaded(closed, monkeypatch, front, tools):
     assert refused(session, "refund", "lookup") == []
 
 
+@pytest.mark.parametrize(
+    ("front", "tools"),
+    [
+        ("acton: deny\ntriggers: {tool: refund}", ["refund"]),
+        ("action: deny\ntriggers: {tool: refund, args: {amount: '=>500'}}", ["refund"]),
+        ("action: deny\ntriggers: {tool: refund, args: {amount: '>=500'}}", []),
+        ("owner: sales\ntriggers: {tool: refund}", []),
+    ],
+)
+def test_a_mistyped_guard_in_code_is_taken_as_one_in_a_file(closed, front, tools):
+    engine = closed(Reminder.parse(f"---\nname: guard\n{front}\n---\nNo.", "row 7"))
+    assert refused(engine.session(), "refund", "lookup") == tools
+    assert [one.file for one in engine.problems if one.severity == "error"] == ["row 7"] * len(
+        tools
+    )
+
+
 def test_a_folder_that_is_missing(closed):
     assert refused(closed("no-such-folder").session(), "lookup") == ["lookup"]
 

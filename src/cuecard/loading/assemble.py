@@ -6,7 +6,7 @@ from typing import Any
 from cuecard.core.rules import Rulebook
 from cuecard.loading import demotion, personal
 from cuecard.loading import settings as settings_files
-from cuecard.loading.broken import Trigger, is_broken, last_good, stand_in, unguarded_calls
+from cuecard.loading.broken import Trigger, by_tool, is_broken, last_good, stand_in, unguarded_calls
 from cuecard.loading.compiled_files import CompiledFile, Compiler, Memo
 from cuecard.loading.forms import Patterns
 from cuecard.loading.indexing import rulebook
@@ -111,7 +111,12 @@ def assemble(
                     problems.append(Problem(file.source, 1, _REFUSED))
             listed += [Listed(version, layer) for version in versions]
     for one in sources.defined if not scope else ():
-        listed.append(Listed(compiler.reminder(one, one.in_code), "given"))
+        file = compiler.reminder(one, one.in_code)
+        listed.append(Listed(file, "given"))
+        problems += file.problems
+        if fail_closed and is_broken(file):
+            unguarded += by_tool(one.fields["triggers"])
+            problems.append(Problem(one.source, 1, _REFUSED))
 
     winners = {item.file.name: item for item in listed}
     for item in listed:

@@ -36,12 +36,16 @@ def is_broken(file: CompiledFile) -> bool:
         choices = [one for part in all_conditions(rule) for one in choices_in(dict(part.wanted))]
         return any(map(never_matches, choices))
     try:
-        parts = frontmatter.split(read_text(file.source))
-        data = frontmatter.parse(parts.front, file.source, parts.front_line).data if parts else None
+        data = file.reminder.document.data if file.reminder else _front_matter(file.source)
     except Problem:
         return True
     fields = data.items() if isinstance(data, dict) else ()
     return any(key != "name" and str(value).lower() in GUARDS for key, value in fields)
+
+
+def _front_matter(path: str) -> object:
+    parts = frontmatter.split(read_text(path))
+    return frontmatter.parse(parts.front, path, parts.front_line).data if parts else None
 
 
 def last_good(path: str, running: Rulebook | None) -> list[Rule]:
@@ -77,16 +81,19 @@ def unguarded_calls(path: str, loaded: list[Rule]) -> list[Trigger]:
         parts = frontmatter.split(text)
         if not _MAY_GUARD.search(parts.front if parts else text):
             return []
-        data = frontmatter.parse(parts.front, path, parts.front_line).data if parts else None
+        data = _front_matter(path)
     except Problem:
         return _EVERY_CALL
     match data:
         case {"triggers": [*triggers]} if triggers:
-            pass
+            return by_tool(triggers)
         case {"triggers": dict() as trigger}:
-            triggers = [trigger]
-        case _:
-            return _EVERY_CALL
+            return by_tool([trigger])
+    return _EVERY_CALL
+
+
+def by_tool(triggers: list[Any]) -> list[Trigger]:
+    """Each without all but its tool."""
     return [
         {"tool": one["tool"]} if isinstance(one, dict) and "tool" in one else {} for one in triggers
     ]

@@ -94,17 +94,18 @@ class Compiler:
 
     def _compile(self, entry: Entry, trusted: bool) -> CompiledFile:
         reminder, problems = _read(entry)
-        if reminder and reminder.enabled and reminder.fields.get("action") in GUARDS:
-            problems = [*problems, *mistyped_values(reminder)]
         file = self.reminder(reminder, trusted) if reminder else CompiledFile(entry[0])
-        return file._replace(problems=problems)
+        return file._replace(problems=[*problems, *file.problems])
 
     def reminder(self, reminder: Reminder, trusted: bool) -> CompiledFile:
-        summary = None
+        summary, problems = None, list(reminder._warnings)
         if reminder.enabled:
             summary = Summary.of(compiled(reminder, self._patterns, self._scope, trusted))
+            if reminder.fields.get("action") in GUARDS:
+                problems += mistyped_values(reminder)
         return CompiledFile(
             reminder.source,
+            problems,
             name=reminder.name,
             name_line=reminder.line("name"),
             shows_plan="${plan}" in reminder.text,

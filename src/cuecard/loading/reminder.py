@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from cuecard.core.cues import BUDGET
@@ -29,6 +29,7 @@ class Reminder:
     text_line = 1
     in_code = True  # written by the program's author, and not read from a file or a database
     write: Callable[[Event], object] | None = None
+    _warnings: Sequence[Problem] = ()  # about the text that `parse` was given
 
     def __init__(
         self,
@@ -70,6 +71,7 @@ class Reminder:
         errors = [str(problem) for problem in problems if problem.severity == "error"]
         if errors or reminder is None:
             raise ValueError("; ".join(errors))
+        reminder._warnings = problems
         return reminder
 
     @property
