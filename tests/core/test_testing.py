@@ -8,6 +8,7 @@ from cuecard.core.facts import Facts
 from tests.core.support import Disk, bash, begin, edit, rule, said
 
 RESULTS = ("passed", "failed", "unknown", "not-started", "ran")
+RERUN = "git stash && pytest; git stash pop && pytest"
 NO_PYTEST = "bash: pytest: command not found"
 
 
@@ -32,6 +33,11 @@ NO_PYTEST = "bash: pytest: command not found"
         ("pytest", f"{NO_PYTEST}\nwent on", True, "passed ran"),
         ("make lint && pytest", "E501", False, ""),
         ("make lint && pytest", "", False, "failed ran"),
+        ("ruff check && pytest", "E501", False, ""),
+        ("ruff check && pytest", "1 failed in 1s", False, "failed ran"),
+        (RERUN, "2 failed in 1s\n6 passed in 1s", True, "ran unknown"),
+        (RERUN, "2 failed in 1s\n2 failed in 1s", False, "failed ran"),
+        ("pytest a; pytest b", "2 failed in 1s\n6 passed in 1s", True, "failed ran"),
         ("make lint; pytest", "E501", False, "failed ran"),
         ("cd a && pytest", "E501", False, "failed ran"),
         ("cd a && pytest", "bash: line 1: cd: a: No such file or directory", False, "not-started"),
@@ -185,6 +191,8 @@ class Declares(Facts):
         (["pytest -k a"], "", "a.py", "pytest -k a"),
         (["pytest -k a"], "tox", None, "pytest -k a"),
         (["cd web; pytest"], None, "a.py", "cd web && pytest"),
+        (["cd /baseline; pytest"], "make test", "a.py", "make test"),
+        (["for f in a.py b.py; do pytest $f; done"], "make test", "a.py", "make test"),
         (["pytest"], "tox", "a.go", "tox"),
         (["pytest"], "tox", None, "pytest"),
         (["pytest", "make test"], "tox", "a.go", "make test"),

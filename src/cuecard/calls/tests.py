@@ -89,8 +89,12 @@ def _named_run(event: Event, command: Command | None) -> Run | None:
 
     report = Report(output)
     # When `make lint && make test` fails and no runner has spoken, it was the linter.
-    may_be_unreached = any(one.then == "&&" and _runs_task_or_script(one) for one in earlier)
+    gates = [one for one in earlier if one.then == "&&" and one.words]
+    may_be_unreached = any(one.program not in programs.SELDOM_FAIL for one in gates)
     result = report.result(event.ok, later, may_be_unreached)
+    is_rerun = command is not None and any(one.words == command.words for one in earlier)
+    if result == FAILED and is_rerun and event.ok is not False:
+        result = UNKNOWN  # the failure may be the first run's, as without a fix
     return Run(result, report.language or language, command) if result else None
 
 

@@ -7,7 +7,7 @@ remembered, as a digest.
 from __future__ import annotations
 
 from cuecard.calls.reading import call_event, written_text
-from cuecard.core.paths import is_under, tidy
+from cuecard.core.paths import is_outside, is_under, tidy
 from cuecard.core.rules import ANY_EVENT, field
 from cuecard.core.text import digest
 from cuecard.core.update import Sense, append, put, stored
@@ -250,6 +250,8 @@ class Tests(Sense):
                 return  # a hook or a one-off script ran them, which is no command to suggest
             text, is_narrow = " ".join(command.source), picks_single_tests(command.words)
             text = f"cd {command.folder} && {text}" if command.folder else text
+            if "$" in text or is_outside(command.folder):
+                return  # it needs the rest of its line, or may test another copy
         if run.language in self.test_commands:
             earlier, was_narrow = self.test_commands[run.language]
             if (is_narrow, len(text)) >= (was_narrow, len(earlier)):
