@@ -1,5 +1,6 @@
 """Rules about one order: names in values, lists, amounts and dates, and what is done in doubt."""
 
+import enum
 import json
 import random
 from decimal import Decimal
@@ -132,6 +133,7 @@ def test_a_value_is_compared_with_what_was_looked_up():
     assert list(map(bool, denied)) == [False, True, False, True]
 
 
+Tier = enum.Enum("Tier", {"FREE": "free", "PAID": "paid"})
 LEGS = [{"from": "A", "late": True}, {"from": "B", "late": False}]
 
 
@@ -153,6 +155,18 @@ LEGS = [{"from": "A", "late": True}, {"from": "B", "late": False}]
         ({"from": "B", "*.late": True}, json.dumps(LEGS), False),
         ({"from": "B", "late": True}, [{"type": "text", "text": json.dumps(LEGS)}], False),
         ({"0.late": True, "1.from": "B", "length": 2}, LEGS, True),
+        (True, True, True),
+        (True, "True", None),
+        (True, "yes", None),
+        (True, 1, None),
+        (True, "no", False),
+        (True, 0, False),
+        (False, "off", None),
+        ("yes", True, False),
+        ("free", Tier.FREE, True),
+        ("free", Tier.PAID, False),
+        ({"paid": "<100"}, '{"paid": 20, "items": [', None),
+        ({"paid": "<100"}, "[404] No such order", False),
         ("!=basic", "gold", True),
         ("!=basic", "basic", False),
         ("!=basic", None, None),

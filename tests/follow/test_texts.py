@@ -3,6 +3,8 @@
 import base64
 import dataclasses
 import json
+from datetime import date
+from decimal import Decimal
 
 import pydantic
 import pytest
@@ -43,6 +45,15 @@ class Model(pydantic.BaseModel):
 )
 def test_a_structure_is_the_same_json_in_every_form(output):
     assert result_text(output) == '{"id": 7, "vip": true, "name": "Zoë"}'
+
+
+def test_an_object_in_a_repr_hides_no_other_value():
+    order = {"paid": Decimal("9.50"), "legs": [{"on": date(2025, 1, 2), "late": True}]}
+    assert json.loads(result_text(repr(order))) == {
+        "paid": "9.50",
+        "legs": [{"on": "datetime.date(2025, 1, 2)", "late": True}],
+    }
+    assert result_text("[print('code')]") == "[print('code')]"
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,8 @@ def opened(value: object, dotted: str) -> object:
         try:
             return json.loads(value)
         except (ValueError, RecursionError):
-            pass
+            if value.lstrip().startswith("{"):  # a `[` may as well begin a line of a log
+                return UNREADABLE
     return UNREADABLE if name == LENGTH else value
 
 
@@ -100,4 +101,5 @@ def inside(value: object, name: str) -> list[object]:
 
 
 def as_text(value: object) -> str:
+    value = getattr(value, "_value_", value)  # an enum's, which is slow to import
     return str(value).lower() if isinstance(value, bool) else text_of(value)

@@ -285,9 +285,23 @@ def _parsed(text: str) -> object:
         return text
     try:
         with warnings.catch_warnings(action="ignore"):  # about unknown escapes
-            return ast.literal_eval(whole)
+            tree = ast.parse(whole, mode="eval")
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Dict):
+                node.values = list(map(_as_literal, node.values))
+        return ast.literal_eval(tree)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return text
+
+
+def _as_literal(value: ast.expr) -> ast.expr:
+    """An object in a dict's repr becomes text, so that the values beside it can still be read."""
+    match value:
+        case ast.Call(args=[ast.Constant(str()) as text], keywords=[]):  # as in `Decimal('9.50')`
+            return text
+        case ast.Call():
+            return ast.Constant(ast.unparse(value))
+    return value
 
 
 def _plain(value: Any, within: tuple[int, ...]) -> Any:

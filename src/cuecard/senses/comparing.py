@@ -28,6 +28,8 @@ _MAX_NAME_CHARS = 100
 _MAX_DEPTH = 64
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {">=": ge, "<=": le, ">": gt, "<": lt, "=": eq}
 _GROUP_MARKS = ".,'\u2019 "
+# What Pydantic, and so most frameworks, turn into a flag before the tool gets it.
+_LIKE_A_FLAG = {"true": "true t yes y on 1 1.0".split(), "false": "false f no n off 0 0.0".split()}
 _DATE_CHARS = len("2024-05-15")
 _OUTERMOST_ZONES = (-12, 14)  # in hours
 
@@ -143,6 +145,8 @@ def _meets(choice: str, value: object, binding: Binding) -> bool | None:
         return compare(amount, sign, amounts(limit)[:1] or limit)
     if text and matches(choice, text):
         return True
+    if text.lower() in _LIKE_A_FLAG.get(choice, ()):
+        return None
     if choice.removeprefix("-").isdecimal() and choice == f"{float(choice):.0f}":
         # 500.0 is 500. The digits of a long id are more than a float holds.
         is_possible = float(choice) in amounts(amount) and abs(float(choice)) < 2**53
