@@ -34,6 +34,7 @@ NO_PYTEST = "bash: pytest: command not found"
         ("make lint && pytest", "E501", False, ""),
         ("make lint && pytest", "", False, "failed ran"),
         ("ruff check && pytest", "E501", False, ""),
+        ("source env/bin/activate && pytest", "ImportError", False, "failed ran"),
         ("ruff check && pytest", "1 failed in 1s", False, "failed ran"),
         (RERUN, "2 failed in 1s\n6 passed in 1s", True, "ran unknown"),
         (RERUN, "2 failed in 1s\n2 failed in 1s", False, "failed ran"),

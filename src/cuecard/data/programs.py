@@ -287,7 +287,7 @@ SHOWS_NOTHING = ("--quiet", "--count", "--files-with-matches", "--files-without-
 SAME_FLAGS = {"gsed": "sed", "egrep": "grep", "fgrep": "grep", "ag": "rg", "gawk": "awk"}
 WITH_FILES = READERS | SEARCHERS | {"sed", "gsed", "perl", "tee", "cp", "mv", "rm"}
 # When a line fails, one of these is seldom why.
-_CHORES = frozenset("cd pushd mkdir touch echo printf export chmod".split())
+_CHORES = frozenset("cd pushd mkdir touch echo printf export source . chmod".split())
 SELDOM_FAIL = (WITH_FILES - SEARCHERS) | _CHORES
 # Programs that write no file, or only those that their command line names.
 PLAIN = frozenset(
