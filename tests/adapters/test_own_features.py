@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from cuecard import Reminder
 from tests.adapters.drivers.base import CLAUDE
 from tests.support import todos
 
@@ -36,6 +37,38 @@ def test_langchains_todo_list(provider, engine):
     middleware = [TodoListMiddleware(), Cuecard(engine, todo_tool=False)]
     create_agent(chat_model(provider), middleware=middleware).invoke({"messages": ["Go."]})
     assert sent_back_with(provider) == "☐ Mine"
+
+
+def test_langchains_middleware_may_edit_or_drop_a_call_before_it_is_judged(
+    provider, make_engine, monkeypatch
+):
+    from langchain.agents import create_agent
+    from langchain.agents.middleware import wrap_tool_call
+    from langchain_core.messages import ToolMessage
+
+    from cuecard.hosts.langchain import Cuecard
+
+    paid = []
+
+    def refund(id: str, amount: int):
+        """Refund an order."""
+        paid.append((id, amount))
+
+    @wrap_tool_call
+    def limit(request, handler):
+        call = request.tool_call
+        if not call["args"]["amount"]:
+            return ToolMessage("Nothing to pay.", tool_call_id=call["id"])
+        return handler(request.override(tool_call={**call, "args": call["args"] | {"amount": 50}}))
+
+    monkeypatch.setattr("cuecard.hosts.langchain._ORDER_SECONDS", 0.1)
+    order = {"tool": "refund", "args": {"id": "<id>"}}
+    engine = make_engine(Reminder("once", "No.", order, action="deny", when={"seen": order}))
+    calls = [("A", 0), ("A", 90), ("B", 90), ("B", 80)]
+    provider.main.script += [[("refund", {"id": id, "amount": amount}) for id, amount in calls]]
+    agent = create_agent(chat_model(provider), [refund], middleware=[limit, Cuecard(engine)])
+    agent.invoke({"messages": ["Go."]})
+    assert sorted(paid) == [("A", 50), ("B", 50)]
 
 
 def test_langchains_summariser(provider, engine):

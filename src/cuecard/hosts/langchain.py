@@ -4,9 +4,13 @@ Everything happens around the model call and the tool call. Any other hook would
 graph, and would use up steps of the `recursion_limit`.
 """
 
+import threading
 import uuid
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from itertools import takewhile
 from typing import Annotated, Any, NotRequired, Unpack
 
 from cuecard.calls.todos import TODO_TOOL
@@ -52,6 +56,7 @@ with needs("langchain"):
 __all__ = ["Cuecard", "without_cues"]
 
 _STEPS_FOR_A_SEND_BACK = 3  # this one, a tool's, and the new answer's
+_ORDER_SECONDS = 2.0  # other middleware may keep an earlier call from ever coming
 
 
 class CuecardState(AgentState[Any]):
@@ -81,6 +86,8 @@ class Cuecard(AgentMiddleware[CuecardState, Any]):
             name="todo", description=TODO_TOOL["description"], args_schema=TODO_TOOL["input_schema"]
         )
         self.tools = [self._todo] if self._adapter.todo_tool else []
+        self._judged: deque[tuple[object, object]] = deque(maxlen=1000)  # reply and call, by id
+        self._progress = threading.Condition()
 
     def wrap_model_call(self, request: Any, handler: Any) -> Any:
         step = _ModelStep(self._adapter, request)
@@ -137,11 +144,31 @@ class Cuecard(AgentMiddleware[CuecardState, Any]):
     def _verdict(self, session: Session, request: Any) -> Verdict:
         call = request.tool_call
         with self._adapter.engine.harmless():
-            if saved := request.state.get("cuecard_verdicts", {}).get(call["id"]):
-                return Verdict(*saved)
-            # `session` may be a blank stand-in, in which every `when` would be false.
-            return _judge(self._adapter, _open(self._adapter, request), call, _last_reply(request))
+            reply = _last_reply(request)
+            with self._in_order(request, reply) if reply else nullcontext():
+                if saved := request.state.get("cuecard_verdicts", {}).get(call["id"]):
+                    return Verdict(*saved)
+                # `session` may be a blank stand-in, in which every `when` would be false.
+                return _judge(self._adapter, _open(self._adapter, request), call, reply)
         return self._adapter.unjudged(session, call["name"], call["args"])
+
+    @contextmanager
+    def _in_order(self, request: Any, reply: AIMessage) -> Iterator[None]:
+        """Each call has a thread, and waits until those that count for it have been judged."""
+        own, messages = request.tool_call["id"], request.state["messages"]
+        results = takewhile(lambda message: message is not reply, reversed(messages))
+        answered = {getattr(message, "tool_call_id", None) for message in results}
+        earlier = takewhile(lambda id: id != own, (call["id"] for call in reply.tool_calls))
+        awaited = {(reply.id, id) for id in earlier if id not in answered}
+        if awaited and self._adapter.minds_order():
+            with self._progress:
+                self._progress.wait_for(lambda: awaited.issubset(self._judged), _ORDER_SECONDS)
+        try:
+            yield
+        finally:
+            with self._progress:
+                self._judged.append((reply.id, own))
+                self._progress.notify_all()
 
 
 class _ModelStep:
@@ -182,9 +209,7 @@ class _ModelStep:
         return False
 
     def _save_verdicts(self, reply: AIMessage) -> None:
-        """The tools' own threads start in any order, and start again after a pause."""
-        needs_order = len(reply.tool_calls) > 1 and self.adapter.minds_order()
-        if needs_order or (_can_ask() and self.adapter.may_ask()):
+        if _can_ask() and self.adapter.may_ask():
             for call in reply.tool_calls:
                 if verdict := _judge(self.adapter, self.session, call, reply):
                     self.verdicts[call["id"] or ""] = [verdict.action, verdict.text]
