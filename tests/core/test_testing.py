@@ -8,7 +8,7 @@ from cuecard.core.facts import Facts
 from tests.core.support import Disk, bash, begin, edit, rule, said
 
 RESULTS = ("passed", "failed", "unknown", "not-started", "ran")
-RERUN = "git stash && pytest; git stash pop && pytest"
+FAILS_THEN_PASSES = "2 failed in 1s\n6 passed in 1s"
 NO_PYTEST = "bash: pytest: command not found"
 
 
@@ -36,9 +36,12 @@ NO_PYTEST = "bash: pytest: command not found"
         ("ruff check && pytest", "E501", False, ""),
         ("source env/bin/activate && pytest", "ImportError", False, "failed ran"),
         ("ruff check && pytest", "1 failed in 1s", False, "failed ran"),
-        (RERUN, "2 failed in 1s\n6 passed in 1s", True, "ran unknown"),
-        (RERUN, "2 failed in 1s\n2 failed in 1s", False, "failed ran"),
-        ("pytest a; pytest b", "2 failed in 1s\n6 passed in 1s", True, "failed ran"),
+        ("git stash && pytest; git stash pop && pytest", FAILS_THEN_PASSES, True, "passed ran"),
+        ("pytest | tail; make fix; pytest | tail", FAILS_THEN_PASSES, True, "passed ran"),
+        ("pytest | tail; make fix; pytest | tail", "2 failed in 1s\n" * 2, True, "failed ran"),
+        ("pytest a; pytest b", FAILS_THEN_PASSES, True, "failed ran"),
+        ("cd a && pytest; cd ../b && pytest", FAILS_THEN_PASSES, True, "failed ran"),
+        ("TZ=UTC pytest; TZ=Asia/Tokyo pytest", FAILS_THEN_PASSES, True, "failed ran"),
         ("make lint; pytest", "E501", False, "failed ran"),
         ("cd a && pytest", "E501", False, "failed ran"),
         ("cd a && pytest", "bash: line 1: cd: a: No such file or directory", False, "not-started"),

@@ -92,10 +92,20 @@ def _named_run(event: Event, command: Command | None) -> Run | None:
     gates = [one for one in earlier if one.then == "&&" and one.words]
     may_be_unreached = any(one.program not in programs.SELDOM_FAIL for one in gates)
     result = report.result(event.ok, later, may_be_unreached)
-    is_rerun = command is not None and any(one.words == command.words for one in earlier)
-    if result == FAILED and is_rerun and event.ok is not False:
-        result = UNKNOWN  # the failure may be the first run's, as without a fix
+    if result == FAILED and command and any(_is_same_run(one, command) for one in earlier):
+        # The failure may be the first run's, as when a test is tried without its fix.
+        last_line = output.rstrip().rpartition("\n")[2]
+        if (event.ok and not later) or Report(last_line).said == PASSED:
+            result = PASSED
     return Run(result, report.language or language, command) if result else None
+
+
+def _is_same_run(one: Command, other: Command) -> bool:
+    return (one.layers, one.assignments, one.folder) == (
+        other.layers,
+        other.assignments,
+        other.folder,
+    )
 
 
 # Whether a command runs tests, told from its words
