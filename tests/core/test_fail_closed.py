@@ -208,6 +208,8 @@ def test_a_file_that_has_never_loaded(closed, monkeypatch, front, tools):
         ("acton: deny\ntriggers: {tool: refund}", ["refund"]),
         ("action: deny\ntriggers: {tool: refund, args: {amount: '=>500'}}", ["refund"]),
         ("action: deny\ntriggers: {tool: refund, args: {amount: '>=500'}}", []),
+        ("acton: deny\nshadow: true\ntriggers: {tool: refund}", []),
+        ("acton: deny\nenabled: false\ntriggers: {tool: refund}", []),
         ("owner: sales\ntriggers: {tool: refund}", []),
     ],
 )

@@ -110,13 +110,10 @@ def assemble(
                     unguarded += calls
                     problems.append(Problem(file.source, 1, _REFUSED))
             listed += [Listed(version, layer) for version in versions]
-    for one in sources.defined if not scope else ():
-        file = compiler.reminder(one, one.in_code)
-        listed.append(Listed(file, "given"))
-        problems += file.problems
-        if fail_closed and is_broken(file):
-            unguarded += by_tool(one.fields["triggers"])
-            problems.append(Problem(one.source, 1, _REFUSED))
+    defined = sources.defined if not scope else []
+    in_code = [Listed(compiler.reminder(one, one.in_code), "given") for one in defined]
+    listed += in_code
+    problems += [problem for item in in_code for problem in item.file.problems]
 
     winners = {item.file.name: item for item in listed}
     for item in listed:
@@ -124,6 +121,10 @@ def assemble(
     in_force = [item.file.summary for item in listed if item.file.summary and not item.off]
     in_force = [demotion.applied(summary, overridden) for summary in in_force]
     if fail_closed:
+        for item in in_code:
+            if not (item.off or item.reminder.fields.get("shadow")) and is_broken(item.file):
+                unguarded += by_tool(item.reminder.fields["triggers"])
+                problems.append(Problem(item.file.source, 1, f"{item.file.name}: {_REFUSED}"))
         words = winners[REFUSAL].file.reminder if REFUSAL in winners else None
         in_force = [summary for summary in in_force if summary.name != REFUSAL]
         in_force.append(stand_in(unguarded, words, scope))

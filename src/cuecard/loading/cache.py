@@ -22,9 +22,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = (
-    2  # of what is packed. A pull changes the code of an editable install, but not its version.
-)
+# Of what is packed. A pull changes the code of an editable install, but not its version.
+FORMAT = 2
 _MAX_FILES = 256
 
 
