@@ -165,6 +165,8 @@ LEGS = [{"from": "A", "late": True}, {"from": "B", "late": False}]
         ("yes", True, False),
         ("free", Tier.FREE, True),
         ("free", Tier.PAID, False),
+        ("Tier.FREE", Tier.FREE, True),
+        ("!=free", Tier.FREE, False),
         ({"paid": "<100"}, '{"paid": 20, "items": [', None),
         ({"paid": "<100"}, "[404] No such order", False),
         ("!=basic", "gold", True),
@@ -332,3 +334,11 @@ def test_a_lookup_that_found_nothing_can_be_kept_from_other_orders(seen):
     session.after_tool("lookup", {"id": "typo"}, "Error: not found")
     session.after_tool("lookup", {"id": "A"}, {"id": "A", "total": 50, "status": "sent"})
     assert [n for n in (50, 51) if session.before_tool("refund", {"id": "A", "amount": n})] == [51]
+
+
+def test_a_call_that_is_judged_again_sees_no_later_call_of_its_response():
+    session = denying({"tool": "cancel"}, when={"seen": {"tool": "ship"}})
+    assert cancel(session, "A", batch="r", event_id="1") == []
+    session.before_tool("ship", {}, batch="r", event_id="2")
+    assert cancel(session, "A", batch="r", event_id="1") == []
+    assert cancel(session, "A", batch="r", event_id="3")

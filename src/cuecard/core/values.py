@@ -101,5 +101,4 @@ def inside(value: object, name: str) -> list[object]:
 
 
 def as_text(value: object) -> str:
-    value = getattr(value, "_value_", value)  # an enum's, which is slow to import
     return str(value).lower() if isinstance(value, bool) else text_of(value)
