@@ -1,8 +1,7 @@
 """What the frameworks' adapters share: whose session a run is, and what it knows of its user."""
 
-import asyncio
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -69,11 +68,13 @@ class Proxy:
         setattr(self._inner, name, value)
 
 
-_queues: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
+_queues: WeakValueDictionary[object, AbstractAsyncContextManager[None]] = WeakValueDictionary()
 
 
-def in_order(response: object) -> asyncio.Lock:
+def in_order(response: object) -> AbstractAsyncContextManager[None]:
     """Lets a response's calls be judged as they arrive, since the earlier count for the later."""
+    import asyncio  # slow, and the commands that read transcripts never get here
+
     return _queues.setdefault((asyncio.get_running_loop(), response), asyncio.Lock())
 
 
