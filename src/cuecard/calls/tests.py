@@ -101,11 +101,8 @@ def _named_run(event: Event, command: Command | None) -> Run | None:
 
 
 def _is_same_run(one: Command, other: Command) -> bool:
-    return (one.layers, one.assignments, one.folder) == (
-        other.layers,
-        other.assignments,
-        other.folder,
-    )
+    same_words = one.layers == other.layers and one.assignments == other.assignments
+    return same_words and one.folder == other.folder
 
 
 # Whether a command runs tests, told from its words

@@ -155,11 +155,8 @@ class Cuecard(AgentMiddleware[CuecardState, Any]):
     @contextmanager
     def _in_order(self, request: Any, reply: AIMessage) -> Iterator[None]:
         """Each call has a thread, and waits until those that count for it have been judged."""
-        own, messages = request.tool_call["id"], request.state["messages"]
-        results = takewhile(lambda message: message is not reply, reversed(messages))
-        answered = {getattr(message, "tool_call_id", None) for message in results}
-        earlier = takewhile(lambda id: id != own, (call["id"] for call in reply.tool_calls))
-        awaited = {(reply.id, id) for id in earlier if id not in answered}
+        own = request.tool_call["id"]
+        awaited = {(reply.id, id) for id in _open_calls_before(own, reply, request)}
         if awaited and self._adapter.minds_order():
             with self._progress:
                 self._progress.wait_for(lambda: awaited.issubset(self._judged), _ORDER_SECONDS)
@@ -268,6 +265,14 @@ def _judge(adapter: Adapter, session: Session, call: Any, reply: AIMessage | Non
 def _last_reply(request: Any) -> AIMessage | None:
     messages = reversed(request.state["messages"])
     return next((message for message in messages if isinstance(message, AIMessage)), None)
+
+
+def _open_calls_before(own: str, reply: AIMessage, request: Any) -> list[str | None]:
+    """The ids of the reply's earlier calls. One that a person rejected has its result already."""
+    since_reply = takewhile(lambda one: one is not reply, reversed(request.state["messages"]))
+    answered = {getattr(message, "tool_call_id", None) for message in since_reply}
+    earlier = takewhile(lambda call: call["id"] != own, reply.tool_calls)
+    return [call["id"] for call in earlier if call["id"] not in answered]
 
 
 def _ask(call: Mapping[str, Any], text: str) -> Mapping[str, Any]:

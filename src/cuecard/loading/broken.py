@@ -36,15 +36,18 @@ def is_broken(file: CompiledFile) -> bool:
         choices = [one for part in all_conditions(rule) for one in choices_in(dict(part.wanted))]
         return any(map(never_matches, choices))
     try:
-        data = file.reminder.document.data if file.reminder else _front_matter(file.source)
+        if file.reminder:
+            data = file.reminder.document.data
+        else:  # the disk cache keeps no reminders
+            data = _front_matter(read_text(file.source), file.source)
     except Problem:
         return True
     fields = data.items() if isinstance(data, dict) else ()
     return any(key != "name" and str(value).lower() in GUARDS for key, value in fields)
 
 
-def _front_matter(path: str) -> object:
-    parts = frontmatter.split(read_text(path))
+def _front_matter(text: str, path: str) -> object:
+    parts = frontmatter.split(text)
     return frontmatter.parse(parts.front, path, parts.front_line).data if parts else None
 
 
@@ -81,7 +84,7 @@ def unguarded_calls(path: str, loaded: list[Rule]) -> list[Trigger]:
         parts = frontmatter.split(text)
         if not _MAY_GUARD.search(parts.front if parts else text):
             return []
-        data = _front_matter(path)
+        data = _front_matter(text, path)
     except Problem:
         return _EVERY_CALL
     match data:
@@ -93,7 +96,7 @@ def unguarded_calls(path: str, loaded: list[Rule]) -> list[Trigger]:
 
 
 def by_tool(triggers: list[Any]) -> list[Trigger]:
-    """Each without all but its tool."""
+    """Each trigger, widened to every call of its tool."""
     return [
         {"tool": one["tool"]} if isinstance(one, dict) and "tool" in one else {} for one in triggers
     ]

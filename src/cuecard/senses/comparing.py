@@ -133,7 +133,8 @@ def _meets(choice: str, value: object, binding: Binding) -> bool | None:
         return False
     if value is UNREADABLE:
         return None
-    if _meets(choice, getattr(value, "_value_", None), binding):  # an enum also stands for that
+    enum_value = getattr(value, "_value_", None)  # `Tier.FREE` also stands for "free"
+    if _meets(choice, enum_value, binding):
         return True
     text, (sign, limit) = as_text(value), comparison(choice)
     # The point in a float or a Decimal is never a mark between thousands.
